@@ -1,0 +1,55 @@
+//! The askfew engine. It holds a factor model, updates a respondent's posterior after each answer
+//! and picks the next question. It does no I/O, and is handed its seed.
+//!
+//! The method is that of Zhang, Taylor, Cobb and Sekhon, "Active matrix factorization for surveys".
+//! It departs from the paper in three ways: an ordinal answer is absorbed by matching moments, the
+//! default rule minimises the error of the predictions instead of the variance of the factors, and
+//! the last questions are drawn at random so that toplines need not trust the model.
+//!
+//! ```
+//! use askfew_engine::{Bank, Design, Interview, Item, Likelihood, Model};
+//!
+//! let item = |id: &str, loading| {
+//!     Item::new(id, vec![1.0, 2.0], vec![loading], Likelihood::Ordinal { cutpoints: vec![0.0] })
+//! };
+//! let model = Model::standard(vec![item("tax", 2.5), item("rail", 2.0), item("parks", 0.3)]);
+//! let bank = Bank::new(model, Design { length: 1, checks: 0, ..Design::default() })?;
+//!
+//! let mut interview = Interview::new(bank.into(), 7, &[]);
+//! let first = interview.next_page()[0].item;
+//! interview.respond(first, Some(2.0))?;
+//! assert!(interview.next_page().is_empty());
+//! assert!(interview.predictions()[1].mean > 1.6);
+//! # Ok::<(), askfew_engine::Error>(())
+//! ```
+
+mod bank;
+mod checks;
+mod covariate;
+mod design;
+mod error;
+mod identity;
+mod interview;
+mod likelihood;
+mod logistic;
+mod model;
+mod posterior;
+mod prediction;
+mod random;
+mod selection;
+#[cfg(target_arch = "wasm32")]
+mod wasm;
+
+pub use bank::Bank;
+pub use checks::check_chances;
+pub use covariate::{Covariate, Effect, Given};
+pub use design::{Design, Quota, Rule, Scale, Target, Term};
+pub use error::Error;
+pub use identity::{hex, id_of};
+pub use interview::{Interview, Response, Step, Via};
+pub use likelihood::{Evidence, Likelihood, Normal};
+pub use logistic::{Tilted, tilt};
+pub use model::{Item, MAX_RANK, Model, Prior};
+pub use posterior::{Posterior, Site};
+pub use prediction::{Prediction, Score};
+pub use random::{Stream, draw_with_chances, inclusion_chances, stream};

@@ -1,0 +1,95 @@
+use crate::design::Scale;
+use crate::likelihood::{Likelihood, Normal};
+use crate::logistic::cumulative;
+use crate::model::Item;
+use crate::posterior::{Posterior, add_scaled};
+use serde::Serialize;
+
+/// The distribution of an answer, on the question's own scale.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Prediction {
+    pub mean: f64,
+    pub variance: f64,
+    /// The chance of each code. Empty for a continuous question.
+    pub shares: Vec<f64>,
+    /// The derivative of `mean` in the mean of `η`.
+    #[serde(skip)]
+    pub slope: f64,
+}
+
+/// A scale or factor score.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Score {
+    pub value: f64,
+    pub se: f64,
+}
+
+impl Item {
+    /// Averages the answer's distribution over `belief`.
+    pub fn predict(&self, belief: Normal) -> Prediction {
+        let mut prediction = Prediction::default();
+        self.predict_into(belief, &mut prediction);
+        prediction
+    }
+
+    /// As `predict`, reusing the space of an earlier prediction.
+    pub fn predict_into(&self, belief: Normal, prediction: &mut Prediction) {
+        let Prediction { mean, variance, shares, slope } = prediction;
+        shares.clear();
+        shares.reserve(self.codes.len());
+        match self.likelihood {
+            Likelihood::Ordinal { ref cutpoints } => {
+                *slope = 0.0;
+                for ((at_most, density), pair) in cumulative(belief, cutpoints).zip(self.codes.windows(2)) {
+                    shares.push(at_most);
+                    *slope += (pair[1] - pair[0]) * density;
+                }
+                difference(shares);
+                *mean = shares.iter().zip(&self.codes).map(|(share, code)| share * code).sum();
+                *variance = shares.iter().zip(&self.codes).map(|(share, code)| share * (code - *mean).powi(2)).sum();
+            }
+            Likelihood::Gaussian { intercept, noise } => {
+                let centre = self.unscaled(intercept + belief.mean);
+                *slope = self.half_range();
+                *variance = (belief.variance + noise) * *slope * *slope;
+                *mean = self.unscaled((intercept + belief.mean).clamp(-1.0, 1.0));
+                if !self.continuous {
+                    let at_most = |edge: f64| 0.5 * libm::erfc((centre - edge) / (2.0 * *variance).sqrt());
+                    shares.extend(self.codes.windows(2).map(|pair| at_most(0.5 * (pair[0] + pair[1]))));
+                    difference(shares);
+                }
+            }
+        }
+    }
+
+    /// The prediction for an answer that is known.
+    pub fn certain(&self, code: f64) -> Prediction {
+        let shares = self.codes.iter().filter(|_| !self.continuous).map(|&other| f64::from(other == code)).collect();
+        Prediction { mean: code, variance: 0.0, shares, slope: 0.0 }
+    }
+}
+
+/// Turns the chances of being at or below each code but the last into the chance of each code.
+fn difference(shares: &mut Vec<f64>) {
+    shares.push(1.0);
+    for place in (1..shares.len()).rev() {
+        shares[place] = (shares[place] - shares[place - 1]).max(0.0);
+    }
+}
+
+impl Scale {
+    /// The keyed sum of the answers and predictions. Its error counts each unanswered question's own
+    /// variance, and to first order their covariance through the factors.
+    pub fn score(&self, items: &[Item], posterior: &Posterior, predictions: &[Prediction]) -> Score {
+        let (mut value, mut variance) = (self.offset, 0.0);
+        let mut direction = vec![0.0; posterior.mean.len()];
+        for &(index, key) in &self.keys {
+            let (loadings, prediction) = (&items[index].loadings, &predictions[index]);
+            let shared = prediction.slope * prediction.slope * posterior.belief(loadings).variance;
+            value += key * prediction.mean;
+            variance += key * key * (prediction.variance - shared).max(0.0);
+            add_scaled(&mut direction, key * prediction.slope, loadings);
+        }
+        Score { value, se: (variance + posterior.belief(&direction).variance).sqrt() }
+    }
+}

@@ -1,0 +1,10 @@
+//! Choosing questions. Sums run along the bank, in columns, so a step costs `O(k r²)` with no inversion.
+
+mod error_gain;
+mod forecast;
+mod optimality;
+mod outlook;
+mod page;
+
+pub(crate) use outlook::{Layout, Outlook};
+pub(crate) use page::Chooser;

@@ -1,0 +1,100 @@
+use super::forecast::Shape;
+use crate::design::Design;
+use crate::likelihood::{Evidence, Normal};
+use crate::model::Model;
+use crate::posterior::{Posterior, add_scaled};
+use nalgebra::DMatrix;
+
+/// The bank, arranged for sums over all of its questions.
+#[derive(Debug, Clone)]
+pub(crate) struct Layout {
+    /// A row for each question.
+    pub loadings: DMatrix<f64>,
+    pub shapes: Vec<Shape>,
+    pub importance: Vec<f64>,
+    pub answer_rate: Vec<f64>,
+}
+
+impl Layout {
+    pub fn new(model: &Model, design: &Design) -> Self {
+        Self {
+            loadings: DMatrix::from_fn(model.items.len(), model.rank(), |item, factor| {
+                model.items[item].loadings[factor]
+            }),
+            shapes: model.items.iter().map(Shape::of).collect(),
+            importance: design.terms.iter().map(|term| term.importance).collect(),
+            answer_rate: model.items.iter().map(|item| 1.0 - item.skip_rate).collect(),
+        }
+    }
+}
+
+/// A posterior together with what it implies for every question, kept current by rank-one updates.
+#[derive(Debug, Clone)]
+pub(crate) struct Outlook {
+    pub posterior: Posterior,
+    /// Loadings times covariance: row `q` is the direction in which an answer to `q` moves the factors.
+    pub directions: DMatrix<f64>,
+    pub means: Vec<f64>,
+    pub variances: Vec<f64>,
+    direction: Vec<f64>,
+    shared: Vec<f64>,
+}
+
+impl Outlook {
+    pub fn new(layout: &Layout, posterior: Posterior) -> Self {
+        let (count, rank) = layout.loadings.shape();
+        let mut directions = DMatrix::zeros(count, rank);
+        let (mut means, mut variances) = (vec![0.0; count], vec![0.0; count]);
+        combine(&mut means, &layout.loadings, posterior.mean.as_slice());
+        for (factor, target) in directions.as_mut_slice().chunks_exact_mut(count.max(1)).enumerate() {
+            combine(target, &layout.loadings, column(&posterior.covariance, factor));
+            add_products(&mut variances, target, column(&layout.loadings, factor));
+        }
+        Self { posterior, directions, means, variances, direction: vec![0.0; rank], shared: vec![0.0; count] }
+    }
+
+    #[inline]
+    pub fn belief(&self, item: usize) -> Normal {
+        let variance = self.variances[item];
+        Normal { mean: self.means[item], variance: if variance > 0.0 { variance } else { 0.0 } }
+    }
+
+    pub fn absorb(&mut self, layout: &Layout, item: usize, evidence: Evidence) {
+        self.direction.iter_mut().enumerate().for_each(|(factor, entry)| *entry = self.directions[(item, factor)]);
+        self.posterior.absorb(&self.direction, evidence);
+        combine(&mut self.shared, &layout.loadings, &self.direction);
+        for ((mean, variance), shared) in self.means.iter_mut().zip(&mut self.variances).zip(&self.shared) {
+            *mean += evidence.slope * shared;
+            *variance -= evidence.curvature * shared * shared;
+        }
+        for (target, entry) in self.directions.as_mut_slice().chunks_exact_mut(self.shared.len()).zip(&self.direction) {
+            add_scaled(target, -evidence.curvature * entry, &self.shared);
+        }
+    }
+}
+
+#[inline]
+pub(super) fn column(matrix: &DMatrix<f64>, index: usize) -> &[f64] {
+    &matrix.as_slice()[index * matrix.nrows()..][..matrix.nrows()]
+}
+
+#[inline]
+pub(super) fn add_products(target: &mut [f64], left: &[f64], right: &[f64]) {
+    target.iter_mut().zip(left).zip(right).for_each(|((target, left), right)| *target += left * right);
+}
+
+/// Sets `target` to the weighted sum of the first columns. Taking four at a time saves most of the
+/// loads and stores, which are what wasm spends its time on.
+pub(super) fn combine(target: &mut [f64], matrix: &DMatrix<f64>, weights: &[f64]) {
+    target.fill(0.0);
+    let (fours, rest) = weights.as_chunks::<4>();
+    for (group, &[p, q, r, s]) in fours.iter().enumerate() {
+        let at = |offset| column(matrix, 4 * group + offset);
+        for ((((target, a), b), c), d) in target.iter_mut().zip(at(0)).zip(at(1)).zip(at(2)).zip(at(3)) {
+            *target += (p * a + q * b) + (r * c + s * d);
+        }
+    }
+    for (offset, &weight) in rest.iter().enumerate() {
+        add_scaled(target, weight, column(matrix, 4 * fours.len() + offset));
+    }
+}
