@@ -1,0 +1,263 @@
+//! Puts common English answer scales in order.
+
+use super::{Plan, Role, Scale};
+use crate::table::words::plain;
+
+/// Scales that are plain lists, from low to high. Words between two commas mean the same.
+const LISTS: [&str; 8] = [
+    "never|none of the time|not at all, almost never, very rarely, hardly ever, rarely|seldom|a little of the time, once in a while, occasionally, \
+     sometimes|some of the time, about half the time|about half of the time|half the time, fairly often, often|frequently, quite often, \
+     usually|most of the time|mostly, very often|very frequently, almost always|nearly always, always|all the time|all of the time",
+    "never|not at all, rarely|less often, less than once a year, once a year|yearly|annually, a few times a year|several times a year, \
+     less than once a month|less than monthly, once a month|monthly, once or twice a month, a few times a month|several times a month, \
+     less than once a week, once a week|weekly, once or twice a week, a few times a week|several times a week|several days, \
+     more than half the days, most days, nearly every day|almost every day|almost daily, once a day|daily|every day, several times a day",
+    "terrible|awful, very poor|very bad, poor|bad, below average, fair|average|ok|okay|acceptable|neutral|neither good nor poor|neither good nor bad, \
+     above average, good, very good, excellent, outstanding",
+    "none|none at all|not at all|nothing, very little|hardly any, not much|not very much|not too much|not very|not really, a little|a little bit|little|only a little|slightly, \
+     some|somewhat, a moderate amount|moderately|a fair amount|fairly, quite a bit|quite a lot|quite, a lot|very|much, very much, a great deal|extremely, completely",
+    "definitely not|definitely no, no|n, probably not|probably no, maybe|might or might not|possibly, probably|probably yes, yes|y, definitely|definitely yes",
+    "very low, low, medium|moderate|average, high, very high",
+    "much less|far too little, less|too little, somewhat less, a little less, about the same|the same|about right, a little more, somewhat more, more|too much, much more|far too much",
+    "unchecked|not selected, checked|selected",
+];
+
+/// Opposites that no prefix gives away.
+const POLES: [(&str, &str); 11] = [
+    ("support", "oppose"),
+    ("favor", "oppose"),
+    ("favour", "oppose"),
+    ("for", "against"),
+    ("true", "false"),
+    ("good", "bad"),
+    ("better", "worse"),
+    ("easy", "difficult"),
+    ("positive", "negative"),
+    ("increase", "decrease"),
+    ("accept", "reject"),
+];
+
+const STRENGTHS: [(&str, f64); 13] = [
+    ("not at all", -4.0),
+    ("not", -2.0),
+    ("not very|not too|not so|not that|not really|of little", -1.0),
+    ("slightly|a little|a bit|mildly|only a little", 1.0),
+    ("somewhat|tend to|partly|partially|lean|rather|probably|more or less", 1.2),
+    ("moderately|fairly", 1.5),
+    ("mostly|quite|pretty", 1.8),
+    ("", 2.0),
+    ("very|much|a lot|highly|very much", 3.0),
+    ("strongly", 3.2),
+    ("very strongly", 3.6),
+    ("extremely|definitely", 4.0),
+    ("completely|totally|entirely|fully|absolutely", 4.5),
+];
+
+fn is_neutral(label: &str) -> bool {
+    label.starts_with("neither")
+        || label.starts_with("neutral")
+        || ["undecided", "about the same", "the same", "no change", "mixed", "indifferent", "uncertain"]
+            .contains(&label)
+}
+
+/// The one word that a label grades, and how strongly, as in "somewhat agree" or "agree a little".
+fn graded(label: &str) -> Option<(&str, f64)> {
+    if let Some(word) = label.strip_prefix("not ").and_then(|rest| rest.strip_suffix(" at all")) {
+        return Some((word, -4.0));
+    }
+    let adverbs =
+        STRENGTHS.iter().flat_map(|(adverbs, strength)| adverbs.split('|').map(move |adverb| (adverb, *strength)));
+    let splits = |(adverb, strength): (&str, f64)| match adverb {
+        "" => Some((label, strength)),
+        _ => label
+            .strip_prefix(adverb)
+            .and_then(|rest| rest.strip_prefix(' '))
+            .or_else(|| label.strip_suffix(adverb)?.strip_suffix(' '))
+            .map(|word| (word, strength)),
+    };
+    adverbs.filter_map(splits).find(|(word, _)| !word.contains(' '))
+}
+
+fn are_opposites(high: &str, low: &str) -> bool {
+    POLES.contains(&(high, low))
+        || ["dis", "un", "in", "im", "ir"].iter().any(|prefix| low.strip_prefix(prefix) == Some(high))
+}
+
+/// The family of a set of labels and a score for each, if they are a scale that we know.
+pub(super) fn ordered(labels: &[&str]) -> Option<(String, Vec<f64>)> {
+    let labels: Vec<_> = labels.iter().map(|label| plain(label)).collect();
+    let distinct = |scores: Vec<f64>| {
+        let clash = |a: usize| (0..a).any(|b| scores[a] == scores[b] && labels[a] != labels[b]);
+        (!(0..scores.len()).any(clash)).then_some(scores)
+    };
+    let listed = LISTS.iter().enumerate().find_map(|(family, list)| {
+        let place = |label: &String| {
+            list.split(", ").position(|same| same.split('|').any(|word| word == label)).map(|place| place as f64)
+        };
+        Some((format!("list {family}"), distinct(labels.iter().map(place).collect::<Option<_>>()?)?))
+    });
+    listed.or_else(|| {
+        let grades: Vec<_> = labels
+            .iter()
+            .map(|label| if is_neutral(label) { Some(("", 0.0)) } else { graded(label) })
+            .collect::<Option<_>>()?;
+        let words = || grades.iter().map(|(word, _)| *word).filter(|word| !word.is_empty());
+        let high = words().find(|high| words().all(|word| word == *high || are_opposites(high, word)))?;
+        // With only the low pole in sight, as when nobody agreed, it still names the family.
+        let stem = ["dis", "un"]
+            .iter()
+            .find_map(|prefix| high.strip_prefix(prefix))
+            .filter(|stem| stem.len() > 3 && !stem.starts_with("der"));
+        let high = stem.or(POLES.iter().find(|(_, low)| *low == high).map(|(high, _)| *high)).unwrap_or(high);
+        let is_graded = high == "agree" || grades.iter().any(|(word, strength)| *word != high || *strength != 2.0);
+        let scores = grades.iter().map(|(word, strength)| if *word == high { *strength } else { -strength }).collect();
+        Some((high.to_string(), distinct(scores).filter(|_| is_graded)?))
+    })
+}
+
+/// Whether the labels are plainly categories with no order.
+pub(super) fn are_unordered(labels: &[&str]) -> bool {
+    const CATEGORIES: [&str; 30] = [
+        "male",
+        "female",
+        "man",
+        "woman",
+        "non binary",
+        "north",
+        "south",
+        "east",
+        "west",
+        "northeast",
+        "midwest",
+        "white",
+        "black",
+        "asian",
+        "hispanic",
+        "married",
+        "single",
+        "divorced",
+        "widowed",
+        "catholic",
+        "protestant",
+        "muslim",
+        "jewish",
+        "employed",
+        "unemployed",
+        "retired",
+        "student",
+        "control",
+        "treatment",
+        "other",
+    ];
+    let known = labels.iter().filter(|label| CATEGORIES.contains(&plain(label).as_str())).count();
+    known >= 2 || (labels.len() > 2 && labels.iter().any(|label| plain(label).split(' ').next() == Some("other")))
+}
+
+/// Each label once, in its commonest spelling, with its count.
+pub(super) fn wordings<'a>(plan: &Plan<'a>) -> Vec<(&'a str, usize)> {
+    let mut levels: Vec<_> = plan.column.answers().collect();
+    levels.sort_by_key(|level| std::cmp::Reverse(level.count));
+    let mut found = indexmap::IndexMap::new();
+    levels.into_iter().for_each(|level| found.entry(plain(&level.text)).or_insert((&*level.text, 0)).1 += level.count);
+    found.into_values().collect()
+}
+
+/// One scale, as the labels of its columns together show it.
+struct Pool {
+    family: String,
+    points: Vec<(f64, String)>,
+    columns: Vec<usize>,
+}
+
+/// Plans the columns whose labels are known scales, and returns the others.
+pub(super) fn plan(plans: &mut [Plan], worded: &[usize]) -> Vec<usize> {
+    let (mut known, mut unknown) = (Vec::new(), Vec::new());
+    for &index in worded {
+        let all = wordings(&plans[index]);
+        let total: usize = all.iter().map(|(_, count)| count).sum();
+        let texts =
+            |least: usize| all.iter().filter(|(_, count)| *count >= least).map(|(text, _)| *text).collect::<Vec<_>>();
+        // A label that almost nobody has may be a slip, which `fit` reports with its row.
+        let found = [1, 2, 1 + total / 100]
+            .into_iter()
+            .map(texts)
+            .filter(|texts| texts.len() + 3 > all.len() && (texts.len() > 2 || texts.len() == all.len()));
+        match found
+            .filter_map(|texts| {
+                ordered(&texts).map(|(family, scores)| (family, scores.into_iter().zip(texts).collect::<Vec<_>>()))
+            })
+            .next()
+        {
+            Some((family, points)) => known.push((index, total, family, points)),
+            None => unknown.push(index),
+        }
+    }
+    known.sort_by_key(|(.., points)| std::cmp::Reverse(points.len()));
+    let mut pools: Vec<Pool> = Vec::new();
+    for (index, total, family, points) in known {
+        let fits = |pool: &Pool| {
+            let same = |(score, text): &(f64, &str)| {
+                pool.points.iter().all(|(other, label)| (other == score) == (plain(label) == plain(text)))
+            };
+            let has = |score: f64| points.iter().any(|point| point.0 == score);
+            // In a large pilot, a missing middle means another scale and not a rare answer.
+            let skips = pool.points.iter().any(|(score, _)| {
+                !has(*score) && points.iter().any(|p| p.0 < *score) && points.iter().any(|p| p.0 > *score)
+            });
+            let adds = points.iter().any(|point| pool.points.iter().all(|(score, _)| *score != point.0));
+            let is_balanced = family.starts_with("list") || points.iter().all(|point| has(-point.0));
+            pool.family == family
+                && points.iter().all(same)
+                && !(total >= 100 && is_balanced && (skips || adds || points.len() + 1 < pool.points.len()))
+        };
+        let place = pools.iter().position(fits).unwrap_or_else(|| {
+            pools.push(Pool { family, points: Vec::new(), columns: Vec::new() });
+            pools.len() - 1
+        });
+        let pool = &mut pools[place];
+        pool.columns.push(index);
+        for (score, text) in points {
+            if pool.points.iter().all(|point| point.0 != score) {
+                pool.points.push((score, text.split_whitespace().collect::<Vec<_>>().join(" ")));
+            }
+        }
+    }
+    for mut pool in pools {
+        mirror(&mut pool);
+        pool.points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let labels: Vec<_> = pool.points.into_iter().map(|(_, label)| label).collect();
+        let first = if labels.len() == 2 && ["no", "n", "false", "unchecked"].contains(&plain(&labels[0]).as_str()) {
+            0
+        } else {
+            1
+        };
+        let scale = Scale {
+            codes: (first..first + labels.len()).map(|code| code as f64).collect(),
+            labels,
+            unconfirmed: false,
+        };
+        let role =
+            if scale.codes.len() > 1 { Role::Choice(scale) } else { Role::LeftOut("everyone gave the same answer") };
+        pool.columns.iter().for_each(|&index| plans[index].role = role.clone());
+    }
+    unknown
+}
+
+/// Adds the opposite of a label that somebody chose, where nobody chose the opposite.
+fn mirror(pool: &mut Pool) {
+    let word = |sign: f64| {
+        pool.points
+            .iter()
+            .filter(|point| point.0 * sign > 0.0)
+            .find_map(|point| Some(graded(&plain(&point.1))?.0.to_string()))
+    };
+    let (Some(high), Some(low)) = (word(1.0), word(-1.0)) else { return };
+    for (score, label) in pool.points.clone().into_iter().filter(|_| high != low) {
+        if pool.points.iter().all(|point| point.0 != -score) {
+            let (from, to) = if score > 0.0 { (&high, &low) } else { (&low, &high) };
+            let mut opposite = label.to_lowercase().replace(from, to);
+            opposite.get_mut(..1).map(str::make_ascii_uppercase);
+            pool.points.push((-score, opposite));
+        }
+    }
+}

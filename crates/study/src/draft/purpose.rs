@@ -1,0 +1,145 @@
+//! Tells questions from the other columns of an export, by heading and by content.
+
+use super::{Role, labels};
+use crate::survey::Usage;
+use crate::table::{Column, Table, words};
+use regex::Regex;
+use std::sync::LazyLock;
+
+/// More distinct words than this are neither a scale nor a set of subgroups.
+const MAX_LEVELS: usize = 60;
+
+pub(super) enum Purpose {
+    Settled(Role),
+    /// Every answer is a number, or holds one.
+    Numbers,
+    Words,
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+/// Headings, in plain words, that are never a question.
+static NEVER: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
+    [
+        (
+            "^(what is |whats |please (enter|give|type) |enter )?(your |recipient ?|respondent |participant |contact )?((first|last|full|sur|user|middle|family|given) ?)?\
+             (name|e ?mail( ?address)?|(tele|mobile |cell )?phone( number)?|mobile|(street |home |postal )?address|(zip|post|postal) ?(code)?|ip ?(addr|address)?\
+             |date of birth|birth ?(date|day)|dob|ssn|(location ?)?(latitude|longitude)|lat|lon|lng)$",
+            "a personal detail",
+        ),
+        (
+            "^((respondent|response|resp|case|record|participant|subject|user|person|collector|session|study|worker|assignment|panel|interview|prolific|row) ?(p?id|no|number)?\
+             |p?id|uu?id|rid|index|unnamed 0|token|external ?(data ?)?reference|custom data.*)$",
+            "an id",
+        ),
+        (
+            "^((start|end|submit|recorded|completion|interview|survey|total) ?(date|time)|date|time ?stamp|date ?stamp|duration.*|time (taken|spent).*|seconds|minutes|loi)$\
+             |(first click|last click|page submit|click count|timestamp)$|^group ?time|^(date|time) (submitted|started|last action)",
+            "a date or duration",
+        ),
+        ("^((survey|sample|sampling|design|final|post|common) ?)?(weight|wgt|wt)s?$|^redcap |^q (recaptcha|relevantid|totalduration)", "about the response, not an answer"),
+    ]
+    .map(|(source, reason)| (pattern(source), reason))
+});
+
+/// Headings that survey tools use, and that a question might have in another file.
+static TOOL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "^(status|progress|finished|seed|last ?page|start ?language|user ?language|response ?(set|type)|distribution ?channel|ref ?url|referrer url|total score|score|consent|complete)$\
+         | complete$| do( \\d+)?$|display order",
+    )
+});
+
+/// Headings of unordered categories.
+static UNORDERED: LazyLock<Regex> = LazyLock::new(|| {
+    let noun = "region|state|province|country|county|city|district|gender|sex|race|ethnicity|ethnic group|race ethnicity|religion|denomination\
+        |marital( status)?|occupation|industry|sector|department|nationality|party|language|employment( status)?|condition|treatment|arm|group|site|wave|device|browser";
+    pattern(&format!(
+        "^(q ?\\d+ |dem[a-z]* |resp[a-z]* |census |home |political |your )?({noun})( \\d+| code| cat| id| name| of residence| identity)?$\
+         |^(in |from )?(what|which|whats)( is| of (these|the following)( best describes)?| best describes)?( your)?( current)? ({noun})s?( (do|are|were) you.*)?$|^where do you live$"
+    ))
+});
+
+static AGE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "^((what is |whats )?(your |respondent )?age( in)?( years)?|how old are you|(birth ?(year|yr)|year of birth))$",
+    )
+});
+static PRIVATE_VALUE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\S@\S+\.\S|^\d{1,3}(\.\d{1,3}){3}$|https?://|^\+?\(?\d[\d ()-]{8,}\d$"));
+static DATE_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b|^\d{1,2}:\d{2}\b"));
+
+fn headings(column: &Column) -> impl Iterator<Item = String> {
+    column.names().map(words::plain)
+}
+
+/// Whether several headings are a survey tool's own.
+pub(super) fn is_tool_export(table: &Table) -> bool {
+    let is_tools =
+        |column: &&Column| headings(column).any(|name| NEVER[1..].iter().any(|(never, _)| never.is_match(&name)));
+    table.columns.iter().filter(is_tools).count() >= 2 || table.column("record_id").is_some()
+}
+
+pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
+    let left_out = |reason| Purpose::Settled(Role::LeftOut(reason));
+    let names: Vec<_> = headings(column).collect();
+    let named = |pattern: &Regex| names.iter().any(|name| pattern.is_match(name));
+    if let Some(reason) = column.unfit {
+        return left_out(reason);
+    }
+    let answers: Vec<_> = column.answers().collect();
+    let total: usize = answers.iter().map(|level| level.count).sum();
+    let share = |test: &dyn Fn(&crate::table::Level) -> bool| {
+        answers.iter().filter(|level| test(level)).map(|level| level.count).sum::<usize>() as f64 / total.max(1) as f64
+    };
+    // A question about the state or about work is still a question if its answers are a scale.
+    let wordings: Vec<&str> = match column.labels.is_empty() {
+        true => answers.iter().take(MAX_LEVELS).map(|level| &*level.text).collect(),
+        false => {
+            column.labels.iter().map(|(_, label)| label.as_str()).filter(|label| !words::means_missing(label)).collect()
+        }
+    };
+    let is_scale = wordings.len() > 2 && labels::ordered(&wordings).is_some();
+    if let Some((_, reason)) = NEVER.iter().find(|(never, _)| named(never) && !is_scale) {
+        return left_out(reason);
+    }
+    if from_tool && named(&TOOL) && !is_scale {
+        return left_out("about the response, not an answer");
+    }
+    if column.name.ends_with("_TEXT") || column.name.ends_with("[other]") || column.name.ends_with("[comment]") {
+        return left_out("free text");
+    }
+    if total == 0 {
+        return left_out("empty");
+    }
+    let numeric = share(&|level| level.number.is_some());
+    if numeric < 0.5 && share(&|level| DATE_VALUE.is_match(&level.text)) > 0.5 {
+        return left_out("a date or duration");
+    }
+    if numeric < 0.5 && share(&|level| PRIVATE_VALUE.is_match(&level.text)) > 0.1 {
+        return left_out("a personal detail");
+    }
+    let distinct = answers.iter().map(|level| words::plain(&level.text)).collect::<rustc_hash::FxHashSet<_>>().len();
+    if !is_scale
+        && numeric < 0.5
+        && (distinct > MAX_LEVELS || (share(&|level| level.count == 1) > 0.4 && labels::ordered(&wordings).is_none()))
+    {
+        return left_out("free text");
+    }
+    let aged = named(&AGE);
+    if !is_scale && (aged || named(&UNORDERED) || labels::are_unordered(&wordings)) {
+        return match (aged && numeric == 1.0, distinct <= MAX_LEVELS) {
+            (true, _) => Purpose::Settled(Role::Covariate(Usage::Regression)),
+            (false, true) => Purpose::Settled(Role::Covariate(Usage::Subgroup)),
+            (false, false) => left_out("too many categories"),
+        };
+    }
+    // A stray word among numbers is a slip, which `fit` reports with its row.
+    if numeric > 0.9 || share(&|level| level.number.is_some() || words::embedded_code(&level.text).is_some()) == 1.0 {
+        Purpose::Numbers
+    } else {
+        Purpose::Words
+    }
+}

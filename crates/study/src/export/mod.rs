@@ -1,0 +1,1 @@
+pub const RESERVED: [&str; 1] = ["interview_id"];

@@ -1,0 +1,84 @@
+use crate::sample::Sample;
+use askfew_engine::{Item, Likelihood};
+use std::ops::Range;
+
+/// Work is split into at most this many runs of rows, whatever the number of threads, so that sums are
+/// always added in the same order.
+const MAX_RUNS: usize = 16;
+const MIN_RUN_CELLS: usize = 4096;
+
+/// One answer.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cell {
+    pub item: u16,
+    pub category: u16,
+    /// On [-1, 1].
+    pub value: f32,
+}
+
+/// The answers to one question, on [-1, 1].
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Margin {
+    pub count: f64,
+    pub mean: f64,
+    pub variance: f64,
+    pub categories: Vec<f64>,
+}
+
+/// A sample's answers without its blanks and empty rows.
+#[derive(Debug, Clone)]
+pub(crate) struct Cells {
+    /// Each row's place in the sample.
+    pub rows: Vec<usize>,
+    pub starts: Vec<usize>,
+    pub cells: Vec<Cell>,
+    pub margins: Vec<Margin>,
+}
+
+impl Cells {
+    /// `items` are the bank's, then one for each of the covariates at `free`.
+    pub fn new(items: &[Item], sample: &Sample, free: &[usize]) -> Self {
+        let margin = |item: &Item| Margin { categories: vec![0.0; item.codes.len()], ..Margin::default() };
+        let mut this =
+            Self { rows: Vec::new(), starts: vec![0], cells: Vec::new(), margins: items.iter().map(margin).collect() };
+        for row in (0..sample.len()).filter(|&row| sample.answered(row).next().is_some()) {
+            let known = free
+                .iter()
+                .enumerate()
+                .filter_map(|(place, &index)| Some((sample.width + place, sample.covariates[row][index].number?)));
+            for (index, code) in sample.answered(row).chain(known) {
+                let (item, margin) = (&items[index], &mut this.margins[index]);
+                let category =
+                    if matches!(item.likelihood, Likelihood::Ordinal { .. }) { item.category(code) } else { 0 };
+                let value = item.scaled(code);
+                margin.count += 1.0;
+                margin.mean += value;
+                margin.variance += value * value;
+                margin.categories[category] += 1.0;
+                this.cells.push(Cell { item: index as u16, category: category as u16, value: value as f32 });
+            }
+            this.rows.push(row);
+            this.starts.push(this.cells.len());
+        }
+        for margin in &mut this.margins {
+            margin.mean /= margin.count.max(1.0);
+            margin.variance = (margin.variance / margin.count.max(1.0) - margin.mean * margin.mean).max(0.0);
+        }
+        this
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn row(&self, row: usize) -> &[Cell] {
+        &self.cells[self.starts[row]..self.starts[row + 1]]
+    }
+
+    /// Runs of rows with about the same number of answers.
+    pub fn runs(&self) -> Vec<Range<usize>> {
+        let count = (self.cells.len() / MIN_RUN_CELLS).clamp(1, MAX_RUNS);
+        let edge = |run: usize| self.starts.partition_point(|&start| start < self.cells.len() * run / count);
+        (0..count).map(|run| edge(run)..edge(run + 1)).collect()
+    }
+}

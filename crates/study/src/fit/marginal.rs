@@ -1,0 +1,245 @@
+//! Marginal likelihood by EM.
+//!
+//! The loadings share a normal prior whose covariance is learned too, and their own uncertainty enters the
+//! E step. That shrinks each factor by as much as the data warrant and empties those that are only noise,
+//! so one fit from a generous rank also chooses the rank.
+
+use super::Progress;
+use super::cells::Cells;
+use super::expectation::{Prepared, Stored, Sums, pass, triangle};
+use super::maximisation::{self, nudge, offsets};
+use super::rotation::{principal_axes, spectral};
+use super::side::Regressors;
+use crate::error::{Error, Result};
+use askfew_engine::{Item, Likelihood};
+use nalgebra::{DMatrix, DVector, DVectorView};
+use rayon::prelude::*;
+
+pub(crate) fn tune(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+
+const MAX_ITERATIONS: usize = 600;
+/// The likelihood has plateaus, so the fit ends when the loadings stop moving instead.
+const TOLERANCE: f64 = 0.003;
+const MOMENTUM: f64 = 0.8;
+/// Keeps the loadings of two questions that always agree from growing without end.
+const RIDGE: f64 = 0.1;
+/// A factor goes once its loadings are this small beside their own uncertainty, in squares.
+const EMPTY: f64 = 0.5;
+const PRUNE_EVERY: usize = 8;
+
+#[derive(Clone)]
+pub(crate) struct Marginal<'a> {
+    /// Loadings on the factors, then on the direct predictors if there are any.
+    pub items: Vec<Item>,
+    /// The regression of the factors on the predictors.
+    pub shifts: DMatrix<f64>,
+    /// How much each row counts.
+    pub weights: Vec<f64>,
+    pub tolerance: f64,
+    cells: &'a Cells,
+    regressors: &'a Regressors,
+    fixed_noise: Option<f64>,
+    sites: Vec<Stored>,
+    /// The covariance of each item's loadings.
+    doubts: Vec<DMatrix<f64>>,
+    /// What puts each item's squared loadings on the logit scale.
+    units: Vec<f64>,
+    penalties: DVector<f64>,
+}
+
+impl<'a> Marginal<'a> {
+    pub fn new(mut items: Vec<Item>, cells: &'a Cells, regressors: &'a Regressors, fixed_noise: Option<f64>) -> Self {
+        let (rank, predictors) = (items[0].loadings.len(), regressors.values.nrows());
+        if regressors.direct {
+            items.iter_mut().for_each(|item| item.loadings.resize(rank + predictors - 1, 0.0));
+        }
+        let unit = |(item, margin): (&Item, &super::cells::Margin)| match item.likelihood {
+            Likelihood::Ordinal { .. } => 1.0,
+            Likelihood::Gaussian { .. } => 5.0 / margin.variance.max(0.01),
+        };
+        Self {
+            shifts: DMatrix::zeros(predictors, rank),
+            weights: vec![1.0; cells.len()],
+            tolerance: tune("TOL", TOLERANCE),
+            sites: vec![[0.0; 2]; cells.cells.len()],
+            doubts: vec![DMatrix::zeros(rank, rank); items.len()],
+            units: items.iter().zip(&cells.margins).map(unit).collect(),
+            penalties: regressors.first_penalties(),
+            items,
+            cells,
+            regressors,
+            fixed_noise,
+        }
+    }
+
+    /// Returns the number of iterations, and whether the fit converged.
+    pub fn run(&mut self, prune: bool, progress: Progress) -> Result<(usize, bool)> {
+        let start = (self.items.clone(), self.shifts.clone(), self.doubts.clone());
+        // Momentum can diverge where plain steps do not.
+        for momentum in [tune("MOM", MOMENTUM), 0.0] {
+            if let Some(outcome) = self.iterate(momentum, prune, progress) {
+                return Ok(outcome);
+            }
+            (self.items, self.shifts, self.doubts) = start.clone();
+            self.sites.fill([0.0; 2]);
+        }
+        Err(Error::Refused("the fit diverged. Try a lower --rank, or remove questions that repeat each other".into()))
+    }
+
+    fn iterate(&mut self, momentum: f64, prune: bool, progress: Progress) -> Option<(usize, bool)> {
+        let values = &self.regressors.values;
+        let mut weighted = values.clone();
+        weighted.column_iter_mut().zip(&self.weights).for_each(|(mut column, weight)| column *= *weight);
+        let gram = weighted * values.transpose();
+        (0..2).for_each(|_| drop(self.expect()));
+        let (mut last, mut last_sizes, mut calm, mut done) = (self.parameters(), self.sizes(), 0, 0.0f64);
+        for iteration in 1..=MAX_ITERATIONS {
+            let from = self.parameters();
+            let (sums, first_edges) = self.expect();
+            self.maximise(&sums, &first_edges)?;
+            self.standardise(&sums, &gram)?;
+
+            let sizes = self.sizes();
+            let moved = sizes.iter().zip(&last_sizes).map(|(now, before)| (now - before).abs()).fold(0.0, f64::max);
+            last_sizes = sizes;
+            calm = if moved < self.tolerance { calm + 1 } else { 0 };
+            done = done.max((moved.ln() / self.tolerance.ln()).clamp(0.0, 1.0).powi(3));
+            progress(done);
+            if prune && (calm == 2 || iteration % PRUNE_EVERY == 0) && self.drop_empty_factors() {
+                (last, calm) = (self.parameters(), 0);
+                continue;
+            }
+            if calm == 2 {
+                return Some((iteration, true));
+            }
+            let now = self.parameters();
+            let velocity = &now - std::mem::replace(&mut last, now.clone());
+            // Coast only while the step agrees with the motion, and not at all if that is getting nowhere.
+            if iteration > 2 && iteration < MAX_ITERATIONS * 2 / 3 && velocity.dot(&(now - from)) > 0.0 {
+                let mut change = velocity.iter().map(|velocity| momentum * velocity);
+                self.items.iter_mut().for_each(|item| nudge(item, &mut change));
+            }
+        }
+        Some((MAX_ITERATIONS, false))
+    }
+
+    fn parameters(&self) -> DVector<f64> {
+        self.items.iter().flat_map(|item| item.loadings.iter().chain(offsets(item))).copied().collect::<Vec<_>>().into()
+    }
+
+    /// What must stop moving. Factors can turn without changing the model, so loadings count by their
+    /// length, and a strong question's by less, since its predictions depend on it less.
+    fn sizes(&self) -> Vec<f64> {
+        let rank = self.shifts.ncols();
+        let mut sizes = Vec::new();
+        for (item, unit) in self.items.iter().zip(&self.units) {
+            let length = (unit * item.loadings[..rank].iter().map(|loading| loading * loading).sum::<f64>()).sqrt();
+            let centre = offsets(item).iter().sum::<f64>() / offsets(item).len() as f64;
+            sizes.push(2.0 * (0.5 * length).asinh());
+            sizes.extend(
+                item.loadings[rank..].iter().chain([&centre]).map(|value| value * unit.sqrt() / length.hypot(2.0)),
+            );
+        }
+        sizes
+    }
+
+    fn expect(&mut self) -> (Sums, Vec<usize>) {
+        let prepared = Prepared::new(&self.items, &self.doubts, self.regressors, &self.shifts);
+        let (cells, mut rest) = (self.cells, &mut self.sites[..]);
+        let share = |rows: std::ops::Range<usize>| {
+            let sites =
+                rest.split_off_mut(..cells.starts[rows.end] - cells.starts[rows.start]).expect("runs cover the cells");
+            (rows, sites)
+        };
+        let runs: Vec<_> = cells.runs().into_iter().map(share).collect();
+        let parts: Vec<_> =
+            runs.into_par_iter().map(|(rows, sites)| pass(&prepared, cells, rows, sites, &self.weights)).collect();
+        (parts.into_iter().reduce(Sums::add).expect("there is at least one run"), prepared.first_edge)
+    }
+
+    /// `Σ v vᵀ` and `Σ Cov(v)` over the items, on the logit scale.
+    fn loading_spread(&self) -> (DMatrix<f64>, DMatrix<f64>) {
+        let rank = self.shifts.ncols();
+        let (mut strength, mut doubt) = (DMatrix::zeros(rank, rank), DMatrix::zeros(rank, rank));
+        for ((item, own), &unit) in self.items.iter().zip(&self.doubts).zip(&self.units) {
+            let loadings = DVectorView::from(&item.loadings[..rank]);
+            strength.ger(unit, &loadings, &loadings, 1.0);
+            doubt.zip_apply(own, |sum, own| *sum += unit * own);
+        }
+        (strength, doubt)
+    }
+
+    fn maximise(&mut self, sums: &Sums, first_edges: &[usize]) -> Option<()> {
+        let ((strength, doubt), count) = (self.loading_spread(), self.items.len() as f64);
+        let ridge = tune("RIDGE", RIDGE);
+        let prior = spectral(finite(strength + doubt)?, |spread| count / spread.max(1e-6) + ridge);
+        let step = |(index, item)| {
+            let (first_edge, prior) = (first_edges[index], &prior * self.units[index]);
+            maximisation::step(
+                item,
+                maximisation::Question { index, first_edge, prior, sums, fixed_noise: self.fixed_noise },
+            )
+        };
+        let batch = 1 + 200 / prior.nrows();
+        self.doubts = self.items.par_iter_mut().enumerate().with_min_len(batch).map(step).collect::<Option<_>>()?;
+        Some(())
+    }
+
+    /// Fits the factors' mean and covariance, then folds them into the items so that the prior is standard
+    /// again. Plain EM crawls in exactly these directions.
+    fn standardise(&mut self, sums: &Sums, gram: &DMatrix<f64>) -> Option<()> {
+        let rank = self.shifts.ncols();
+        let mut shifts = self.regressors.regress(gram, &sums.predicted, &mut self.penalties);
+        let (strength, doubt) = self.loading_spread();
+        let mut residual = -(shifts.transpose() * &sums.predicted) - (strength + doubt) * tune("RIDGE", RIDGE);
+        for ((a, b), sum) in triangle(rank).zip(&sums.spread) {
+            residual[(a, b)] += sum;
+            residual[(b, a)] = residual[(a, b)];
+        }
+        let root = spectral(finite(residual / gram[(0, 0)])?, |variance| variance.clamp(0.5, 2.0).sqrt());
+        for item in &mut self.items {
+            let effects = &shifts * DVectorView::from(&item.loadings[..rank]);
+            item.loadings[rank..].iter_mut().zip(effects.iter().skip(1)).for_each(|(direct, effect)| *direct += effect);
+            match &mut item.likelihood {
+                Likelihood::Ordinal { cutpoints } => cutpoints.iter_mut().for_each(|cutpoint| *cutpoint -= effects[0]),
+                Likelihood::Gaussian { intercept, .. } => *intercept += effects[0],
+            }
+        }
+        shifts.rows_mut(0, if self.regressors.direct { shifts.nrows() } else { 1 }).fill(0.0);
+        self.shifts = shifts * root.clone().try_inverse()?;
+        self.transform(&root);
+        Some(())
+    }
+
+    /// Replaces each item's loadings `v` by `mapᵀ v`.
+    fn transform(&mut self, map: &DMatrix<f64>) {
+        let (back, batch) = (map.transpose(), 1 + 1000 / map.nrows());
+        self.items.par_iter_mut().zip(&mut self.doubts).with_min_len(batch).for_each(|(item, doubt)| {
+            let mapped = &back * DVectorView::from(&item.loadings[..map.nrows()]);
+            item.loadings.splice(..map.nrows(), mapped.iter().copied());
+            *doubt = &back * &*doubt * map;
+        });
+    }
+
+    fn drop_empty_factors(&mut self) -> bool {
+        let (strength, doubt) = self.loading_spread();
+        let (axes, strengths) = principal_axes(strength);
+        let doubts = (axes.transpose() * doubt * &axes).diagonal();
+        let kept: Vec<_> = (0..strengths.len())
+            .filter(|&axis| axis == 0 || strengths[axis] > tune("EMPTY", EMPTY) * doubts[axis])
+            .collect();
+        if kept.len() < strengths.len() {
+            let map = axes.select_columns(&kept);
+            self.shifts = &self.shifts * &map;
+            self.transform(&map);
+        }
+        kept.len() < strengths.len()
+    }
+}
+
+/// The eigensolver never returns from a matrix that is not finite.
+fn finite(matrix: DMatrix<f64>) -> Option<DMatrix<f64>> {
+    matrix.iter().all(|value| value.is_finite()).then_some(matrix)
+}

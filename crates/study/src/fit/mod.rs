@@ -1,0 +1,181 @@
+//! Fitting the factor model to a sample.
+
+mod cells;
+mod completion;
+mod expectation;
+mod marginal;
+mod maximisation;
+mod rotation;
+mod side;
+mod start;
+
+pub(crate) use cells::Cells;
+pub(crate) use marginal::Marginal;
+pub(crate) use side::Regressors;
+
+use crate::error::{Error, Result, listed};
+use crate::sample::Sample;
+use crate::survey::{LikelihoodName, Method, Question, Survey, Usage};
+use crate::version::unfitted;
+use askfew_engine::{Bank, Covariate, Design, Effect, Item, Likelihood, MAX_RANK, Model};
+
+/// The fewest respondents who must have answered two questions or more.
+pub const MIN_ROWS: usize = 20;
+/// The rank from which the search for one starts, unless the bank or the pilot is small.
+const RANK_CEILING: usize = 32;
+const PAPER_RANK: usize = 4;
+
+/// Called with how far a job has come, from 0 to 1.
+pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// Overrides the survey's setting.
+    pub rank: Option<usize>,
+    pub seed: u64,
+    /// Set if earlier answers decided which questions were asked. The fit then starts from this model.
+    pub collected_with: Option<&'a Model>,
+    pub progress: Progress<'a>,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self { rank: None, seed: 1, collected_with: None, progress: &|_| {} }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Fit {
+    pub model: Model,
+    pub iterations: usize,
+    pub converged: bool,
+    /// The respondents with at least one answer.
+    pub rows: usize,
+    /// Questions that the sample says nothing about, as nobody answered or all agreed.
+    pub uninformative: Vec<String>,
+}
+
+pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
+    let unconfirmed: Vec<_> =
+        survey.bank.iter().filter(|question| question.unconfirmed).map(|question| &question.id).collect();
+    if !unconfirmed.is_empty() {
+        return Err(Error::Refused(format!(
+            "`init` had to guess the order of the answers to {}. Check their labels in survey.toml, then delete each `unconfirmed = true`",
+            listed(unconfirmed)
+        )));
+    }
+    let (items, free) = templates(survey, sample);
+    let cells = Cells::new(&items, sample, &free);
+    let rank = check_size(survey, &cells, options.rank.or(survey.model.rank))?;
+    let uninformative = items
+        .iter()
+        .zip(&cells.margins)
+        .filter(|(_, margin)| margin.variance < 1e-12)
+        .map(|(item, _)| item.id.clone())
+        .collect();
+    let side = side::Side::new(survey, sample, &cells.rows);
+
+    let (mut model, shifts, iterations, converged) = if survey.model.method == Method::Marginal {
+        let ceiling = RANK_CEILING.min(items.len() * 2 / 3).min(cells.len() / 5).max(1);
+        let previous = options.collected_with.filter(|model| model.rank() > 0);
+        let start = start::start(items, &cells, rank.unwrap_or(ceiling), previous, options.seed);
+        let mut marginal = Marginal::new(start, &cells, &side.regressors, survey.model.noise);
+        let (iterations, converged) = marginal.run(rank.is_none(), options.progress)?;
+        let (items, shifts) = rotation::varimax(marginal.items, marginal.shifts);
+        (Model::standard(items), shifts, iterations, converged)
+    } else if options.collected_with.is_some() {
+        return Err(Error::Refused(
+            "matrix completion is biased on adaptively collected answers; use method = \"marginal\"".into(),
+        ));
+    } else {
+        completion::fit(
+            items,
+            &cells,
+            &side.regressors,
+            &survey.model,
+            rank.unwrap_or(PAPER_RANK.min(survey.bank.len())),
+            options,
+        )
+    };
+
+    let free = model
+        .items
+        .split_off(survey.bank.len())
+        .into_iter()
+        .map(|item| Covariate { id: item.id.clone(), effect: Effect::Answer(item) });
+    model.covariates = side.effects(&shifts).into_iter().chain(free).collect();
+    // A table can be blank by design, so a skip rate is measured against the question answered most.
+    let most = cells.margins[..model.items.len()].iter().map(|margin| margin.count).fold(1.0, f64::max);
+    model
+        .items
+        .iter_mut()
+        .zip(&cells.margins)
+        .for_each(|(item, margin)| item.skip_rate = 1.0 - (margin.count + 1.0) / (most + 1.0));
+    round(&mut model);
+    Bank::new(model.clone(), Design::default())?;
+    Ok(Fit { model, iterations, converged, rows: cells.len(), uninformative })
+}
+
+fn check_size(survey: &Survey, cells: &Cells, rank: Option<usize>) -> Result<Option<usize>> {
+    let usable = (0..cells.len()).filter(|&row| cells.row(row).len() >= 2).count();
+    let most = MAX_RANK.min(survey.bank.len());
+    let cause = match rank {
+        _ if survey.bank.len() < 2 => "a model needs at least two [[question]] entries in survey.toml".into(),
+        _ if usable < MIN_ROWS => format!(
+            "the pilot is too small to fit: {usable} respondents answered two or more questions, and it takes at least {MIN_ROWS}. \
+             Aim for 200 or more. A study can also start with no model, and be fitted on its first respondents"
+        ),
+        Some(rank) if !(1..=most).contains(&rank) => {
+            format!("with {} questions the rank is from 1 to {most}", survey.bank.len())
+        }
+        Some(rank) if 2 * rank > usable => {
+            format!("the pilot is too small for rank {rank}: it has {usable} usable respondents")
+        }
+        _ => return Ok(rank),
+    };
+    Err(Error::Refused(cause))
+}
+
+/// An unfitted item for each bank question and free answer, and where each free answer is among the covariates.
+fn templates(survey: &Survey, sample: &Sample) -> (Vec<Item>, Vec<usize>) {
+    let template = |question: &Question| {
+        let named = question.likelihood.or(survey.model.likelihood);
+        match unfitted(question) {
+            item if named == Some(LikelihoodName::Gaussian) || survey.model.method != Method::Marginal => {
+                Item { likelihood: Likelihood::Gaussian { intercept: 0.0, noise: 1.0 }, ..item }
+            }
+            item => item,
+        }
+    };
+    let (mut items, mut free): (Vec<_>, _) = (survey.bank.iter().map(template).collect(), Vec::new());
+    for (index, covariate) in
+        survey.covariates.iter().enumerate().filter(|(_, covariate)| covariate.usage == Usage::Answer)
+    {
+        let mut seen: Vec<f64> = sample.covariates.iter().filter_map(|row| row[index].number).collect();
+        seen.sort_by(f64::total_cmp);
+        seen.dedup();
+        let mut question = Question { id: covariate.id.clone(), ..Question::default() };
+        match seen[..] {
+            [] | [_] => continue,
+            [low, .., high] if seen.len() > 12 => {
+                (question.kind, question.min, question.max) = (crate::survey::Kind::Number, Some(low), Some(high))
+            }
+            _ => question.codes = seen,
+        }
+        items.push(template(&question));
+        free.push(index);
+    }
+    (items, free)
+}
+
+/// Digits beyond these change no prediction, and every respondent would download them.
+fn round(model: &mut Model) {
+    let round = |value: &mut f64| *value = (*value * 1e4).round() / 1e4 + 0.0;
+    for item in &mut model.items {
+        item.loadings.iter_mut().chain([&mut item.skip_rate]).for_each(round);
+        match &mut item.likelihood {
+            Likelihood::Ordinal { cutpoints } => cutpoints.iter_mut().for_each(round),
+            Likelihood::Gaussian { intercept, noise } => [intercept, noise].into_iter().for_each(round),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Where the fit starts: principal components, or the model that collected the answers.
+
+use super::cells::{Cell, Cells};
+use askfew_engine::{Effect, Item, Likelihood, Model, stream};
+use nalgebra::DMatrix;
+use rand::RngExt;
+use rayon::prelude::*;
+
+const POWER_STEPS: usize = 6;
+/// Rows enough for a start.
+const MAX_ROWS: usize = 4000;
+
+/// The leading eigenvectors (as columns) and eigenvalues of `XᵀX`, where `value` gives each cell's entry in `X`.
+pub(super) fn components(
+    cells: &Cells,
+    rank: usize,
+    seed: u64,
+    steps: usize,
+    value: impl Fn(&Cell) -> f64 + Sync,
+) -> (DMatrix<f64>, Vec<f64>) {
+    let (count, stride) = (cells.margins.len(), cells.len().div_ceil(MAX_ROWS));
+    let width = (rank + 4).min(count);
+    let times_gram = |basis: &DMatrix<f64>| {
+        let basis = basis.transpose();
+        let part = |run: std::ops::Range<usize>| {
+            let (mut sum, mut score) = (vec![0.0; width * count], vec![0.0; width]);
+            for row in run.step_by(stride) {
+                score.fill(0.0);
+                for cell in cells.row(row) {
+                    add_scaled(&mut score, value(cell), &basis.as_slice()[width * cell.item as usize..]);
+                }
+                for cell in cells.row(row) {
+                    add_scaled(&mut sum[width * cell.item as usize..], value(cell) * stride as f64, &score);
+                }
+            }
+            DMatrix::from_row_slice(count, width, &sum)
+        };
+        cells.runs().into_par_iter().map(part).collect::<Vec<_>>().into_iter().sum::<DMatrix<f64>>()
+    };
+    let mut random = stream(seed, 0);
+    let mut basis = DMatrix::from_fn(count, width, |_, _| random.random::<f64>() - 0.5);
+    for _ in 0..steps {
+        basis = times_gram(&basis).qr().q();
+    }
+    let (axes, values) = super::rotation::principal_axes(basis.transpose() * times_gram(&basis));
+    ((basis * axes).columns(0, rank).into(), values[..rank].to_vec())
+}
+
+#[inline]
+pub(super) fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
+    target.iter_mut().zip(source).for_each(|(target, source)| *target += factor * source);
+}
+
+pub(crate) fn start(
+    mut items: Vec<Item>,
+    cells: &Cells,
+    rank: usize,
+    previous: Option<&Model>,
+    seed: u64,
+) -> Vec<Item> {
+    let scales: Vec<_> = cells
+        .margins
+        .iter()
+        .map(|margin| (margin.mean, 1.0 / (margin.count * margin.variance).max(1e-9).sqrt()))
+        .collect();
+    let (vectors, values) = components(cells, rank, seed, POWER_STEPS, |cell| {
+        let (mean, scale) = scales[cell.item as usize];
+        (f64::from(cell.value) - mean) * scale
+    });
+    let density = cells.cells.len() as f64 / (cells.len() * items.len()) as f64;
+    for (index, (item, margin)) in items.iter_mut().zip(&cells.margins).enumerate() {
+        let mut correlations: Vec<_> =
+            (0..rank).map(|f| vectors[(index, f)] * ((values[f] - 0.6).max(0.1) / density).sqrt()).collect();
+        let shared: f64 = correlations.iter().map(|value| value * value).sum();
+        correlations.iter_mut().for_each(|value| *value *= (0.8 / shared.max(0.8)).sqrt());
+        let own = 1.0 - shared.min(0.8);
+        let unit = match &mut item.likelihood {
+            Likelihood::Ordinal { cutpoints } => {
+                let (total, mut below) = (margin.count + 0.5 * margin.categories.len() as f64, 0.0);
+                for (cutpoint, count) in cutpoints.iter_mut().zip(&margin.categories) {
+                    below += count + 0.5;
+                    *cutpoint = (below / (total - below)).ln() / own.sqrt();
+                }
+                1.8 / own.sqrt()
+            }
+            Likelihood::Gaussian { intercept, noise } => {
+                (*intercept, *noise) = (margin.mean, (margin.variance * own).max(1e-3));
+                margin.variance.sqrt()
+            }
+        };
+        item.loadings = correlations.iter().map(|value| value * unit).collect();
+        if let Some(previous) = previous {
+            inherit(item, previous);
+        }
+    }
+    items
+}
+
+/// Margins and correlations are biased where earlier answers chose the questions, so they only seed the
+/// factors that the previous model lacks.
+fn inherit(item: &mut Item, previous: &Model) {
+    let free = previous
+        .covariates
+        .iter()
+        .filter_map(|covariate| if let Effect::Answer(item) = &covariate.effect { Some(item) } else { None });
+    let same_kind =
+        |other: &&Item| std::mem::discriminant(&other.likelihood) == std::mem::discriminant(&item.likelihood);
+    let earlier = previous
+        .items
+        .iter()
+        .chain(free)
+        .filter(same_kind)
+        .find(|other| other.id == item.id && other.codes == item.codes);
+    item.loadings.iter_mut().for_each(|loading| *loading *= 0.2);
+    if let Some(earlier) = earlier {
+        let spreads = previous.prior.covariance.iter().enumerate().map(|(factor, row)| row[factor].sqrt());
+        item.loadings
+            .iter_mut()
+            .zip(&earlier.loadings)
+            .zip(spreads)
+            .for_each(|((loading, earlier), spread)| *loading = earlier * spread);
+        item.likelihood = earlier.likelihood.clone();
+    }
+}

@@ -1,0 +1,139 @@
+//! A study on disk.
+
+use crate::error::{Error, InFile, Result};
+use crate::survey::Survey;
+use crate::version::Version;
+use askfew_engine::Model;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+const MODEL_FORMAT: u32 = 1;
+const MAX_SURVEY_BYTES: u64 = 16 << 20;
+
+#[derive(Serialize, Deserialize)]
+struct ModelFile {
+    format: u32,
+    /// How the model was made, for the reader and the methods paragraph.
+    #[serde(default)]
+    source: String,
+    #[serde(flatten)]
+    model: Model,
+}
+
+#[derive(Debug, Clone)]
+pub struct Study {
+    pub folder: PathBuf,
+    pub survey: Survey,
+}
+
+impl Study {
+    /// Takes the folder, or the survey.toml in it.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let folder = folder.parent().filter(|_| folder.ends_with("survey.toml")).unwrap_or(folder);
+        let path = folder.join("survey.toml");
+        let size = path
+            .metadata()
+            .map_err(|_| Error::file(folder, "there is no survey.toml here; `askfew init` starts a study"))?
+            .len();
+        if size > MAX_SURVEY_BYTES {
+            return Err(Error::file(&path, "a survey is at most 16 MB"));
+        }
+        let source = read_text(&path)?;
+        if let Some(line) = source.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
+            return Err(Error::place(
+                &path,
+                format!("line {}", line + 1),
+                "a character here is unreadable; retype it, and save the file as UTF-8",
+            ));
+        }
+        Ok(Self { folder: folder.into(), survey: Survey::parse(&source, &path)? })
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// The model and a sentence on where it came from, if there is one yet.
+    pub fn model(&self) -> Result<Option<(Model, String)>> {
+        let path = self.path("model.json");
+        if !path.exists() {
+            return Ok(None);
+        }
+        let file: ModelFile = parse_versioned(&read_text(&path)?, MODEL_FORMAT).in_file(&path)?;
+        Ok(Some((file.model, file.source)))
+    }
+
+    pub fn save_model(&self, model: &Model, source: &str) -> Result<()> {
+        let file = ModelFile { format: MODEL_FORMAT, source: source.into(), model: model.clone() };
+        let path = self.path("model.json");
+        write_file(&path, |out| serde_json::to_writer_pretty(out, &file).in_file(&path))
+    }
+
+    /// The survey and model as they stand.
+    pub fn current(&self) -> Result<Version> {
+        Version::new(&self.survey, self.model()?.as_ref().map(|(model, _)| model)).in_file(&self.path("model.json"))
+    }
+
+    /// Keeps a version for as long as interviews name it.
+    pub fn archive(&self, version: &Version) -> Result<()> {
+        let path = self.path("versions").join(&version.id).with_extension("json");
+        if path.exists() { Ok(()) } else { write_bytes(&path, version.json.as_bytes()) }
+    }
+
+    /// Every archived version, the newest first.
+    pub fn versions(&self) -> Result<Vec<Version>> {
+        let folder = self.path("versions");
+        let mut paths = Vec::new();
+        if folder.exists() {
+            for entry in folder.read_dir().in_file(&folder)? {
+                paths.push(entry.in_file(&folder)?.path());
+            }
+        }
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+        paths.sort_by_cached_key(|path| {
+            std::cmp::Reverse((path.metadata().and_then(|file| file.modified()).ok(), path.clone()))
+        });
+        paths.iter().map(|path| Version::parse(read_text(path)?).in_file(path)).collect()
+    }
+}
+
+/// Reads JSON of a known format, and says so if a later askfew wrote it.
+pub(crate) fn parse_versioned<T: DeserializeOwned>(json: &str, known: u32) -> std::result::Result<T, String> {
+    #[derive(Deserialize)]
+    struct Stamp {
+        format: u32,
+    }
+    match serde_json::from_str::<Stamp>(json).map_err(|error| format!("this file is damaged: {error}"))?.format {
+        format if format > known => Err(format!("this is format {format}, from a later askfew; upgrade to open it")),
+        _ => serde_json::from_str(json).map_err(|error| format!("this file is damaged: {error}")),
+    }
+}
+
+/// A file's text: UTF-8, or what its byte order mark says.
+pub fn read_text(path: &Path) -> Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&std::fs::read(path).in_file(path)?).0.into_owned())
+}
+
+/// Writes beside the file and then renames, so that a failure leaves the old file whole.
+pub fn write_file(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
+    let buffered = |file: &std::fs::File| {
+        let mut out = std::io::BufWriter::with_capacity(1 << 16, file);
+        write(&mut out)?;
+        out.flush().in_file(path)
+    };
+    // A link or a device, such as /dev/stdout, must be written through and not replaced.
+    if path.symlink_metadata().is_ok_and(|file| !file.is_file()) {
+        return buffered(&std::fs::File::create(path).in_file(path)?);
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder).in_file(folder)?;
+    let scratch = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path)).in_file(path)?;
+    buffered(scratch.as_file())?;
+    scratch.persist(path).map(drop).in_file(path)
+}
+
+pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_file(path, |out| out.write_all(bytes).in_file(path))
+}

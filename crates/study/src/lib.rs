@@ -1,0 +1,16 @@
+//! Tables in; models, simulations, estimates and reports out. The statistics take values and return
+//! values. Only `folder` and `table` touch the disk.
+
+pub mod draft;
+pub mod error;
+pub mod export;
+pub mod fit;
+pub mod folder;
+pub mod record;
+pub mod replay;
+pub mod sample;
+pub mod survey;
+pub mod table;
+pub mod version;
+
+pub use error::{Error, Result};
