@@ -1,1 +1,81 @@
-fn main() {}
+//! The one binary. Each command parses its flags, calls the libraries and reports.
+
+mod commands;
+mod site;
+mod terminal;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use commands::{collect, design, field, init};
+use std::process::ExitCode;
+
+/// Adaptive surveys: ask each respondent the few questions that say most about the rest.
+#[derive(Parser)]
+#[command(name = "askfew", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Start a study from a pilot table, published item parameters or a template
+    Init(init::Init),
+    /// Check survey.toml and its model, and say what respondents will get
+    Check(design::Check),
+    /// Fit the model to a pilot, to the interviews collected so far, or to both
+    Fit(design::Fit),
+    /// Play each row of a table as a respondent
+    Replay(design::Replay),
+    /// Write one question order for everyone, for paper and telephone surveys
+    Order(design::Order),
+    /// Write a static site
+    Site(site::Site),
+    /// Serve the survey and collect its records
+    Serve(collect::Serve),
+    /// Take records from kiosks and other endpoints, or join an outside table
+    Import(collect::Import),
+    /// Write the interviews as a table, with predictions for what was not asked
+    Export(field::Export),
+    /// Erase interviews for good
+    Erase(collect::Erase),
+    /// Copy a study, even a running one, into a new folder
+    Backup(collect::Backup),
+    /// Copy a study's database into another, such as PostgreSQL
+    Move(collect::Move),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the npm package
+    #[command(hide = true)]
+    Package(site::Package),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Init(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Fit(command) => command.run(),
+        Command::Replay(command) => command.run(),
+        Command::Order(command) => command.run(),
+        Command::Site(command) => command.run(),
+        Command::Serve(command) => command.run(),
+        Command::Import(command) => command.run(),
+        Command::Export(command) => command.run(),
+        Command::Erase(command) => command.run(),
+        Command::Backup(command) => command.run(),
+        Command::Move(command) => command.run(),
+        Command::Package(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "askfew", &mut script);
+            say!("{}", String::from_utf8_lossy(&script));
+            Ok(())
+        }
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

@@ -1,1 +1,8 @@
+//! The store of records, and the HTTP server in front of it.
 
+mod error;
+pub mod import;
+pub mod server;
+pub mod store;
+
+pub use error::{Error, Result};

@@ -1,9 +1,10 @@
 //! A study on disk.
 
-use crate::error::{Error, InFile, Result};
+use crate::error::{Error, InFile, Result, quoted};
 use crate::survey::Survey;
 use crate::version::Version;
 use askfew_engine::Model;
+use rustc_hash::FxHashSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::io::Write;
@@ -76,10 +77,39 @@ impl Study {
         Version::new(&self.survey, self.model()?.as_ref().map(|(model, _)| model)).in_file(&self.path("model.json"))
     }
 
+    /// The ids in exclude.csv, wherever on a line they stand.
+    pub fn exclusions(&self) -> Result<FxHashSet<String>> {
+        let path = self.path("exclude.csv");
+        let text = if path.exists() { read_text(&path)? } else { String::new() };
+        let mut ids = FxHashSet::default();
+        for (index, line) in text.split(['\n', '\r']).filter(|line| line.contains(char::is_alphanumeric)).enumerate() {
+            let is_id = |word: &&str| crate::record::is_id(&word.to_lowercase());
+            match line.split(|c: char| !c.is_alphanumeric()).find(is_id) {
+                _ if line.trim_start().starts_with('#') => {}
+                Some(id) => drop(ids.insert(id.to_lowercase())),
+                None if index == 0 || line.contains("interview_id") => {}
+                None => {
+                    return Err(Error::file(
+                        &path,
+                        format!("the line {} has no interview_id; correct it, or start it with #", quoted(line)),
+                    ));
+                }
+            }
+        }
+        Ok(ids)
+    }
+
     /// Keeps a version for as long as interviews name it.
     pub fn archive(&self, version: &Version) -> Result<()> {
         let path = self.path("versions").join(&version.id).with_extension("json");
         if path.exists() { Ok(()) } else { write_bytes(&path, version.json.as_bytes()) }
+    }
+
+    /// `id` may come from anyone, so only the form of a version's name reaches the disk.
+    pub fn archived(&self, id: &str) -> Result<Option<Version>> {
+        let path = self.path("versions").join(format!("{id}.json"));
+        let is_there = id.bytes().all(|byte| byte.is_ascii_hexdigit()) && path.exists();
+        is_there.then(|| Version::parse(read_text(&path)?).in_file(&path)).transpose()
     }
 
     /// Every archived version, the newest first.

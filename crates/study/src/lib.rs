@@ -4,11 +4,14 @@
 pub mod draft;
 pub mod error;
 pub mod export;
+pub mod field;
 pub mod fit;
 pub mod folder;
+pub mod incoming;
 pub mod record;
 pub mod replay;
 pub mod sample;
+pub mod sheet;
 pub mod survey;
 pub mod table;
 pub mod version;

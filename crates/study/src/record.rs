@@ -144,6 +144,11 @@ impl Status {
     }
 }
 
+/// Whether the text has the form of an id or a key.
+pub fn is_id(text: &str) -> bool {
+    text.len() == 32 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}
+
 impl Record {
     /// Reads a record and checks what holds whatever its version.
     pub fn parse(json: &[u8]) -> Result<Self, String> {
@@ -151,10 +156,9 @@ impl Record {
             return Err("a record is at most 1 MB".into());
         }
         let record: Self = serde_json::from_slice(json).map_err(|error| format!("this is not a record: {error}"))?;
-        let is_hex = |text: &str| text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
         if record.format != FORMAT {
             Err(format!("this record has format {}, and this askfew reads format {FORMAT}", record.format))
-        } else if record.key.len() != 32 || !is_hex(&record.key) || id_of(&record.key) != record.id {
+        } else if !is_id(&record.key) || id_of(&record.key) != record.id {
             Err("the record's id is not the hash of its key".into())
         } else if record.version.len() > 64 || record.version.contains(char::is_control) {
             Err("the record's version is not the name of a version".into())

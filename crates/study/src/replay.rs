@@ -1,10 +1,13 @@
 //! Plays rows of a table as respondents.
 
+use crate::cells;
+use crate::error::{Error, Result};
 use crate::record::{self, Answer, Entry, Record, Status};
 use crate::sample::Sample;
+use crate::sheet::Sheet;
 use crate::survey::Survey;
 use crate::version::Version;
-use askfew_engine::{Bank, Given, Interview, Model, hex, id_of, stream};
+use askfew_engine::{Bank, Design, Given, Interview, Item, Likelihood, Model, Posterior, hex, id_of, stream};
 use rand::RngExt;
 use sha2::{Digest, Sha256};
 use std::sync::Arc;
@@ -97,4 +100,37 @@ pub fn record(version: &Version, sample: &Sample, seed: u64, row: usize, intervi
         log,
         ..Record::default()
     }
+}
+
+/// The order in which a Gaussian model asks everyone, with the share of the variance left after each question.
+pub fn fixed_order(version: &Version) -> Result<Sheet<'_>> {
+    let (items, design) = (version.bank.items(), version.bank.design());
+    if !version.is_fitted() || items.iter().any(|item| matches!(item.likelihood, Likelihood::Ordinal { .. })) {
+        return Err(Error::Refused(
+            "only a Gaussian model asks everyone in one order. Put likelihood = \"gaussian\" under [model] in survey.toml, and run `askfew fit`".into(),
+        ));
+    }
+    let arms = vec![version.survey.adaptive.rule];
+    let whole = Design { length: items.len(), checks: 0, stop_at: 0.0, epsilon: 0.0, arms, ..design.clone() };
+    let bank = Arc::new(Bank::new(version.bank.model().clone(), whole)?);
+    // The order and the variances do not depend on the answers, so any will do.
+    let answers: Vec<_> = items.iter().map(|item| item.codes[0]).collect();
+    let unknown = vec![Given::default(); bank.model().covariates.len()];
+    let mut posterior = bank.posterior(&unknown, std::iter::empty());
+    let mut open: Vec<_> = items.iter().collect();
+    let left = |open: &[&Item], posterior: &Posterior| -> f64 {
+        open.iter()
+            .map(|item| item.predict(posterior.belief(&item.loadings)).variance / item.half_range().powi(2))
+            .sum()
+    };
+    let (total, mut rows) = (left(&open, &posterior), Vec::new());
+    for step in play(&bank, 0, &unknown, &answers).steps() {
+        let question = &version.survey.bank[step.item];
+        posterior.update(&items[step.item], answers[step.item]);
+        open.retain(|item| item.id != question.id);
+        rows.push(
+            cells![rows.len() + 1, &*question.id, question.text.first(), left(&open, &posterior) / total + 0.0].into(),
+        );
+    }
+    Ok(Sheet::of_rows(&["position", "question", "text", "variance_left"], rows))
 }

@@ -1,0 +1,42 @@
+use anyhow::{Context, Result, ensure};
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+const TARGET: &str = "wasm32-unknown-unknown";
+
+/// Compiles the engine, and returns the module and its JS bindings.
+pub fn build(root: &Path, out: &Path) -> Result<(Vec<u8>, String)> {
+    ensure_target()?;
+    // Beside the profiles' own folders, so that they all share one build.
+    let folder = out.ancestors().nth(4).unwrap_or(out).join("engine");
+    let mut cargo = Command::new(env::var("CARGO")?);
+    cargo.current_dir(root).args(["rustc", "--package", "askfew-engine", "--lib", "--crate-type", "cdylib"]);
+    cargo.args(["--profile", "wasm", "--target", TARGET, "--target-dir"]).arg(&folder);
+    // The outer build's flags are for the host. Source paths are dropped, as every respondent would download them.
+    let flags = ["--cfg", "sha2_backend_soft=\"compact\"", "--remap-path-scope=macro"].map(String::from);
+    let registry = env::var("CARGO_HOME").map(|home| format!("--remap-path-prefix={home}="));
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.into_iter().chain(registry).collect::<Vec<_>>().join("\x1f"));
+    cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CARGO_PROFILE_RELEASE_INCREMENTAL");
+    ensure!(cargo.status()?.success(), "the engine did not compile for {TARGET}");
+
+    let generated = out.join("bindings");
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(folder.join(TARGET).join("wasm/askfew_engine.wasm"))
+        .web(true)?
+        .omit_default_module_path(true)
+        .remove_name_section(true)
+        .remove_producers_section(true)
+        .generate(&generated)?;
+    Ok((fs::read(generated.join("askfew_engine_bg.wasm"))?, fs::read_to_string(generated.join("askfew_engine.js"))?))
+}
+
+fn ensure_target() -> Result<()> {
+    let found = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    if Path::new(String::from_utf8(found.stdout)?.trim()).exists() {
+        return Ok(());
+    }
+    println!("cargo::warning=adding Rust's {TARGET} target with rustup");
+    let added = Command::new("rustup").args(["target", "add", TARGET]).status().ok().filter(|status| status.success());
+    added.map(drop).with_context(|| format!("askfew needs Rust's {TARGET} target: run `rustup target add {TARGET}`, or install your distribution's package for it"))
+}

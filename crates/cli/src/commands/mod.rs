@@ -1,0 +1,74 @@
+pub mod collect;
+pub mod design;
+pub mod field;
+pub mod init;
+
+use crate::terminal::warn;
+use anyhow::{Result, ensure};
+use askfew_collector::store::Store;
+use askfew_study::field::Field;
+use askfew_study::folder::Study;
+use askfew_study::sample::{OffScale, Sample};
+use askfew_study::table::Table;
+use std::path::{Path, PathBuf};
+
+/// A study and its database.
+#[derive(clap::Args)]
+pub struct Stored {
+    /// The study's folder
+    pub study: PathBuf,
+    /// A PostgreSQL URL or a SQLite file, in place of the study's responses.db
+    #[arg(long, env = "ASKFEW_DATABASE", hide_env_values = true, value_name = "URL")]
+    pub database: Option<String>,
+}
+
+impl Stored {
+    /// Opens both, runs `job`, and closes the database.
+    pub fn with<T>(&self, job: impl AsyncFnOnce(Study, &Store) -> Result<T>) -> Result<T> {
+        let study = Study::open(&self.study)?;
+        tokio::runtime::Runtime::new()?.block_on(async {
+            let store = Store::open(&study, self.database.as_deref()).await?;
+            let result = job(study, &store).await;
+            store.close().await;
+            result
+        })
+    }
+}
+
+/// Which interviews a command reads.
+#[derive(clap::Args)]
+pub struct Collected {
+    #[command(flatten)]
+    pub stored: Stored,
+    /// Keep previews, which are otherwise left out along with the ids in exclude.csv
+    #[arg(long)]
+    pub previews: bool,
+}
+
+impl Collected {
+    pub fn load(&self) -> Result<(Study, Field)> {
+        let (study, field) =
+            self.stored.with(async |study, store| Ok((study.clone(), store.field(&study, self.previews).await?)))?;
+        eprintln!("Read {}.", field.counts);
+        Ok((study, field))
+    }
+}
+
+pub fn read_sample(study: &Study, path: &Path, off_scale: OffScale) -> Result<Sample> {
+    let table = Table::read(path)?;
+    let (sample, warnings) = Sample::read(&study.survey, &table, off_scale)?;
+    table.notes.iter().chain(&warnings).for_each(|note| warn(format!("{}: {note}", path.display())));
+    Ok(sample)
+}
+
+/// Stops a slip of the keyboard from writing over the data that a command reads.
+pub fn distinct(output: &Path, input: &Path) -> Result<()> {
+    let same = output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
+    ensure!(!same, "{} is also the input; write to another file", output.display());
+    Ok(())
+}
+
+/// `results.csv` and `codebook` give `results-codebook.csv`.
+pub fn beside(path: &Path, suffix: &str) -> PathBuf {
+    path.with_file_name(format!("{}-{suffix}.csv", path.file_stem().unwrap_or_default().to_string_lossy()))
+}

@@ -1,0 +1,69 @@
+//! What the researcher's page calls.
+
+use super::{Refusal, Shared};
+use crate::error::Error;
+use askfew_study::export;
+use askfew_study::field::Field;
+use axum::body::{Body, Bytes};
+use axum::extract::{Path, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{delete, get, put};
+use axum::{Json, Router};
+use serde_json::{Value, json};
+
+pub(super) fn routes() -> Router<Shared> {
+    Router::new()
+        .route("/progress", get(progress))
+        .route("/report", get(|app| download(app, Path("report.html".into()))))
+        .route("/download/{name}", get(download))
+        .route("/closed", put(set_closed))
+        .route("/interviews/{id}", delete(erase))
+}
+
+async fn progress(State(app): State<Shared>) -> Result<Json<Value>, Refusal> {
+    let mut reply = json!(app.store.progress().await?);
+    reply["title"] = app.version.survey.title.first().into();
+    reply["version"] = app.version.id.as_str().into();
+    reply["closed"] = app.store.is_closed().await?.into();
+    reply["crowd"] = app.version.survey.crowd.is_some().into();
+    Ok(Json(reply))
+}
+
+type Make = fn(&Field, &std::path::Path) -> askfew_study::Result<()>;
+
+/// Written to a scratch file and streamed from there, so that a large table is never held in memory.
+async fn download(State(app): State<Shared>, Path(name): Path<String>) -> Result<Response, Refusal> {
+    let make: Make = match name.as_str() {
+        "wide.csv" | "wide.xlsx" | "wide.sav" => |field, path| export::wide(field).save(path),
+        "long.csv" => |field, path| export::long(field).save(path),
+        "codebook.csv" => |field, path| export::codebook(field, &export::wide(field)).save(path),
+        _ => return Err(Refusal(StatusCode::NOT_FOUND, "there is no such download".into())),
+    };
+    let _turn = app.analysis.lock().await;
+    let field = app.store.field(&app.study, false).await?;
+    let scratch = tempfile::tempdir().map_err(Error::from)?;
+    let path = scratch.path().join(&name);
+    tokio::task::block_in_place(|| make(&field, &path))?;
+    let file = tokio::fs::File::open(&path).await.map_err(Error::from)?;
+    let kind = mime_guess::from_path(&name).first_or_octet_stream();
+    let headers = [
+        (header::CONTENT_TYPE, kind.to_string()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
+    ];
+    Ok((headers, Body::from_stream(tokio_util::io::ReaderStream::with_capacity(file, 1 << 16))).into_response())
+}
+
+async fn set_closed(State(app): State<Shared>, body: Bytes) -> Result<Json<Value>, Refusal> {
+    let closed =
+        serde_json::from_slice(&body).map_err(|_| Refusal(StatusCode::BAD_REQUEST, "send true or false".into()))?;
+    app.store.set_closed(closed).await?;
+    Ok(Json(json!({ "closed": closed })))
+}
+
+async fn erase(State(app): State<Shared>, Path(id): Path<String>) -> Result<Json<Value>, Refusal> {
+    if !askfew_study::record::is_id(&id) {
+        return Err(Refusal(StatusCode::BAD_REQUEST, "an interview id is 32 hexadecimal digits".into()));
+    }
+    Ok(Json(json!({ "erased": true, "found": app.store.erase(&id).await? })))
+}

@@ -1,0 +1,77 @@
+//! The site, from memory, compressed once.
+
+use super::{Refusal, Shared};
+use axum::body::Bytes;
+use axum::extract::{Path, State};
+use axum::http::{HeaderMap, StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use std::collections::HashMap;
+use std::io::Write;
+
+const FOREVER: &str = "public, max-age=31536000, immutable";
+
+struct Asset {
+    plain: Bytes,
+    gzipped: Bytes,
+    tag: String,
+    kind: String,
+}
+
+pub(super) struct Assets {
+    files: HashMap<String, Asset>,
+    lasting_query: String,
+}
+
+impl Assets {
+    pub fn new(files: Vec<(String, Vec<u8>)>, build: &str) -> Self {
+        let asset = |(name, bytes): (String, Vec<u8>)| {
+            let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+            let gzipped =
+                encoder.write_all(&bytes).and_then(|()| encoder.finish()).expect("writing to memory cannot fail");
+            let kind = mime_guess::from_path(&name).first_or_octet_stream();
+            let charset = if kind.type_() == "text" { "; charset=utf-8" } else { "" };
+            let tag = format!("W/\"{}\"", askfew_engine::id_of(&askfew_engine::hex(&gzipped)));
+            (name, Asset { plain: bytes.into(), gzipped: gzipped.into(), tag, kind: format!("{kind}{charset}") })
+        };
+        Self { files: files.into_iter().map(asset).collect(), lasting_query: format!("v={build}") }
+    }
+}
+
+fn not_found() -> Refusal {
+    Refusal(StatusCode::NOT_FOUND, "there is nothing at this address".into())
+}
+
+pub(super) async fn file(State(app): State<Shared>, uri: Uri, headers: HeaderMap) -> Result<Response, Refusal> {
+    let Assets { files, lasting_query } = &app.assets;
+    let name = Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty()).unwrap_or("index");
+    let asset = files.get(name).or_else(|| files.get(&format!("{name}.html"))).ok_or_else(not_found)?;
+    let has = |name, value: &str| {
+        headers.get(name).and_then(|offered| offered.to_str().ok()).is_some_and(|offered| offered.contains(value))
+    };
+    // The build's hash says nothing of the survey, which the pages and the JSON depend on.
+    let lasting = uri.query() == Some(lasting_query) && !asset.kind.contains("html") && !asset.kind.contains("json");
+    let common = [
+        (header::CACHE_CONTROL, if lasting { FOREVER } else { "no-cache" }),
+        (header::ETAG, &asset.tag),
+        (header::CONTENT_TYPE, &asset.kind),
+        (header::VARY, "accept-encoding"),
+    ];
+    Ok(if has(header::IF_NONE_MATCH, &asset.tag) {
+        (StatusCode::NOT_MODIFIED, common).into_response()
+    } else if has(header::ACCEPT_ENCODING, "gzip") {
+        (common, [(header::CONTENT_ENCODING, "gzip")], asset.gzipped.clone()).into_response()
+    } else {
+        (common, asset.plain.clone()).into_response()
+    })
+}
+
+/// Earlier versions, for interviews that began on one.
+pub(super) async fn version(State(app): State<Shared>, Path(file): Path<String>) -> Result<Response, Refusal> {
+    let id = file
+        .strip_suffix(".json")
+        .filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        .ok_or_else(not_found)?;
+    let version = app.find_version(id).await?.ok_or_else(not_found)?;
+    Ok(([(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, FOREVER)], version.json.clone())
+        .into_response())
+}

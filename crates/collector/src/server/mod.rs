@@ -1,0 +1,111 @@
+//! The site, the public routes that take records, and the researcher's routes behind a token.
+
+mod admin;
+mod assets;
+mod guard;
+mod reply;
+mod submit;
+
+pub use guard::token;
+pub(crate) use reply::Refusal;
+
+use crate::error::Result;
+use crate::store::Store;
+use askfew_study::folder::Study;
+use askfew_study::version::Version;
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::http::{HeaderValue, header};
+use axum::middleware::from_fn_with_state;
+use axum::routing::{get, post};
+use axum::serve::ListenerExt;
+use std::collections::HashMap;
+use std::net::SocketAddr;
+use std::num::NonZeroU32;
+use std::sync::{Arc, RwLock};
+use std::time::Duration;
+use tower_http::cors::{AllowHeaders, Any, CorsLayer};
+use tower_http::set_header::SetResponseHeaderLayer;
+use tower_http::timeout::RequestBodyTimeoutLayer;
+
+pub struct Config {
+    pub study: Study,
+    pub version: Version,
+    pub store: Store,
+    /// Everything that is served without a token, by path. No file is read from the disk for a request.
+    pub files: Vec<(String, Vec<u8>)>,
+    /// The value of `?v=` that marks a file as never changing.
+    pub build: &'static str,
+    pub token: String,
+    /// Submissions a second from one address.
+    pub rate: NonZeroU32,
+}
+
+pub(crate) struct App {
+    pub study: Study,
+    pub version: Arc<Version>,
+    pub store: Store,
+    versions: RwLock<HashMap<String, Arc<Version>>>,
+    assets: assets::Assets,
+    guard: guard::Guard,
+    writer: submit::Writer,
+    /// Reports and downloads hold the whole field in memory, so they take turns.
+    analysis: tokio::sync::Mutex<()>,
+}
+
+pub(crate) type Shared = Arc<App>;
+
+impl App {
+    /// Any version that this study has published, through whichever collector or static site.
+    pub async fn find_version(&self, id: &str) -> Result<Option<Arc<Version>>> {
+        if let Some(version) = self.versions.read().expect("no holder panics").get(id) {
+            return Ok(Some(version.clone()));
+        }
+        let found = self.store.version(&self.study, id).await?.map(Arc::new);
+        Ok(found.inspect(|version| {
+            drop(self.versions.write().expect("no holder panics").insert(id.into(), version.clone()))
+        }))
+    }
+}
+
+/// Serves until `stop` resolves, then lets requests under way finish.
+pub async fn serve(
+    config: Config,
+    listener: tokio::net::TcpListener,
+    stop: impl Future<Output = ()> + Send + 'static,
+) -> Result<()> {
+    let Config { study, version, store, files, build, token, rate } = config;
+    store.keep_version(&version).await?;
+    let app = Arc::new(App {
+        study,
+        version: version.into(),
+        versions: RwLock::default(),
+        assets: assets::Assets::new(files, build),
+        guard: guard::Guard::new(&token, rate),
+        writer: submit::Writer::start(store.clone()),
+        analysis: tokio::sync::Mutex::default(),
+        store,
+    });
+    let cors = CorsLayer::new().allow_origin(Any).allow_methods(Any).allow_headers(AllowHeaders::mirror_request());
+    let public = Router::new()
+        .route("/api/interviews", post(submit::submit))
+        .route("/api/status", get(submit::status))
+        .route_layer(from_fn_with_state(app.clone(), guard::limit_rate))
+        .route("/api/health", get(|| async { "ok" }))
+        .route("/versions/{file}", get(assets::version))
+        .fallback(get(assets::file))
+        .layer(cors.expose_headers([header::RETRY_AFTER]).max_age(Duration::from_secs(86_400)));
+    let private = admin::routes().route_layer(from_fn_with_state(app.clone(), guard::require_token));
+    let router = public
+        .nest("/api/admin", private)
+        .layer(DefaultBodyLimit::max(askfew_study::record::MAX_BYTES))
+        .layer(RequestBodyTimeoutLayer::new(Duration::from_secs(30)))
+        .layer(SetResponseHeaderLayer::overriding(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")))
+        .with_state(app.clone());
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
+        .with_graceful_shutdown(stop)
+        .await?;
+    app.store.close().await;
+    Ok(())
+}

@@ -1,0 +1,32 @@
+use crate::error::Error;
+use axum::Json;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+
+/// A failed request, as `{"error": …}`.
+#[derive(Debug, Clone)]
+pub(crate) struct Refusal(pub StatusCode, pub String);
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let passing = matches!(self.0, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
+        (self.0, passing.then_some([(header::RETRY_AFTER, "2")]), Json(serde_json::json!({ "error": self.1 })))
+            .into_response()
+    }
+}
+
+impl From<Error> for Refusal {
+    /// The cause may name files and hosts, so it goes to the log and not to the public.
+    fn from(error: Error) -> Self {
+        use std::io::Write;
+        // The log may be on the very disk that is full.
+        let _ = writeln!(std::io::stderr(), "error: {error}");
+        Self(StatusCode::SERVICE_UNAVAILABLE, "the collector cannot do this now; its log says why".into())
+    }
+}
+
+impl From<askfew_study::Error> for Refusal {
+    fn from(error: askfew_study::Error) -> Self {
+        Error::from(error).into()
+    }
+}

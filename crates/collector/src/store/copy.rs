@@ -1,0 +1,62 @@
+use super::{Store, placeholders};
+use crate::error::Result;
+use futures_util::TryStreamExt;
+use sqlx::any::AnyTypeInfoKind;
+use sqlx::{AssertSqlSafe, Column, Row};
+
+const ROWS_PER_STATEMENT: usize = 32;
+
+impl Store {
+    /// Copies everything as of one moment, while collectors go on writing. Rows that `target` has already
+    /// are left alone, so a copy can be repeated to catch up. Returns the number of records there.
+    pub async fn copy_to(&self, target: &Store) -> Result<i64> {
+        let (mut from, mut to) = (self.pool.begin().await?, target.pool.begin().await?);
+        if !self.is_sqlite {
+            sqlx::query("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ").execute(&mut *from).await?;
+        }
+        let tables = match self.is_sqlite {
+            true => "SELECT name FROM sqlite_master WHERE type = 'table'",
+            false => "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = current_schema()",
+        };
+        let tables: Vec<String> = sqlx::query_scalar(tables).fetch_all(&mut *from).await?;
+        let schema = Store::schema();
+        for table in tables.iter().filter(|table| schema.contains(&format!("CREATE TABLE {table} "))) {
+            let mut batches = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}")))
+                .fetch(&mut *from)
+                .try_chunks(ROWS_PER_STATEMENT);
+            while let Some(rows) = batches.try_next().await.map_err(|error| error.1)? {
+                let columns = rows[0].columns();
+                let names = columns.iter().map(|column| format!("\"{}\"", column.name())).collect::<Vec<_>>().join(",");
+                let sql = format!(
+                    "INSERT INTO {table} ({names}) VALUES {} ON CONFLICT DO NOTHING",
+                    placeholders(rows.len(), columns.len())
+                );
+                let mut query = sqlx::query(AssertSqlSafe(sql));
+                for (row, column) in rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column))) {
+                    query = match column.type_info().kind() {
+                        AnyTypeInfoKind::Text => query.bind(row.try_get::<Option<String>, _>(column.ordinal())?),
+                        AnyTypeInfoKind::Double | AnyTypeInfoKind::Real => {
+                            query.bind(row.try_get::<Option<f64>, _>(column.ordinal())?)
+                        }
+                        _ => query.bind(row.try_get::<Option<i64>, _>(column.ordinal())?),
+                    };
+                }
+                query.execute(&mut *to).await?;
+            }
+        }
+        to.commit().await?;
+        // An earlier copy may hold interviews that have been erased since.
+        for id in sqlx::query_scalar::<_, String>("SELECT DISTINCT id FROM records WHERE id IN (SELECT id FROM erased)")
+            .fetch_all(&target.pool)
+            .await?
+        {
+            target.erase(&id).await?;
+        }
+        Ok(sqlx::query_scalar("SELECT COUNT(*) FROM records").fetch_one(&target.pool).await?)
+    }
+
+    /// The migrations' text, which tells our tables from others in a shared database.
+    fn schema() -> String {
+        sqlx::migrate!().iter().map(|migration| migration.sql.as_str().to_string()).collect()
+    }
+}

@@ -1,0 +1,103 @@
+use super::erase::key_digest;
+use super::{Store, placeholders};
+use crate::error::Result;
+use askfew_study::incoming::Attribute;
+use askfew_study::record::Record;
+use sqlx::AssertSqlSafe;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+/// Enough to spread a statement's cost, and few enough that every size stays prepared.
+const ROWS_PER_STATEMENT: usize = 24;
+
+/// A record, ready to store.
+#[derive(Debug, Clone)]
+pub struct Row {
+    id: String,
+    digest: String,
+    version: String,
+    body: String,
+    /// finished, revision, received, screened_out, preview, answers.
+    numbers: [i64; 6],
+}
+
+/// Microseconds since 1970, never the same twice, so that arrivals keep their order.
+fn arrival() -> i64 {
+    static LAST: AtomicI64 = AtomicI64::new(0);
+    let now = jiff::Timestamp::now().as_microsecond();
+    LAST.fetch_max(now - 1, Ordering::Relaxed);
+    LAST.fetch_add(1, Ordering::Relaxed) + 1
+}
+
+impl Row {
+    /// The body is written afresh, so a record is the same record whichever endpoint it came through.
+    pub fn new(mut record: Record) -> Self {
+        record.parameters.sort_keys();
+        let body = serde_json::to_string(&record).expect("a record has only string keys");
+        let answers = record.log.iter().filter(|entry| entry.answer.is_some()).count() as i64;
+        let numbers = [
+            record.finished.into(),
+            record.revision.into(),
+            arrival(),
+            record.screened_out.into(),
+            record.preview.into(),
+            answers,
+        ];
+        Self { digest: askfew_engine::id_of(&body)[..16].into(), id: record.id, version: record.version, body, numbers }
+    }
+
+    /// Stamps the row as arriving now.
+    pub fn arrive(&mut self) {
+        self.numbers[2] = arrival();
+    }
+}
+
+impl Store {
+    /// Commits all of the rows or none, and returns how many were new. Repeats and erased interviews are
+    /// passed over. If `may_be_late`, rows are marked when the study is closed.
+    pub async fn insert(&self, mut rows: Vec<Row>, may_be_late: bool) -> Result<u64> {
+        // One order of locks keeps two collectors from deadlocking.
+        rows.sort_unstable_by(|a, b| (&a.id, &a.numbers[..2], &a.digest).cmp(&(&b.id, &b.numbers[..2], &b.digest)));
+        let (mut transaction, mut added, mut rows) = (self.pool.begin().await?, 0, rows.into_iter());
+        while rows.len() > 0 {
+            let count = rows.len().min(ROWS_PER_STATEMENT);
+            let columns = "id, digest, version, body, finished, revision, received, screened_out, preview, answers";
+            let sql = format!(
+                "WITH incoming ({columns}) AS (VALUES {}) INSERT INTO records ({columns}, late) \
+                 SELECT {columns}, (SELECT COUNT(*) FROM settings WHERE name = 'closed' AND value = 'true' AND {may_be_late}) FROM incoming \
+                 WHERE NOT EXISTS (SELECT 1 FROM erased WHERE erased.id = incoming.id) ON CONFLICT DO NOTHING",
+                placeholders(count, 10)
+            );
+            let mut query = sqlx::query(AssertSqlSafe(sql));
+            for Row { id, digest, version, body, numbers } in rows.by_ref().take(count) {
+                query = numbers
+                    .into_iter()
+                    .fold(query.bind(id).bind(digest).bind(version).bind(body), |query, number| query.bind(number));
+            }
+            added += query.execute(&mut *transaction).await?.rows_affected();
+        }
+        transaction.commit().await?;
+        Ok(added)
+    }
+
+    /// Sets outside tables' cells, and returns how many changed.
+    pub async fn join(&self, attributes: &[Attribute]) -> Result<u64> {
+        let last: std::collections::BTreeMap<_, _> =
+            attributes.iter().map(|cell| ((&cell.key, &cell.id, &cell.name), cell)).collect();
+        let (mut transaction, mut changed) = (self.pool.begin().await?, 0);
+        for cells in last.into_values().collect::<Vec<_>>().chunks(2 * ROWS_PER_STATEMENT) {
+            let sql = format!(
+                "WITH incoming (variable, id, name, value, digest) AS (VALUES {}) INSERT INTO attributes (variable, id, name, value) \
+                 SELECT variable, id, name, value FROM incoming WHERE NOT EXISTS (SELECT 1 FROM erased WHERE erased.id = incoming.digest) \
+                 ON CONFLICT (variable, id, name) DO UPDATE SET value = excluded.value WHERE attributes.value <> excluded.value",
+                placeholders(cells.len(), 5)
+            );
+            let mut query = sqlx::query(AssertSqlSafe(sql));
+            for Attribute { key, id, name, value } in cells {
+                query = query.bind(key).bind(id).bind(name).bind(value).bind(key_digest(key, id));
+            }
+            changed += query.execute(&mut *transaction).await?.rows_affected();
+        }
+        transaction.commit().await?;
+        Ok(changed)
+    }
+}

@@ -1,1 +1,0 @@
-pub const RESERVED: [&str; 1] = ["interview_id"];

@@ -1,0 +1,319 @@
+//! The interviews that a study has collected, as every analysis sees them.
+
+use crate::error::{Error, Result, listed, quoted};
+use crate::record::{Answer, Entry, Record, Status, Via};
+use crate::sample::{Sample, given};
+use crate::survey::Question;
+use crate::version::Version;
+use askfew_engine::{Given, Posterior, Prediction};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::borrow::Cow;
+
+/// One interview, at its last revision.
+#[derive(Debug, Clone, Default)]
+pub struct Case {
+    pub id: Box<str>,
+    /// An index into the field's versions. If the study lacks it, `unknown_version` has its name.
+    pub version: Option<usize>,
+    pub unknown_version: Box<str>,
+    /// Microseconds since 1970.
+    pub received: i64,
+    pub late: bool,
+    pub finished: bool,
+    pub screened_out: bool,
+    pub preview: bool,
+    pub started: Box<str>,
+    pub language: Box<str>,
+    pub device: Box<str>,
+    pub arm: Box<str>,
+    pub parameters: Box<[(String, String)]>,
+    pub log: Box<[Seen]>,
+    /// The ratings of crowd items, the respondent's own included.
+    pub ratings: Box<[Entry]>,
+}
+
+/// One showing of a question.
+#[derive(Debug, Clone)]
+pub struct Seen {
+    /// An index into the field's questions.
+    pub question: u32,
+    pub via: Via,
+    pub status: Status,
+    pub page: u32,
+    pub ms: Option<u32>,
+    pub answer: Option<Answer>,
+}
+
+impl Seen {
+    pub fn code(&self) -> Option<f64> {
+        self.answer.as_ref()?.code()
+    }
+}
+
+impl Case {
+    pub fn seen(&self, question: usize) -> Option<&Seen> {
+        self.log.iter().find(|seen| seen.question as usize == question)
+    }
+
+    pub fn bank_log(&self) -> impl Iterator<Item = &Seen> {
+        self.log.iter().filter(|seen| seen.via.in_bank())
+    }
+
+    pub fn seconds(&self) -> Option<f64> {
+        let times = self.log.iter().map(|seen| seen.ms).chain(self.ratings.iter().map(|entry| entry.ms));
+        times.flatten().map(|ms| f64::from(ms) / 1000.0).reduce(|total, seconds| total + seconds)
+    }
+}
+
+/// What was left out, which every command that reads the field prints.
+#[derive(Debug, Clone, Default)]
+pub struct Counts {
+    pub kept: usize,
+    pub previews: usize,
+    pub excluded: usize,
+    /// Ids on the exclusion list that match no interview.
+    pub unmatched: usize,
+}
+
+impl std::fmt::Display for Counts {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            out,
+            "{} interviews, after leaving out {} previews and {} on the exclusion list",
+            self.kept, self.previews, self.excluded
+        )?;
+        if self.unmatched > 0 {
+            write!(out, " ({} ids on the list match no interview)", self.unmatched)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// A column of an outside table: its values by the interview id or other variable that it was joined on.
+#[derive(Debug, Default)]
+pub struct Joined {
+    pub by_key: IndexMap<String, FxHashMap<Box<str>, Box<str>>>,
+}
+
+#[derive(Debug)]
+pub struct Field {
+    /// The current one first.
+    pub versions: Vec<Version>,
+    /// Every version's questions, each as the newest version that has it words it.
+    pub questions: Vec<Question>,
+    /// In order of arrival.
+    pub cases: Vec<Case>,
+    pub joined: IndexMap<String, Joined>,
+    pub counts: Counts,
+    ids: FxHashMap<String, usize>,
+    /// For each version, where each of the field's questions stands in it.
+    places: Vec<Vec<Option<usize>>>,
+}
+
+/// Something known of each interview, for subgroups, weights and imputation.
+#[derive(Debug, Clone, Copy)]
+pub enum Variable<'a> {
+    Joined(&'a Joined),
+    Question(usize),
+    Parameter(&'a str),
+    Own(fn(&'a Field, &'a Case) -> &'a str),
+}
+
+impl Field {
+    /// `versions` has the current one first, and then those that interviews name.
+    pub fn new(versions: Vec<Version>) -> Self {
+        let mut ids = FxHashMap::default();
+        let mut questions = Vec::new();
+        for question in versions.iter().flat_map(|version| &version.questions) {
+            ids.entry(question.id.clone()).or_insert_with(|| {
+                questions.push(question.clone());
+                questions.len() - 1
+            });
+        }
+        let places = versions
+            .iter()
+            .map(|version| questions.iter().map(|question| version.place(&question.id)).collect())
+            .collect();
+        Self { versions, questions, cases: Vec::new(), joined: IndexMap::new(), counts: Counts::default(), ids, places }
+    }
+
+    /// A record that its version could not have given is read as if the version were unknown.
+    pub fn case(&self, record: Record, received: i64, late: bool) -> Case {
+        let version =
+            self.versions.iter().position(|version| version.id == record.version && record.check(version).is_ok());
+        let (ratings, log): (Vec<_>, Vec<_>) =
+            record.log.into_iter().partition(|entry| matches!(entry.via, Via::Crowd | Via::Own));
+        let seen = |Entry { question, via, status, page, ms, answer, .. }| {
+            Some(Seen { question: *self.ids.get(&question)? as u32, via, status, page, ms, answer })
+        };
+        Case {
+            id: record.id.into(),
+            unknown_version: if version.is_some() { Box::default() } else { record.version.into() },
+            version,
+            received,
+            late,
+            finished: record.finished,
+            screened_out: record.screened_out,
+            preview: record.preview,
+            started: record.started.into(),
+            language: record.language.into(),
+            device: record.device.into(),
+            arm: record.arm.into(),
+            parameters: record.parameters.into_iter().collect(),
+            // A fresh allocation, since collecting in place would keep the larger entries' space.
+            log: log.into_iter().filter_map(seen).collect::<Vec<_>>().drain(..).collect(),
+            ratings: ratings.into(),
+        }
+    }
+
+    pub fn exclude(&mut self, ids: &FxHashSet<String>, keep_previews: bool) {
+        let (mut previews, mut excluded) = (0, 0);
+        self.cases.retain(|case| {
+            let listed = ids.contains(&*case.id);
+            excluded += usize::from(listed);
+            previews += usize::from(!listed && case.preview && !keep_previews);
+            !listed && (keep_previews || !case.preview)
+        });
+        self.counts = Counts { kept: self.cases.len(), previews, excluded, unmatched: ids.len() - excluded };
+    }
+
+    /// Where one of the field's questions stands in a version.
+    pub fn place(&self, version: usize, question: usize) -> Option<usize> {
+        self.places[version][question]
+    }
+
+    /// As `place`, but only if the question has the codes there that it has now, so that answers compare.
+    pub fn comparable_place(&self, version: usize, question: usize) -> Option<usize> {
+        let (then, now) =
+            (&self.versions[version].questions[self.place(version, question)?], &self.questions[question]);
+        self.place(version, question).filter(|_| then.codes == now.codes && (then.min, then.max) == (now.min, now.max))
+    }
+
+    pub fn version_name<'a>(&'a self, case: &'a Case) -> &'a str {
+        case.version.map_or(&case.unknown_version, |version| &self.versions[version].id)
+    }
+
+    /// The URL parameters that any version captures.
+    pub fn parameters(&self) -> IndexSet<&str> {
+        self.versions.iter().flat_map(|version| &version.survey.url_parameters).map(String::as_str).collect()
+    }
+
+    /// A covariate as the page read it: the opening question's answer, or else the URL parameter.
+    pub fn covariate(&self, case: &Case, id: &str) -> Given {
+        let opening = case
+            .version
+            .is_some_and(|version| self.versions[version].survey.before.iter().any(|question| question.id == id));
+        let variable = if opening { Variable::Question(self.ids[id]) } else { Variable::Parameter(id) };
+        self.value(variable, case).map(|text| given(&text)).unwrap_or_default()
+    }
+
+    /// The posterior and the predictions for its version's bank, from the answers that `counted` lets in.
+    pub fn predict(
+        &self,
+        case: &Case,
+        version: usize,
+        counted: impl Fn(&Seen) -> bool,
+    ) -> (Posterior, Vec<Prediction>) {
+        let bank = &self.versions[version].bank;
+        let covariates: Vec<_> =
+            bank.model().covariates.iter().map(|covariate| self.covariate(case, &covariate.id)).collect();
+        let answer = |seen: &Seen| Some((self.place(version, seen.question as usize)?, seen.code()?));
+        bank.predict(&covariates, &case.bank_log().filter(|seen| counted(seen)).filter_map(answer).collect::<Vec<_>>())
+    }
+
+    /// Each interview's answers to the current bank, and its covariates.
+    pub fn sample(&self) -> Sample {
+        let survey = &self.versions[0].survey;
+        let mut sample = Sample {
+            width: survey.bank.len(),
+            answers: vec![f64::NAN; self.cases.len() * survey.bank.len()],
+            covariates: Vec::new(),
+        };
+        for (row, case) in self.cases.iter().enumerate() {
+            for seen in case.log.iter().filter(|seen| (seen.question as usize) < sample.width) {
+                let is_comparable =
+                    case.version.and_then(|version| self.comparable_place(version, seen.question as usize)).is_some();
+                sample.answers[row * sample.width + seen.question as usize] =
+                    seen.code().filter(|_| is_comparable).unwrap_or(f64::NAN);
+            }
+            sample
+                .covariates
+                .push(survey.covariates.iter().map(|covariate| self.covariate(case, &covariate.id)).collect());
+        }
+        sample
+    }
+
+    pub fn variable<'a>(&'a self, name: &'a str) -> Result<Variable<'a>> {
+        self.joined.get(name).map(Variable::Joined).or_else(|| self.recorded(name)).ok_or_else(|| {
+            let fixed = self
+                .questions
+                .iter()
+                .enumerate()
+                .filter(|&(index, _)| self.is_put_to_all(index))
+                .map(|(_, question)| question.id.as_str());
+            let known = self
+                .joined
+                .keys()
+                .map(String::as_str)
+                .chain(fixed)
+                .chain(self.parameters())
+                .chain(["arm", "version", "language", "device"]);
+            let why = if self.ids.contains_key(name) {
+                "is asked only of some, chosen by their answers"
+            } else {
+                "is not known"
+            };
+            Error::Refused(format!(
+                "the variable {} {why}. Choose from {}, or add one with `askfew import`",
+                quoted(name),
+                listed(known)
+            ))
+        })
+    }
+
+    fn is_put_to_all(&self, question: usize) -> bool {
+        let adaptive = |(index, version): (usize, &Version)| {
+            self.place(index, question)
+                .and_then(|place| version.survey.bank.get(place))
+                .is_some_and(|question| !question.always)
+        };
+        !self.versions.iter().enumerate().any(adaptive)
+    }
+
+    /// A variable that the records themselves hold.
+    pub fn recorded<'a>(&'a self, name: &'a str) -> Option<Variable<'a>> {
+        Some(match (name, self.ids.get(name)) {
+            ("interview_id", _) => Variable::Own(|_, case| &case.id),
+            (_, Some(&question)) if self.is_put_to_all(question) => Variable::Question(question),
+            _ if self
+                .versions
+                .iter()
+                .any(|version| version.survey.url_parameters.iter().any(|known| known == name)) =>
+            {
+                Variable::Parameter(name)
+            }
+            ("arm", None) => Variable::Own(|_, case| &case.arm),
+            ("version", None) => Variable::Own(Field::version_name),
+            ("language", None) => Variable::Own(|_, case| &case.language),
+            ("device", None) => Variable::Own(|_, case| &case.device),
+            _ => return None,
+        })
+    }
+
+    pub fn value<'a>(&'a self, variable: Variable<'a>, case: &'a Case) -> Option<Cow<'a, str>> {
+        let text: Cow<str> = match variable {
+            Variable::Joined(joined) => {
+                let find = |(key, values): (&'a String, &'a FxHashMap<Box<str>, Box<str>>)| {
+                    values.get(self.value(self.recorded(key)?, case)?.trim())
+                };
+                (**joined.by_key.iter().find_map(find)?).into()
+            }
+            Variable::Question(question) => case.seen(question)?.answer.as_ref()?.to_string().into(),
+            Variable::Parameter(name) => case.parameters.iter().find(|(key, _)| key == name)?.1.as_str().into(),
+            Variable::Own(read) => read(self, case).into(),
+        };
+        Some(text).filter(|text| !text.is_empty())
+    }
+}
