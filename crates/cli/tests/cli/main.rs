@@ -1,0 +1,4 @@
+//! Drives the real executable in scratch folders.
+
+mod study;
+mod support;
