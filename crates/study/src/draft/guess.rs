@@ -1,16 +1,17 @@
 //! Orders unknown labels by how their respondents answered everything else (reciprocal averaging).
 
-use super::labels::wordings;
+use super::labels::{ordered, sound_graded, wordings};
 use super::{Plan, Role, Scale};
 use crate::survey::Usage;
 use crate::table::words::plain;
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 const MAX_POINTS: usize = 11;
 const MAX_ROWS: usize = 5000;
+const MAX_PEERS: usize = 200;
 const ROUNDS: usize = 30;
 /// A lone column that explains less of the other answers than this, beyond chance, is taken for a grouping.
-const MIN_EXPLAINED: f64 = 0.1;
+const MIN_EXPLAINED: f64 = 0.04;
 
 /// Each row's category in one column, numbered from 0.
 struct Coded {
@@ -90,57 +91,142 @@ fn groups(plans: &[Plan], unknown: &[usize]) -> Vec<(Vec<String>, Vec<usize>)> {
     groups
 }
 
+/// The columns that share no labels with another, and whose labels do not read as a scale. If such columns
+/// are the rule, the file is taken at its word.
+fn lone_labelled(plans: &[Plan]) -> Vec<usize> {
+    let scales: Vec<_> = plans
+        .iter()
+        .enumerate()
+        .filter_map(|(index, plan)| if let Role::Choice(scale) = &plan.role { Some((index, scale)) } else { None })
+        .collect();
+    let is_lone = |(_, scale): &&(usize, &Scale)| {
+        let texts: Vec<_> = scale.labels.iter().map(String::as_str).collect();
+        texts.len() > 2
+            && !texts.contains(&"")
+            && !sound_graded(&scale.labels)
+            && ordered(&texts).is_none()
+            && scales.iter().filter(|(_, other)| other.labels == scale.labels).count() == 1
+    };
+    let lone: Vec<_> = scales.iter().filter(is_lone).map(|(index, _)| *index).collect();
+    if lone.len() * 2 < scales.len() { lone } else { Vec::new() }
+}
+
+/// The columns, and each row's place on their strongest common dimension.
+struct Scaling {
+    columns: BTreeMap<usize, Coded>,
+    scores: Vec<f64>,
+    sums: Vec<f64>,
+}
+
+impl Scaling {
+    fn new(columns: BTreeMap<usize, Coded>, rows: usize) -> Self {
+        let mut sums: Vec<f64> = (0..rows).map(|row| (row * 7919 % 101) as f64).collect();
+        let mut scores = Vec::new();
+        for _ in 0..ROUNDS {
+            scores = standardised(std::mem::replace(&mut sums, vec![0.0; rows]));
+            columns.values().for_each(|column| column.add_to(&mut sums, &column.quantify(&scores).0, 1.0));
+        }
+        Self { columns, scores, sums }
+    }
+
+    /// The rows' scores from every column but this one.
+    fn without(&self, index: usize) -> Vec<f64> {
+        let (column, mut others) = (&self.columns[&index], self.sums.clone());
+        column.add_to(&mut others, &column.quantify(&self.scores).0, -1.0);
+        standardised(others)
+    }
+
+    /// The value of each of a lone column's categories, if it goes with the others, or with any one of them.
+    fn related(&self, index: usize) -> Option<Vec<f64>> {
+        let (column, rows) = (&self.columns[&index], self.scores.len());
+        let alone = self.columns.iter().filter(|(other, _)| **other != index).take(MAX_PEERS).map(|(_, other)| {
+            let mut scores = vec![0.0; rows];
+            other.add_to(&mut scores, &other.quantify(&self.scores).0, 1.0);
+            standardised(scores)
+        });
+        let fits = std::iter::once(self.without(index)).chain(alone).map(|scores| {
+            let (means, counts) = column.quantify(&scores);
+            (means.iter().zip(counts).map(|(mean, count)| count * mean * mean).sum::<f64>(), means)
+        });
+        // By chance alone the sum is chi-squared, and this is far into its tail.
+        let chance = column.categories as f64 + 6.0 * (column.categories as f64).sqrt();
+        let (explained, means) = fits.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        (explained > chance + MIN_EXPLAINED * rows as f64).then_some(means)
+    }
+
+    /// The value of each of the categories that these columns share.
+    fn shared(&self, indices: &[usize]) -> Vec<f64> {
+        let mut values = vec![0.0; self.columns[&indices[0]].categories];
+        for &index in indices {
+            let means = self.columns[&index].quantify(&self.without(index)).0;
+            // A reversed question runs the other way.
+            let sign = values.iter().zip(&means).map(|(a, b)| a * b).sum::<f64>().signum();
+            values.iter_mut().zip(&means).for_each(|(total, mean)| *total += sign * mean);
+        }
+        values
+    }
+}
+
+/// Unordered answers are subgroups, unless they look like something that people typed.
+fn unordered(plan: &Plan, labels: &[String]) -> Role {
+    let is_sparse = plan.column.levels[0].count * 2 > plan.column.cells.len();
+    let are_sentences = labels.iter().map(|label| label.split(' ').count()).sum::<usize>() > 4 * labels.len();
+    if is_sparse || are_sentences { Role::LeftOut("free text") } else { Role::Covariate(Usage::Subgroup) }
+}
+
 pub(super) fn plan(plans: &mut [Plan], unknown: &[usize]) {
     let mut groups = groups(plans, unknown);
     for (labels, columns) in groups.extract_if(.., |(labels, _)| !(2..=MAX_POINTS).contains(&labels.len())) {
-        let role = if labels.len() < 2 {
-            Role::LeftOut("everyone gave the same answer")
-        } else {
-            Role::Covariate(Usage::Subgroup)
-        };
-        columns.into_iter().for_each(|index| plans[index].role = role.clone());
+        for index in columns {
+            plans[index].role = if labels.len() < 2 {
+                Role::LeftOut("everyone gave the same answer")
+            } else {
+                unordered(&plans[index], &labels)
+            };
+        }
     }
-    let mut coded: FxHashMap<_, _> = groups
+    let lone = lone_labelled(plans);
+    if groups.is_empty() && lone.is_empty() {
+        return;
+    }
+    let mut coded: BTreeMap<_, _> = groups
         .iter()
         .flat_map(|(labels, columns)| columns.iter().map(|&index| (index, Coded::new(&plans[index], labels, None))))
         .collect();
-    let Some(rows) = coded.values().next().map(|column| column.cells.len()) else { return };
     for (index, plan) in plans.iter().enumerate() {
         if let Role::Choice(scale) = &plan.role {
-            coded.insert(index, Coded::new(plan, &scale.labels, Some(scale.codes.clone())));
+            coded.insert(index, Coded::new(plan, &scale.labels, scale.codes.clone().into()));
         }
     }
-    let mut sums: Vec<f64> = (0..rows).map(|row| (row * 7919 % 101) as f64).collect();
-    let mut scores = Vec::new();
-    for _ in 0..ROUNDS {
-        scores = standardised(std::mem::replace(&mut sums, vec![0.0; rows]));
-        coded.values().for_each(|column| column.add_to(&mut sums, &column.quantify(&scores).0, 1.0));
+    let scaling = Scaling::new(coded, plans[0].column.cells.len().min(MAX_ROWS));
+    for index in lone.into_iter().filter(|&index| scaling.related(index).is_none()) {
+        plans[index].role = Role::Covariate(Usage::Subgroup);
     }
     for (labels, columns) in groups {
-        let (mut order, mut explained) = (vec![0.0; labels.len()], 0.0);
-        for column in columns.iter().map(|index| &coded[index]) {
-            let mut others = sums.clone();
-            column.add_to(&mut others, &column.quantify(&scores).0, -1.0);
-            let (means, counts) = column.quantify(&standardised(others));
-            explained = (means.iter().zip(&counts).map(|(mean, count)| count * mean * mean).sum::<f64>()
-                - labels.len() as f64)
-                / rows as f64;
-            // A reversed question runs the other way.
-            let sign = order.iter().zip(&means).map(|(a, b)| a * b).sum::<f64>().signum();
-            order.iter_mut().zip(&means).for_each(|(total, mean)| *total += sign * mean);
+        let related = if let [index] = columns[..] { scaling.related(index) } else { None };
+        if columns.len() == 1 && related.is_none() && !sound_graded(&labels) {
+            plans[columns[0]].role = unordered(&plans[columns[0]], &labels);
+            continue;
         }
-        let role = if columns.len() == 1 && labels.len() > 2 && explained < MIN_EXPLAINED {
-            Role::Covariate(Usage::Subgroup)
-        } else {
-            let mut ranked: Vec<_> = order.into_iter().zip(labels).collect();
-            ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let codes = (1..=ranked.len()).map(|code| code as f64).collect();
-            Role::Choice(Scale {
-                codes,
-                labels: ranked.into_iter().map(|(_, label)| label).collect(),
-                unconfirmed: true,
-            })
-        };
-        columns.into_iter().for_each(|index| plans[index].role = role.clone());
+        let mut ranked: Vec<_> = related.unwrap_or_else(|| scaling.shared(&columns)).into_iter().zip(labels).collect();
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let labels = numbered(ranked.into_iter().map(|(_, label)| label).collect());
+        let scale = Scale { codes: (1..=labels.len()).map(|code| code as f64).collect(), labels, unconfirmed: true };
+        columns.into_iter().for_each(|index| plans[index].role = Role::Choice(scale.clone()));
     }
+}
+
+/// Labels that hold numbers, as "2", "3-5 times" and "6 or more" do, take their places in that order.
+fn numbered(mut labels: Vec<String>) -> Vec<String> {
+    let number = |label: &String| {
+        label.replace(',', "").split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse::<u64>().ok())
+    };
+    let numbers: Vec<_> = labels.iter().filter_map(number).collect();
+    if numbers.first() > numbers.last() {
+        labels.reverse();
+    }
+    let mut sorted: Vec<_> = labels.iter().filter(|label| number(label).is_some()).cloned().collect();
+    sorted.sort_by_key(number);
+    labels.iter_mut().filter(|label| number(label).is_some()).zip(sorted).for_each(|(label, next)| *label = next);
+    labels
 }

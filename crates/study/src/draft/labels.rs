@@ -5,9 +5,9 @@ use crate::table::words::plain;
 
 /// Scales that are plain lists, from low to high. Words between two commas mean the same.
 const LISTS: [&str; 8] = [
-    "never|none of the time|not at all, almost never, very rarely, hardly ever, rarely|seldom|a little of the time, once in a while, occasionally, \
+    "never|none of the time|not at all, almost never, very rarely, hardly ever, rarely|seldom|not often|not very often|infrequently|a little of the time, once in a while, occasionally, \
      sometimes|some of the time, about half the time|about half of the time|half the time, fairly often, often|frequently, quite often, \
-     usually|most of the time|mostly, very often|very frequently, almost always|nearly always, always|all the time|all of the time",
+     usually|most of the time|mostly, very often|very frequently, almost always|nearly always|almost every time, always|all the time|all of the time|every time",
     "never|not at all, rarely|less often, less than once a year, once a year|yearly|annually, a few times a year|several times a year, \
      less than once a month|less than monthly, once a month|monthly, once or twice a month, a few times a month|several times a month, \
      less than once a week, once a week|weekly, once or twice a week, a few times a week|several times a week|several days, \
@@ -23,7 +23,12 @@ const LISTS: [&str; 8] = [
 ];
 
 /// Opposites that no prefix gives away.
-const POLES: [(&str, &str); 11] = [
+const POLES: [(&str, &str); 16] = [
+    ("conservative", "liberal"),
+    ("easy", "hard"),
+    ("good", "poor"),
+    ("high", "low"),
+    ("happy", "sad"),
     ("support", "oppose"),
     ("favor", "oppose"),
     ("favour", "oppose"),
@@ -40,7 +45,7 @@ const POLES: [(&str, &str); 11] = [
 const STRENGTHS: [(&str, f64); 13] = [
     ("not at all", -4.0),
     ("not", -2.0),
-    ("not very|not too|not so|not that|not really|of little", -1.0),
+    ("not very|not too|not so|not that|not really|not especially|not particularly", -1.0),
     ("slightly|a little|a bit|mildly|only a little", 1.0),
     ("somewhat|tend to|partly|partially|lean|rather|probably|more or less", 1.2),
     ("moderately|fairly", 1.5),
@@ -56,8 +61,19 @@ const STRENGTHS: [(&str, f64); 13] = [
 fn is_neutral(label: &str) -> bool {
     label.starts_with("neither")
         || label.starts_with("neutral")
-        || ["undecided", "about the same", "the same", "no change", "mixed", "indifferent", "uncertain"]
-            .contains(&label)
+        || [
+            "undecided",
+            "moderate",
+            "middle of the road",
+            "no preference",
+            "about the same",
+            "the same",
+            "no change",
+            "mixed",
+            "indifferent",
+            "uncertain",
+        ]
+        .contains(&label)
 }
 
 /// The one word that a label grades, and how strongly, as in "somewhat agree" or "agree a little".
@@ -83,9 +99,37 @@ fn are_opposites(high: &str, low: &str) -> bool {
         || ["dis", "un", "in", "im", "ir"].iter().any(|prefix| low.strip_prefix(prefix) == Some(high))
 }
 
+/// A label in the plain words that the tables above know.
+fn usual(label: &str) -> String {
+    const SAME: [(&str, &str); 7] = [
+        ("of no importance", "not at all important"),
+        ("of little importance", "not very important"),
+        ("of some importance", "somewhat important"),
+        ("of average importance", "moderately important"),
+        ("of great importance", "very important"),
+        ("absolutely essential", "absolutely important"),
+        ("essential", "absolutely important"),
+    ];
+    let label = plain(label).replace("some what", "somewhat");
+    let label = [" of me", " for me", " to me", " me"].iter().find_map(|end| label.strip_suffix(end)).unwrap_or(&label);
+    SAME.iter().find(|(rare, _)| *rare == label).map_or(label, |(_, common)| common).into()
+}
+
+/// Whether labels that are no known scale still read as degrees of something.
+pub(super) fn sound_graded(labels: &[String]) -> bool {
+    const DEGREES: &str = "very somewhat slightly strongly extremely fairly quite mostly barely hardly totally not no yes little lot bit much \
+        more less most least too never always sometimes rarely often once agree disagree good bad great poor better worse high low same \
+        love like dislike hate";
+    let is_degree = |word: &str| DEGREES.split(' ').any(|degree| degree == word);
+    let graded = labels
+        .iter()
+        .filter(|label| label.starts_with(|c: char| c.is_ascii_digit()) || plain(label).split(' ').any(is_degree));
+    graded.count() >= 2.max(labels.len() / 3)
+}
+
 /// The family of a set of labels and a score for each, if they are a scale that we know.
 pub(super) fn ordered(labels: &[&str]) -> Option<(String, Vec<f64>)> {
-    let labels: Vec<_> = labels.iter().map(|label| plain(label)).collect();
+    let labels: Vec<_> = labels.iter().map(|label| usual(label)).collect();
     let distinct = |scores: Vec<f64>| {
         let clash = |a: usize| (0..a).any(|b| scores[a] == scores[b] && labels[a] != labels[b]);
         (!(0..scores.len()).any(clash)).then_some(scores)
@@ -117,39 +161,10 @@ pub(super) fn ordered(labels: &[&str]) -> Option<(String, Vec<f64>)> {
 
 /// Whether the labels are plainly categories with no order.
 pub(super) fn are_unordered(labels: &[&str]) -> bool {
-    const CATEGORIES: [&str; 30] = [
-        "male",
-        "female",
-        "man",
-        "woman",
-        "non binary",
-        "north",
-        "south",
-        "east",
-        "west",
-        "northeast",
-        "midwest",
-        "white",
-        "black",
-        "asian",
-        "hispanic",
-        "married",
-        "single",
-        "divorced",
-        "widowed",
-        "catholic",
-        "protestant",
-        "muslim",
-        "jewish",
-        "employed",
-        "unemployed",
-        "retired",
-        "student",
-        "control",
-        "treatment",
-        "other",
-    ];
-    let known = labels.iter().filter(|label| CATEGORIES.contains(&plain(label).as_str())).count();
+    const CATEGORIES: &str = "male|female|man|woman|non binary|north|south|east|west|northeast|midwest|white|black|asian|hispanic\
+        |married|single|divorced|widowed|catholic|protestant|muslim|jewish|employed|unemployed|retired|student|control|treatment\
+        |democrat|republican|independent|urban|suburban|rural|england|scotland|wales|europe|asia|africa|other";
+    let known = labels.iter().filter(|label| CATEGORIES.split('|').any(|word| word == plain(label))).count();
     known >= 2 || (labels.len() > 2 && labels.iter().any(|label| plain(label).split(' ').next() == Some("other")))
 }
 

@@ -58,6 +58,7 @@ pub fn draft(table: &Table, title: &str, preset: Option<Preset>) -> Result<Draft
     numbers::plan(&mut plans, &numeric);
     let unknown = labels::plan(&mut plans, &worded);
     guess::plan(&mut plans, &unknown);
+    numbers::drop_amounts(&mut plans);
     numbers::fill_blanks(&mut plans);
 
     let in_bank = || plans.iter().filter(|plan| matches!(plan.role, Role::Choice(_) | Role::Range { .. }));

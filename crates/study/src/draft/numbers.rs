@@ -8,6 +8,7 @@ use crate::table::{Column, words};
 const MAX_POINTS: f64 = 12.0;
 /// Larger numbers are amounts or ids, not ratings.
 const MAX_RATING: f64 = 1000.0;
+const TOO_LARGE: &str = "numbers too large for a rating";
 
 /// Each value that occurs, in rising order, with its count.
 type Tally = Vec<(f64, usize)>;
@@ -42,7 +43,7 @@ fn peel(values: &mut Tally, widest: f64) -> Vec<f64> {
                 let is_sure = total >= 100 && outer[0].1 >= 3 || widest < outer[0].0;
                 (all(&is_mark)
                     && outer[outer.len() - 1].0 >= 8.0
-                    && gap >= 2.0
+                    && kept.windows(2).all(|pair| pair[1].0 - pair[0].0 < gap)
                     && high <= 7.0
                     && kept.len() > 1
                     && is_sure)
@@ -64,6 +65,24 @@ fn peel(values: &mut Tally, widest: f64) -> Vec<f64> {
         }
     }
     missing.sort_by(f64::total_cmp);
+    missing
+}
+
+/// As `peel`, but a code with a label stays unless the labels show a gap as well.
+fn missing_codes(column: &Column, values: &mut Tally, widest: f64) -> Vec<f64> {
+    let answers = || column.labels.iter().filter(|(_, label)| !words::means_missing(label));
+    let mut missing = peel(&mut values.clone(), widest);
+    let mut named: Tally = answers().map(|(code, _)| (*code, 1)).collect();
+    named.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let is_known = labels::ordered(&answers().map(|(_, label)| label.as_str()).collect::<Vec<_>>()).is_some();
+    let is_full = values.iter().all(|value| column.label(value.0).is_some() || missing.contains(&value.0));
+    missing.retain(|&code| column.label(code).is_none() || words::is_conventional_gap(code));
+    if is_full && !is_known {
+        missing.extend(peel(&mut named, 0.0));
+    }
+    if values.iter().any(|value| !missing.contains(&value.0)) {
+        values.retain(|value| !missing.contains(&value.0));
+    }
     missing
 }
 
@@ -114,8 +133,7 @@ pub(super) fn plan(plans: &mut [Plan], numeric: &[usize]) {
     let mut bare = Vec::new();
     for (&index, values) in numeric.iter().zip(&mut tallies) {
         let plan = &mut plans[index];
-        plan.missing = peel(values, widest);
-        plan.missing.retain(|&code| plan.column.label(code).is_none() || words::is_conventional_gap(code));
+        plan.missing = missing_codes(plan.column, values, widest);
         let (low, high) = (values[0].0, values[values.len() - 1].0);
         let whole = values.iter().all(|value| value.0.fract() == 0.0);
         let rows = plan.column.cells.len();
@@ -126,7 +144,7 @@ pub(super) fn plan(plans: &mut [Plan], numeric: &[usize]) {
             None if whole && values.len() == rows && rows > 7 && (rows > 30 || high - low == (rows - 1) as f64) => {
                 Role::LeftOut("an id")
             }
-            None if low.abs().max(high.abs()) > MAX_RATING => Role::LeftOut("numbers too large for a rating"),
+            None if low.abs().max(high.abs()) > MAX_RATING => Role::LeftOut(TOO_LARGE),
             None if whole && high - low < MAX_POINTS => {
                 bare.push((index, &*values));
                 continue;
@@ -147,6 +165,15 @@ pub(super) fn plan(plans: &mut [Plan], numeric: &[usize]) {
         plans[index].role = Role::Choice(Scale { codes: run(low as f64, high as f64), ..Scale::default() });
     }
     share_labels(plans, numeric);
+}
+
+/// Among ratings, a column of large numbers is an amount or a duration.
+pub(super) fn drop_amounts(plans: &mut [Plan]) {
+    let ratings = plans.iter().filter(|plan| matches!(plan.role, Role::Choice(_))).count();
+    let is_large = |plan: &Plan| matches!(plan.role, Role::Range { min, max, .. } if min < -100.0 || max > 100.0);
+    if plans.iter().filter(|plan| is_large(plan)).count() * 2 < ratings {
+        plans.iter_mut().filter(|plan| is_large(plan)).for_each(|plan| plan.role = Role::LeftOut(TOO_LARGE));
+    }
 }
 
 fn range(low: f64, high: f64, whole: bool) -> Role {

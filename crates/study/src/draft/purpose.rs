@@ -2,8 +2,9 @@
 
 use super::{Role, labels};
 use crate::survey::Usage;
-use crate::table::{Column, Table, words};
+use crate::table::{Column, Level, TICK_BOX, Table, words};
 use regex::Regex;
+use rustc_hash::FxHashSet;
 use std::sync::LazyLock;
 
 /// More distinct words than this are neither a scale nor a set of subgroups.
@@ -21,25 +22,31 @@ fn pattern(source: &str) -> Regex {
 }
 
 /// Headings, in plain words, that are never a question.
-static NEVER: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
+static NEVER: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
     [
         (
-            "^(what is |whats |please (enter|give|type) |enter )?(your |recipient ?|respondent |participant |contact )?((first|last|full|sur|user|middle|family|given) ?)?\
-             (name|e ?mail( ?address)?|(tele|mobile |cell )?phone( number)?|mobile|(street |home |postal )?address|(zip|post|postal) ?(code)?|ip ?(addr|address)?\
-             |date of birth|birth ?(date|day)|dob|ssn|(location ?)?(latitude|longitude)|lat|lon|lng)$",
+            "^(what is |whats |please (enter|give|type|provide) |enter )?(your |recipient ?|respondent |participant |contact )?((first|last|full|sur|user|middle|family|given) ?)?\
+             (name|e ?mail( ?address)?|(tele|mobile |cell )?phone( number)?|(mobile|cell) number|(street |home |postal |mailing )?address( \\d)?|(zip|post|postal) ?(code)?|ip ?(addr|address)?\
+             |date of birth|birth ?(date|day)|dob|ssn|initials|(location ?)?(latitude|longitude)|lat|lon|lng)$\
+             |^(interviewer|enumerator|supervisor)( name)?$",
             "a personal detail",
         ),
         (
-            "^((respondent|response|resp|case|record|participant|subject|user|person|collector|session|study|worker|assignment|panel|interview|prolific|row) ?(p?id|no|number)?\
-             |p?id|uu?id|rid|index|unnamed 0|token|external ?(data ?)?reference|custom data.*)$",
+            "^((respondent|response|resp|case|record|participant|subject|user|person|collector|session|study|worker|assignment|panel|interview|prolific|row|household|hh) ?(p?id|no|number)\
+             |id|uu?id|rid|unnamed 0|token|external ?(data ?)?reference|custom data.*)$",
             "an id",
         ),
         (
-            "^((start|end|submit|recorded|completion|interview|survey|total) ?(date|time)|date|time ?stamp|date ?stamp|duration.*|time (taken|spent).*|seconds|minutes|loi)$\
-             |(first click|last click|page submit|click count|timestamp)$|^group ?time|^(date|time) (submitted|started|last action)",
+            "^((start|end|submit|recorded|completion|interview|survey|total|last modified) ?(date|time)|date|date ?stamp|duration( in)?( ?(sec|min|ms).*)?|time (taken|elapsed))$\
+             |(first click|last click|page submit|click count|time ?stamp)$|^(group|question) ?time|^(date|time) (submitted|started|last action)",
             "a date or duration",
         ),
-        ("^((survey|sample|sampling|design|final|post|common) ?)?(weight|wgt|wt)s?$|^redcap |^q (recaptcha|relevantid|totalduration)", "about the response, not an answer"),
+        (
+            "^((survey|sample|sampling|design|final|post|common) ?)?(weight|wgt|wt)s?$|^redcap |^q (recaptcha|relevantid|totalduration)|nps group$",
+            "about the response, not an answer",
+        ),
+        ("^(attention ?check|attn|attention \\d)", "an attention check"),
+        ("^(any )?(other |additional |final |further )?(comments?|remarks?)$", "free text"),
     ]
     .map(|(source, reason)| (pattern(source), reason))
 });
@@ -47,8 +54,16 @@ static NEVER: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
 /// Headings that survey tools use, and that a question might have in another file.
 static TOOL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "^(status|progress|finished|seed|last ?page|start ?language|user ?language|response ?(set|type)|distribution ?channel|ref ?url|referrer url|total score|score|consent|complete)$\
-         | complete$| do( \\d+)?$|display order",
+        "^(status|progress|finished|seed|last ?page|start ?language|user ?language|response ?(set|type)|distribution ?channel|ref ?url|referrer url\
+         |total (score|points)|score|sc\\d|consent|complete|repeat instance|event name|data access group)$| complete$| do( \\d+)?$|display order",
+    )
+});
+
+/// Headings of ids and durations, unless the column repeats a few codes as a question does.
+static VAGUE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "^(respondent|response|case|record|participant|subject|user|person|session|worker|row|pid|index|no|nr|mobile\
+         |time( spent)?|elapsed|loi)$|(^| )(id|seconds|secs?|ms)$|^(duration|minutes)( |$)",
     )
 });
 
@@ -58,7 +73,7 @@ static UNORDERED: LazyLock<Regex> = LazyLock::new(|| {
         |marital( status)?|occupation|industry|sector|department|nationality|party|language|employment( status)?|condition|treatment|arm|group|site|wave|device|browser";
     pattern(&format!(
         "^(q ?\\d+ |dem[a-z]* |resp[a-z]* |census |home |political |your )?({noun})( \\d+| code| cat| id| name| of residence| identity)?$\
-         |^(in |from )?(what|which|whats)( is| of (these|the following)( best describes)?| best describes)?( your)?( current)? ({noun})s?( (do|are|were) you.*)?$|^where do you live$"
+         |^(in |from )?(what|which|whats)( is| of (these|the following)( best describes)?| best describes)?( your)?( current)? ({noun})s?( (do|are|were) you.*)?$|^where do you live$|^(in )?(what|which) (part of the country|area) do you live( in)?$"
     ))
 });
 
@@ -78,8 +93,26 @@ fn headings(column: &Column) -> impl Iterator<Item = String> {
 /// Whether several headings are a survey tool's own.
 pub(super) fn is_tool_export(table: &Table) -> bool {
     let is_tools =
-        |column: &&Column| headings(column).any(|name| NEVER[1..].iter().any(|(never, _)| never.is_match(&name)));
+        |column: &&Column| headings(column).any(|name| NEVER[1..4].iter().any(|(never, _)| never.is_match(&name)));
     table.columns.iter().filter(is_tools).count() >= 2 || table.column("record_id").is_some()
+}
+
+/// Whether cells list several answers, as in "1,3" or "Bus;Train".
+fn is_multiple(answers: &[&Level], total: usize) -> bool {
+    fn parts(level: &Level) -> Vec<&str> {
+        level.text.split([',', ';', '|']).map(str::trim).collect()
+    }
+    let alone: FxHashSet<&str> = answers.iter().take(5000).map(|level| &*level.text).collect();
+    let (lists, others): (Vec<&Level>, Vec<&Level>) =
+        answers.iter().take(5000).filter(|level| parts(level).len() > 1).partition(|level| {
+            let (parts, is_decimal) = (parts(level), level.number.is_some());
+            parts.iter().filter(|part| alone.contains(*part)).count() > 1 && (!is_decimal || parts[0] < parts[1])
+        });
+    // With decimal commas there would be numbers such as 3,2 as well, or else only halves.
+    let are_decimals = others.iter().any(|level| level.number.is_some())
+        && lists.iter().all(|level| level.number.is_some())
+        || lists.iter().all(|level| level.number.is_some_and(|number| number.fract() == 0.5));
+    !are_decimals && lists.iter().map(|level| level.count).sum::<usize>() * 50 > total
 }
 
 pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
@@ -91,7 +124,7 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
     }
     let answers: Vec<_> = column.answers().collect();
     let total: usize = answers.iter().map(|level| level.count).sum();
-    let share = |test: &dyn Fn(&crate::table::Level) -> bool| {
+    let share = |test: &dyn Fn(&Level) -> bool| {
         answers.iter().filter(|level| test(level)).map(|level| level.count).sum::<usize>() as f64 / total.max(1) as f64
     };
     // A question about the state or about work is still a question if its answers are a scale.
@@ -108,8 +141,25 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
     if from_tool && named(&TOOL) && !is_scale {
         return left_out("about the response, not an answer");
     }
-    if column.name.ends_with("_TEXT") || column.name.ends_with("[other]") || column.name.ends_with("[comment]") {
+    if ["_TEXT", "[other]", "[Other]", "comment]", "[Comment]", "[Feedback]"]
+        .iter()
+        .any(|end| column.name.ends_with(end))
+        && !is_scale
+    {
         return left_out("free text");
+    }
+    if column.name.ends_with("[Score]") {
+        return left_out("calculated from other answers");
+    }
+    if column.name.contains("___") || column.name.contains("(choice=") || is_multiple(&answers, total) {
+        return left_out(TICK_BOX);
+    }
+    if named(&VAGUE) && !is_scale && answers.len() > 11.min(total / 2) {
+        return left_out("an id or a duration");
+    }
+    // Consent, an instruction or a tick box.
+    if from_tool && answers.len() == 1 && total >= 20 {
+        return left_out("everyone gave the same answer");
     }
     if total == 0 {
         return left_out("empty");
@@ -121,7 +171,8 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
     if numeric < 0.5 && share(&|level| PRIVATE_VALUE.is_match(&level.text)) > 0.1 {
         return left_out("a personal detail");
     }
-    let distinct = answers.iter().map(|level| words::plain(&level.text)).collect::<rustc_hash::FxHashSet<_>>().len();
+    let distinct =
+        answers.iter().take(10 * MAX_LEVELS).map(|level| words::plain(&level.text)).collect::<FxHashSet<_>>().len();
     if !is_scale
         && numeric < 0.5
         && (distinct > MAX_LEVELS || (share(&|level| level.count == 1) > 0.4 && labels::ordered(&wordings).is_none()))
@@ -135,6 +186,9 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
             (false, true) => Purpose::Settled(Role::Covariate(Usage::Subgroup)),
             (false, false) => left_out("too many categories"),
         };
+    }
+    if column.unasked {
+        return left_out("embedded data, not an answer");
     }
     // A stray word among numbers is a slip, which `fit` reports with its row.
     if numeric > 0.9 || share(&|level| level.number.is_some() || words::embedded_code(&level.text).is_some()) == 1.0 {

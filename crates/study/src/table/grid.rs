@@ -46,6 +46,17 @@ impl<'a> Grid<'a> {
         Ok(())
     }
 
+    /// Moves on to a cell, leaving blank those before it.
+    pub fn skip_to(&mut self, row: usize, column: usize) -> Result<()> {
+        if self.rows.last() != Some(&(row as u32)) {
+            self.start_row(row)?;
+        }
+        if column < self.place {
+            return Err(self.refuse("this row's cells are out of order; save the file again".into()));
+        }
+        (self.place..column).try_for_each(|_| self.push(""))
+    }
+
     #[inline]
     pub fn push(&mut self, text: &str) -> Result<()> {
         if self.place == self.columns.len() {

@@ -1,8 +1,8 @@
 //! Finds the headings among titles, extra header rows, empty rows and footers, and names the columns.
 
-use super::{Column, Table, words};
+use super::{Column, Table, tools, words};
 use crate::error::{Error, Result, listed, quoted};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 /// How far down the headings may stand.
 const HEAD_ROWS: usize = 40;
@@ -34,26 +34,23 @@ pub(super) fn shape(mut table: Table) -> Result<Table> {
     headers.extend(below.next_if(|&row| is_second_header(&table, head[first], row, survey_monkey)));
     let tags = below
         .next_if(|&row| texts(&table, row).any(|text| text.contains("\"ImportId\"") || text.contains("'ImportId'")));
-    read_headings(&mut table, &headers)?;
+    read_headings(&mut table, &headers, survey_monkey)?;
+    if let Some(row) = tags {
+        tools::mark_embedded_data(&mut table, row);
+    }
 
     let start = tags.unwrap_or(headers[headers.len() - 1]) + 1;
     let mut keep = used;
     keep[..start].fill(false);
     drop_asides(&mut table, &mut keep, headers[0]);
-    for column in &mut table.columns {
-        let mut keep = keep.iter();
-        column.cells.retain(|&cell| {
-            let kept = keep.next() == Some(&true);
-            column.levels[cell as usize].count -= usize::from(!kept);
-            kept
-        });
-    }
-    let mut keep = keep.iter();
-    table.rows.retain(|_| keep.next() == Some(&true));
+    table.keep_rows(&keep);
     if table.rows.is_empty() {
         return Err(Error::file(&table.path, "there are headings but no rows under them"));
     }
     unnamed_columns(&mut table)?;
+    if headers.len() > 1 {
+        tools::condense(&mut table);
+    }
     Ok(table)
 }
 
@@ -79,7 +76,7 @@ fn is_second_header(table: &Table, first: usize, row: usize, survey_monkey: bool
     lone.len() >= 2 && (lone.len() * 5 >= repeating().count() * 4 || under_blanks >= 2)
 }
 
-fn read_headings(table: &mut Table, headers: &[usize]) -> Result<()> {
+fn read_headings(table: &mut Table, headers: &[usize], survey_monkey: bool) -> Result<()> {
     let top: Vec<String> = texts(table, headers[0]).map(String::from).collect();
     let numbers = || table.columns.iter().map(|column| column.cell(headers[0])).filter(|cell| cell.number.is_some());
     let distinct: FxHashSet<_> = numbers().map(|cell| &cell.text).collect();
@@ -87,28 +84,30 @@ fn read_headings(table: &mut Table, headers: &[usize]) -> Result<()> {
         let place = format!("row {}", table.rows[headers[0]]);
         return Err(Error::place(&table.path, place, "this row holds answers; put a row of column names above it"));
     }
+    let second: Vec<String> = headers.get(1).map_or(Vec::new(), |&row| texts(table, row).map(String::from).collect());
+    let below = |index: usize| second.get(index).filter(|text| !text.is_empty()).cloned();
     let mut question = String::new();
     for (index, column) in table.columns.iter_mut().enumerate() {
-        let under = headers.get(1).map(|&row| column.cell(row).text.to_string()).filter(|text| !text.is_empty());
-        let is_grid =
-            top[index].is_empty() || top[index].contains(' ') && top.get(index + 1).is_some_and(String::is_empty);
+        let is_grid = top[index].is_empty() || below(index + 1).is_some() && top[index + 1].is_empty();
         if !top[index].is_empty() {
             question = top[index].clone();
         }
-        (column.name, column.wording) = match under {
+        (column.name, column.wording) = match below(index) {
             Some(kind) if kind == "Response" => (question.clone(), None),
-            Some(kind) if kind == "Open-Ended Response" || kind.starts_with("Other (please") => {
+            Some(kind) if kind == "Open-Ended Response" || kind.contains("(please specify") => {
                 column.unfit = (kind != "Open-Ended Response").then_some("free text");
                 (if top[index].is_empty() { format!("{question} [{kind}]") } else { question.clone() }, None)
             }
             Some(row) if is_grid && !question.is_empty() => (format!("{question} [{row}]"), None),
+            // A grid of one row.
+            Some(row) if survey_monkey => (format!("{question} [{row}]"), None),
             wording => (top[index].clone(), wording),
         };
     }
     Ok(())
 }
 
-/// Rows that are no respondent: repeated headings, notes and totals at the foot, and Qualtrics previews.
+/// Rows that are no respondent: repeated headings, and notes and totals at the foot.
 fn drop_asides(table: &mut Table, keep: &mut [bool], header: usize) {
     let Some(lead) = table.columns.iter().find(|column| column.cells[header] != 0) else { return };
     let repeats_header = |row: usize| table.columns.iter().all(|column| column.cells[row] == column.cells[header]);
@@ -133,17 +132,6 @@ fn drop_asides(table: &mut Table, keep: &mut [bool], header: usize) {
             listed(asides.iter().map(|&row| table.rows[row]))
         ));
     }
-    let named = |names: &[&str]| table.columns.iter().find(|column| column.names().any(|name| names.contains(&name)));
-    if let (Some(status), Some(_)) = (named(&["Status"]), named(&["ResponseId", "ResponseID"])) {
-        let is_test = |row: &usize| {
-            matches!(&*status.cell(*row).text, "1" | "2" | "8" | "Survey Preview" | "Survey Test" | "Spam")
-        };
-        let before = asides.len();
-        asides.extend((0..keep.len()).filter(|&row| keep[row]).filter(is_test));
-        if asides.len() > before {
-            table.notes.push(format!("left out {} Qualtrics previews, tests and spam", asides.len() - before));
-        }
-    }
     asides.into_iter().for_each(|row| keep[row] = false);
 }
 
@@ -166,76 +154,4 @@ fn unnamed_columns(table: &mut Table) -> Result<()> {
         quoted(&last.cell(row).text)
     );
     Err(Error::place(&table.path, format!("row {}", table.rows[row]), cause))
-}
-
-/// Gives each column an id, and splits wording from headings that are sentences.
-pub(super) fn name_columns(table: &mut Table) -> Result<()> {
-    let mut candidates = Vec::new();
-    for (index, column) in table.columns.iter_mut().enumerate() {
-        if column.name.is_empty() {
-            column.name = format!("column {}", index + 1);
-            column.unfit = Some("it has no heading");
-        }
-        let (ids, wording) = split_heading(&column.name);
-        column.wording =
-            column.wording.take().or(wording).map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
-        candidates.push(ids);
-    }
-    // Each column takes the shortest of its ids that no other could take.
-    let mut uses = FxHashMap::<&String, usize>::default();
-    candidates
-        .iter()
-        .flat_map(|ids| ids.iter().collect::<FxHashSet<_>>())
-        .for_each(|id| *uses.entry(id).or_default() += 1);
-    let mut taken = FxHashMap::<&String, usize>::default();
-    for (column, ids) in table.columns.iter_mut().zip(&candidates) {
-        let id = ids.iter().find(|id| uses[id] == 1).unwrap_or(&ids[ids.len() - 1]);
-        let count = taken.entry(id).and_modify(|count| *count += 1).or_insert(1);
-        if *count > 1 && column.wording.is_none() && !column.name.contains(' ') {
-            return Err(Error::file(
-                &table.path,
-                format!("two columns are named {}; rename one", quoted(&column.name)),
-            ));
-        }
-        column.id = if *count == 1 { id.clone() } else { format!("{id}_{count}") };
-    }
-    Ok(())
-}
-
-/// The ids that a heading could have, the best first, and its wording.
-fn split_heading(heading: &str) -> (Vec<String>, Option<String>) {
-    let is_code = |text: &str| !text.is_empty() && text.len() <= 64 && !text.contains(char::is_whitespace);
-    let slug = |text: &str, most: usize| {
-        let words: Vec<_> =
-            words::plain(text).split(' ').take(most).map(|word| word.chars().take(20).collect::<String>()).collect();
-        words.join("_").chars().take(48).collect::<String>()
-    };
-    // LimeSurvey can write "code. wording".
-    let coded = heading.split_once(". ").filter(|(code, _)| {
-        is_code(code)
-            && code.contains(|c: char| c.is_ascii_digit() || c == '[')
-            && code.starts_with(char::is_alphabetic)
-    });
-    let (code, sentence) = coded.map_or_else(
-        || if is_code(heading) { (Some(heading), None) } else { (None, Some(heading)) },
-        |(code, rest)| (Some(code), Some(rest)),
-    );
-    let bracketed = |text| str::strip_suffix(text, ']').and_then(|text| text.rsplit_once('['));
-    let wording =
-        sentence.map(|text| bracketed(text).map_or(text.into(), |(stem, row)| format!("{} {row}", stem.trim())));
-    let ids = match code {
-        Some(code) => match bracketed(code) {
-            Some((stem, row)) if !row.starts_with("SQ") && row.starts_with(char::is_alphabetic) => {
-                vec![row.into(), format!("{stem}_{row}")]
-            }
-            Some((stem, row)) => vec![format!("{stem}_{row}")],
-            None => vec![code.into()],
-        },
-        None => {
-            let row = bracketed(heading).map_or(heading, |(_, row)| row);
-            let digest = &askfew_engine::id_of(heading)[..4];
-            vec![slug(row, 5), slug(row, 9), format!("{}_{digest}", slug(row, 5))]
-        }
-    };
-    (ids, wording)
 }

@@ -1,7 +1,7 @@
 //! SPSS and Stata files, which carry wording, value labels and declared missing values.
 
-use super::Table;
 use super::grid::Grid;
+use super::{Table, damaged};
 use crate::error::{Error, Result};
 use ambers::MissingSpec;
 use arrow_array::cast::AsArray;
@@ -14,10 +14,6 @@ use std::path::Path;
 
 const BATCH_ROWS: usize = 4096;
 const DATE: &str = "a date or time";
-
-fn damaged<E: ToString>(path: &Path) -> impl Fn(E) -> Error {
-    move |error| Error::file(path, format!("this file is damaged or cut short: {}", error.to_string()))
-}
 
 fn empty(path: &Path) -> Error {
     Error::file(path, "there are no rows of answers")
@@ -42,7 +38,8 @@ fn push_spss(grid: &mut Grid, array: &ArrayRef, row: usize, missing: &[MissingSp
 }
 
 pub(super) fn spss(bytes: &[u8], path: &Path) -> Result<Table> {
-    let mut scanner = ambers::scan_sav_from_reader(Cursor::new(bytes), BATCH_ROWS).map_err(damaged(path))?;
+    let mut scanner =
+        ambers::scan_sav_from_reader(Cursor::new(bytes), BATCH_ROWS).map_err(|error| damaged(path, error))?;
     let (about, schema) = (scanner.metadata().clone(), scanner.schema());
     let missing: Vec<_> = schema
         .fields()
@@ -50,7 +47,7 @@ pub(super) fn spss(bytes: &[u8], path: &Path) -> Result<Table> {
         .map(|field| about.variable_missing_values.get(field.name()).map_or(&[][..], Vec::as_slice))
         .collect();
     let (mut grid, mut number) = (Grid::new(path), 0);
-    while let Some(batch) = scanner.next_batch().map_err(damaged(path))? {
+    while let Some(batch) = scanner.next_batch().map_err(|error| damaged(path, error))? {
         for row in 0..batch.num_rows() {
             number += 1;
             grid.start_row(number)?;
@@ -62,7 +59,7 @@ pub(super) fn spss(bytes: &[u8], path: &Path) -> Result<Table> {
         }
     }
     if about.number_rows.is_some_and(|rows| rows > number as i64) {
-        return Err(damaged(path)(format!("it ends after {number} rows")));
+        return Err(damaged(path, format!("it ends after {number} rows")));
     }
     let mut table = (number > 0).then(|| grid.finish(false)).ok_or_else(|| empty(path))?;
     for ((column, field), missing) in table.columns.iter_mut().zip(schema.fields()).zip(missing) {
@@ -97,16 +94,16 @@ fn is_declared(missing: &[MissingSpec], number: f64) -> bool {
 const LARGEST_STATA_CODE: i32 = 2_147_483_620;
 
 pub(super) fn stata(bytes: &[u8], path: &Path) -> Result<Table> {
-    let fail = damaged(path);
+    let fail = |error| damaged(path, error);
     let mut notes = DtaReader::new()
         .from_reader(Cursor::new(bytes))
         .read_header()
         .and_then(|file| file.read_schema())
-        .map_err(&fail)?;
-    notes.skip_to_end().map_err(&fail)?;
-    let mut records = notes.into_record_reader().map_err(&fail)?;
+        .map_err(fail)?;
+    notes.skip_to_end().map_err(fail)?;
+    let mut records = notes.into_record_reader().map_err(fail)?;
     let (schema, mut grid, mut number) = (records.schema().clone(), Grid::new(path), 0);
-    while let Some(record) = records.read_record().map_err(&fail)? {
+    while let Some(record) = records.read_record().map_err(fail)? {
         number += 1;
         grid.start_row(number)?;
         for value in record.values() {
@@ -127,10 +124,10 @@ pub(super) fn stata(bytes: &[u8], path: &Path) -> Result<Table> {
         }
     }
     let mut table = (number > 0).then(|| grid.finish(false)).ok_or_else(|| empty(path))?;
-    let mut long_texts = records.into_long_string_reader().map_err(&fail)?;
-    long_texts.skip_to_end().map_err(&fail)?;
-    let mut label_sets = long_texts.into_value_label_reader().map_err(&fail)?;
-    while let Some(set) = label_sets.read_value_label_set().map_err(&fail)? {
+    let mut long_texts = records.into_long_string_reader().map_err(fail)?;
+    long_texts.skip_to_end().map_err(fail)?;
+    let mut label_sets = long_texts.into_value_label_reader().map_err(fail)?;
+    while let Some(set) = label_sets.read_value_label_set().map_err(fail)? {
         let entries = set.entries().iter().filter(|entry| entry.value() <= LARGEST_STATA_CODE);
         let labels: Vec<_> = entries.map(|entry| (f64::from(entry.value()), entry.label().to_string())).collect();
         let users = table

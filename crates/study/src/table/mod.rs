@@ -1,10 +1,13 @@
 //! The one reader of tables, whatever tool saved them.
 
+mod archive;
 mod delimited;
 mod dictionary;
 mod grid;
 mod header;
 mod labelled;
+mod names;
+mod tools;
 pub mod words;
 mod workbook;
 
@@ -17,6 +20,8 @@ pub const MAX_ROWS: usize = 2_000_000;
 pub const MAX_COLUMNS: usize = 10_000;
 pub const MAX_CELLS: usize = 500_000_000;
 pub const MAX_CELL_BYTES: usize = 1 << 20;
+
+pub(crate) const TICK_BOX: &str = "part of a multiple choice";
 
 #[derive(Debug)]
 pub struct Table {
@@ -40,6 +45,8 @@ pub struct Column {
     pub labels: Vec<(f64, String)>,
     /// Why the file itself says that this is no rating, if it does.
     pub unfit: Option<&'static str>,
+    /// Whether the file says that this was recorded about the respondent, and not asked.
+    pub unasked: bool,
     /// The first is the blank.
     pub levels: Vec<Level>,
     pub cells: Vec<u32>,
@@ -52,12 +59,20 @@ pub struct Level {
     pub count: usize,
 }
 
+fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::file(path, format!("this file is damaged or cut short: {cause}"))
+}
+
+fn too_large(path: &Path) -> Error {
+    Error::file(path, "a table is at most 2 GB; a random sample of its rows will serve as well")
+}
+
 impl Table {
     pub fn read(path: &Path) -> Result<Self> {
         let file = std::fs::File::open(path).in_file(path)?;
         let details = file.metadata().in_file(path)?;
         if details.len() > MAX_FILE_BYTES {
-            return Err(Error::file(path, "a table is at most 2 GB; a random sample of its rows will serve as well"));
+            return Err(too_large(path));
         }
         let mut bytes = Vec::with_capacity(details.len() as usize + 1);
         file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).in_file(path)?;
@@ -66,6 +81,13 @@ impl Table {
 
     /// Goes by the content, since extensions are often wrong. `path` is only for messages.
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
+        match archive::unpack(bytes, path)? {
+            Some((name, inner)) => Self::parse_unpacked(&inner, &path.join(name)),
+            None => Self::parse_unpacked(bytes, path),
+        }
+    }
+
+    fn parse_unpacked(bytes: &[u8], path: &Path) -> Result<Self> {
         let mut table = match bytes {
             [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => workbook::read(bytes, path)?,
             [b'$', b'F', b'L', b'2' | b'3', ..] => labelled::spss(bytes, path)?,
@@ -73,8 +95,23 @@ impl Table {
             _ if bytes.starts_with(b"<stata_dta>") => labelled::stata(bytes, path)?,
             _ => header::shape(delimited::read(bytes, path)?)?,
         };
-        header::name_columns(&mut table)?;
+        names::name_columns(&mut table)?;
+        tools::drop_previews(&mut table);
+        tools::mark_timings(&mut table);
         Ok(table)
+    }
+
+    fn keep_rows(&mut self, keep: &[bool]) {
+        for column in &mut self.columns {
+            let mut keep = keep.iter();
+            column.cells.retain(|&cell| {
+                let kept = keep.next() == Some(&true);
+                column.levels[cell as usize].count -= usize::from(!kept);
+                kept
+            });
+        }
+        let mut keep = keep.iter();
+        self.rows.retain(|_| keep.next() == Some(&true));
     }
 
     /// The column with this id or heading, or else the only one that matches but for case and spacing.

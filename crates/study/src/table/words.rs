@@ -32,7 +32,7 @@ pub fn means_missing(text: &str) -> bool {
         let phrase = "n ?a|<na>|n ?k|d ?k|nan|null( )?|missing( values?| data)?|unknown|blank|skipped|not asked|no (answer|response|opinion)\
             |(i )?(dont|do not) know( enough.*)?|(im |i am )?not sure|unsure|(cant|cannot|can not) (say|choose|remember)|not applicable\
             |(does not|doesnt) apply( to me)?|refused?|refusal|declined?( to (answer|say|state))?|not answered|unanswered\
-            |(i |id |i would |would )?(prefer|rather) not( to)?( (say|answer|respond|disclose))?|havent heard( enough| of).*";
+            |(i |id |i would |would )?(prefer|rather) not( to)?( (say|answer|respond|disclose))?|havent heard( enough| of).*|never heard of.*|(i )?(dont|do not) (want|wish) to (say|answer)|not displayed|not shown|seen but unanswered|system missing|sysmis|item nonresponse|inapplicable|inap|(unable to|cant|cannot) (judge|rate|assess)|no basis to judge";
         Regex::new(&format!("^({phrase})(( or)? ({phrase}))*$")).expect("the pattern is valid")
     });
     let stata = matches!(text.as_bytes(), [b'.', b'a'..=b'z']);
@@ -52,12 +52,25 @@ pub fn is_conventional_gap(code: f64) -> bool {
 pub fn embedded_code(text: &str) -> Option<(f64, &str)> {
     static FORMS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         [
-            r"^[(\[]?(?<code>[-+]?\d{1,3})(?:[)\].:=,]\s*|\s*[-–—=]\s*|\s+)\(?(?<words>[^\d\s].*?)\)?$",
-            r"^(?<words>\D+?)\s*[(\[=]\s*(?<code>[-+]?\d{1,3})[)\]]?$",
+            r"^[(\[]?(?<code>[-+]?\d{1,3})(?:[)\].:=,]\s*|\s*[-–—=]\s*|\s+)\(?(?<words>\p{L}(?s:.*?))\)?$",
+            r"^(?<words>\D+?)\s*(?:[(\[=:\n]|\s[-–—]\s)\s*(?<code>[-+]?\d{1,3})[)\]]?$",
             r"^(?:AO|A|L)(?<code>\d{1,3})(?<words>)$",
         ]
         .map(|form| Regex::new(form).expect("the pattern is valid"))
     });
     let found = FORMS.iter().find_map(|form| form.captures(text))?;
-    Some((found["code"].parse().ok()?, found.name("words")?.as_str()))
+    let words = found.name("words")?.as_str();
+    // "1 to 2 times" is an amount, and its number is no code.
+    let is_range = words.starts_with("to ") || words.starts_with("or ") && words.contains(|c: char| c.is_ascii_digit());
+    Some((found["code"].parse().ok().filter(|_| !is_range)?, words))
+}
+
+/// Survey tools' editors save wording as HTML.
+pub fn without_tags(html: &str) -> String {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("(?i)</?(a|b|br|div|em|font|h[1-6]|i|img|li|ol|p|span|strong|u|ul)( [^<>]*)?/?>|&nbsp;")
+            .expect("the pattern is valid")
+    });
+    let text = TAG.replace_all(html, " ").replace("&#39;", "'").replace("&quot;", "\"").replace("&amp;", "&");
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
