@@ -5,7 +5,7 @@ mod site;
 mod terminal;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{collect, design, field, init};
+use commands::{collect, crowd, design, field, init};
 use std::process::ExitCode;
 
 /// Adaptive surveys: ask each respondent the few questions that say most about the rest.
@@ -36,6 +36,9 @@ enum Command {
     Import(collect::Import),
     /// Write the interviews as a table, with predictions for what was not asked
     Export(field::Export),
+    /// Try, review and plan crowd questions
+    #[command(subcommand)]
+    Crowd(crowd::Crowd),
     /// Erase interviews for good
     Erase(collect::Erase),
     /// Copy a study, even a running one, into a new folder
@@ -60,6 +63,7 @@ fn main() -> ExitCode {
         Command::Serve(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Export(command) => command.run(),
+        Command::Crowd(command) => command.run(),
         Command::Erase(command) => command.run(),
         Command::Backup(command) => command.run(),
         Command::Move(command) => command.run(),

@@ -1,5 +1,6 @@
 //! The files that a browser loads, from those that the build embedded.
 
+use crate::commands::{Stored, crowd};
 use crate::say;
 use anyhow::{Context, Result};
 use askfew_study::folder::{Study, write_bytes};
@@ -37,8 +38,8 @@ pub fn served_files(_study: &Study, version: &Version) -> Result<Files> {
 
 #[derive(clap::Args)]
 pub struct Site {
-    /// The study's folder
-    study: PathBuf,
+    #[command(flatten)]
+    stored: Stored,
     /// The folder to write
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -46,12 +47,13 @@ pub struct Site {
 
 impl Site {
     pub fn run(self) -> Result<()> {
-        let study = Study::open(&self.study)?;
+        let study = Study::open(&self.stored.study)?;
         let version = study.current()?;
         study.archive(&version)?;
         let versions =
             study.versions()?.into_iter().map(|version| (format!("versions/{}.json", version.id), version.json.into()));
-        for (name, bytes) in site_files(&version)?.into_iter().chain(versions) {
+        let snapshot = crowd::snapshot(&self.stored, &study)?.map(|json| ("crowd.json".into(), json.into()));
+        for (name, bytes) in site_files(&version)?.into_iter().chain(versions).chain(snapshot) {
             write_bytes(&self.out.join(name), &bytes)?;
         }
         say!("Wrote version {} to {}.", version.id, self.out.display());

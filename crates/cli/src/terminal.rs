@@ -13,10 +13,15 @@ pub fn warn(message: impl std::fmt::Display) {
     eprintln!("warning: {message}");
 }
 
-/// Runs `job` under a progress bar, which shows only on a terminal.
-pub fn with_progress<T>(title: &'static str, job: impl FnOnce(askfew_study::fit::Progress) -> T) -> T {
+/// A progress bar, which shows only on a terminal.
+pub fn bar(title: &'static str, steps: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {bar:40} {percent}% {elapsed}").expect("the template is valid");
-    let bar = ProgressBar::new(1000).with_style(style).with_message(title);
+    ProgressBar::new(steps).with_style(style).with_message(title)
+}
+
+/// Runs `job` under a progress bar.
+pub fn with_progress<T>(title: &'static str, job: impl FnOnce(askfew_study::fit::Progress) -> T) -> T {
+    let bar = bar(title, 1000);
     let result = job(&|done| bar.set_position((done * 1000.0) as u64));
     bar.finish_and_clear();
     result

@@ -1,5 +1,6 @@
 //! The interviews that a study has collected, as every analysis sees them.
 
+use crate::crowd::Ledger;
 use crate::error::{Error, Result, listed, quoted};
 use crate::record::{Answer, Entry, Record, Status, Via};
 use crate::sample::{Sample, given};
@@ -107,6 +108,7 @@ pub struct Field {
     pub cases: Vec<Case>,
     pub joined: IndexMap<String, Joined>,
     pub counts: Counts,
+    pub crowd: Ledger,
     ids: FxHashMap<String, usize>,
     /// For each version, where each of the field's questions stands in it.
     places: Vec<Vec<Option<usize>>>,
@@ -136,7 +138,8 @@ impl Field {
             .iter()
             .map(|version| questions.iter().map(|question| version.place(&question.id)).collect())
             .collect();
-        Self { versions, questions, cases: Vec::new(), joined: IndexMap::new(), counts: Counts::default(), ids, places }
+        let (counts, crowd) = Default::default();
+        Self { versions, questions, cases: Vec::new(), joined: IndexMap::new(), counts, crowd, ids, places }
     }
 
     /// A record that its version could not have given is read as if the version were unknown.

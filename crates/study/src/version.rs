@@ -1,3 +1,4 @@
+use crate::crowd::is_item_id;
 use crate::error::{Error, Result, listed, quoted};
 use crate::survey::{Question, Survey};
 use askfew_engine::{Bank, Design, Item, Likelihood, Model, Quota, Rule, Scale, Term, hex};
@@ -35,7 +36,7 @@ impl Version {
     /// Without a model the bank is a random split questionnaire: every question asked is a check.
     pub fn new(survey: &Survey, model: Option<&Model>) -> Result<Self> {
         let mut design = design(survey);
-        let model = match model {
+        let model = match model.filter(|_| !survey.bank.is_empty()) {
             Some(model) => matched(survey, model)?,
             None => {
                 design =
@@ -104,9 +105,9 @@ fn matched(survey: &Survey, model: &Model) -> Result<Model> {
         }
     };
     let items: Vec<_> = survey.bank.iter().map(item).collect::<Result<_>>()?;
-    if let Some(extra) =
-        model.items.iter().find(|item| items.len() < model.items.len() && !items.iter().any(|kept| kept.id == item.id))
-    {
+    // Crowd items in the model serve predictions only.
+    let is_extra = |item: &&Item| !is_item_id(&item.id) && !items.iter().any(|kept| kept.id == item.id);
+    if let Some(extra) = model.items.iter().filter(|_| items.len() < model.items.len()).find(is_extra) {
         return Err(mismatch(format!("it has a question {} that the survey lacks", quoted(&extra.id))));
     }
     if let Some(extra) =

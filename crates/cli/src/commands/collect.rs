@@ -125,6 +125,7 @@ impl Import {
                 refused.extend(found.refused);
                 joined |= found.cells > 0;
             }
+            super::crowd::process(&study, store).await?;
             if joined {
                 let field = store.field(&study, true).await?;
                 for (name, column) in &field.joined {

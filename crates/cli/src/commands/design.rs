@@ -10,7 +10,7 @@ use askfew_study::folder::{Study, write_bytes, write_file};
 use askfew_study::sample::{OffScale, Sample};
 use askfew_study::sheet::{Cell, Heading, Sheet};
 use askfew_study::survey::{Method, Survey};
-use askfew_study::{fit, replay};
+use askfew_study::{crowd, fit, replay};
 use rayon::prelude::*;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -116,7 +116,7 @@ impl Fit {
         }
         let field =
             (self.field || self.pilot.is_none()).then(|| self.collected.load()).transpose()?.map(|(_, field)| field);
-        let mut collected_with = None;
+        let (mut collected_with, mut survey) = (None, study.survey.clone());
         if let Some(field) = &field {
             ensure!(
                 !field.cases.is_empty(),
@@ -124,6 +124,10 @@ impl Fit {
             );
             sample.append(field.sample());
             sources.push(format!("{} interviews from the field", field.cases.len()));
+            if let Some(results) = crowd::Results::of(field) {
+                let (added, least) = (crowd::widen(&mut survey, &mut sample, &results), crowd::MIN_MODELLED_RATINGS);
+                say!("{added} crowd items have {least} ratings or more, and join the model.");
+            }
             let newest_fitted = field
                 .cases
                 .iter()
@@ -133,11 +137,7 @@ impl Fit {
             collected_with = newest_fitted.map(|version| field.versions[version].bank.model());
         }
         let fitted = with_progress("Fitting", |progress| {
-            fit::fit(
-                &study.survey,
-                &sample,
-                fit::Options { rank: self.rank, seed: self.seed, collected_with, progress },
-            )
+            fit::fit(&survey, &sample, fit::Options { rank: self.rank, seed: self.seed, collected_with, progress })
         })?;
         let method = match study.survey.model.method {
             Method::Marginal => "marginal likelihood",
@@ -250,9 +250,6 @@ impl Order {
     pub fn run(self) -> Result<()> {
         let version = Study::open(&self.study)?.current()?;
         let sheet = replay::fixed_order(&version)?;
-        self.out.map_or_else(
-            || sheet.csv(&mut std::io::stdout().lock()).context("cannot print the table"),
-            |path| Ok(sheet.save(&path)?),
-        )
+        super::save_or_print(&sheet, self.out.as_deref())
     }
 }

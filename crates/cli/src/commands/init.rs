@@ -7,8 +7,9 @@ use askfew_study::survey::{Preset, Survey};
 use askfew_study::table::Table;
 use std::path::{Path, PathBuf};
 
-const TEMPLATES: [(&str, &str); 2] = [
+const TEMPLATES: [(&str, &str); 3] = [
     ("blank", include_str!("../../../../examples/blank/survey.toml")),
+    ("issues", include_str!("../../../../examples/issues/survey.toml")),
     ("opinions", include_str!("../../../../examples/opinions/survey.toml")),
 ];
 

@@ -1,14 +1,17 @@
 pub mod collect;
+pub mod crowd;
+mod crowd_plan;
 pub mod design;
 pub mod field;
 pub mod init;
 
 use crate::terminal::warn;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use askfew_collector::store::Store;
 use askfew_study::field::Field;
 use askfew_study::folder::Study;
 use askfew_study::sample::{OffScale, Sample};
+use askfew_study::sheet::Sheet;
 use askfew_study::table::Table;
 use std::path::{Path, PathBuf};
 
@@ -66,6 +69,14 @@ pub fn distinct(output: &Path, input: &Path) -> Result<()> {
     let same = output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
     ensure!(!same, "{} is also the input; write to another file", output.display());
     Ok(())
+}
+
+/// Writes the table to a file, or to the terminal if none is named.
+pub fn save_or_print(sheet: &Sheet, path: Option<&Path>) -> Result<()> {
+    match path {
+        Some(path) => Ok(sheet.save(path)?),
+        None => sheet.csv(&mut std::io::stdout().lock()).context("cannot print the table"),
+    }
 }
 
 /// `results.csv` and `codebook` give `results-codebook.csv`.

@@ -51,7 +51,10 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), env: [("ASKFEW_TOKEN", TOKEN.into())].into() }
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            env: [("ASKFEW_TOKEN", TOKEN.into()), ("HF_HUB_OFFLINE", "1".into())].into(),
+        }
     }
 
     /// With `survey` as the study `study`.

@@ -22,12 +22,15 @@ pub(super) struct Assets {
     lasting_query: String,
 }
 
+pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
+}
+
 impl Assets {
     pub fn new(files: Vec<(String, Vec<u8>)>, build: &str) -> Self {
         let asset = |(name, bytes): (String, Vec<u8>)| {
-            let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
-            let gzipped =
-                encoder.write_all(&bytes).and_then(|()| encoder.finish()).expect("writing to memory cannot fail");
+            let gzipped = gzip(&bytes);
             let kind = mime_guess::from_path(&name).first_or_octet_stream();
             let charset = if kind.type_() == "text" { "; charset=utf-8" } else { "" };
             let tag = format!("W/\"{}\"", askfew_engine::id_of(&askfew_engine::hex(&gzipped)));

@@ -6,9 +6,11 @@ mod guard;
 mod reply;
 mod submit;
 
+pub(crate) use assets::gzip;
 pub use guard::token;
 pub(crate) use reply::Refusal;
 
+use crate::crowd::{self, Desk, Service};
 use crate::error::Result;
 use crate::store::Store;
 use askfew_study::folder::Study;
@@ -48,7 +50,9 @@ pub(crate) struct App {
     versions: RwLock<HashMap<String, Arc<Version>>>,
     assets: assets::Assets,
     guard: guard::Guard,
-    writer: submit::Writer,
+    pub writer: submit::Writer,
+    pub crowd: Option<Arc<Service>>,
+    pub qualtrics_key: Option<String>,
     /// Reports and downloads hold the whole field in memory, so they take turns.
     analysis: tokio::sync::Mutex<()>,
 }
@@ -76,7 +80,14 @@ pub async fn serve(
 ) -> Result<()> {
     let Config { study, version, store, files, build, token, rate } = config;
     store.keep_version(&version).await?;
+    let mut tasks = tokio::task::JoinSet::new();
+    let crowd = match Desk::open(&study, &store).await? {
+        Some(desk) => Some(Service::start(desk, &mut tasks).await?),
+        None => None,
+    };
     let app = Arc::new(App {
+        crowd,
+        qualtrics_key: crowd::routes::qualtrics_key()?,
         study,
         version: version.into(),
         versions: RwLock::default(),
@@ -89,13 +100,18 @@ pub async fn serve(
     let cors = CorsLayer::new().allow_origin(Any).allow_methods(Any).allow_headers(AllowHeaders::mirror_request());
     let public = Router::new()
         .route("/api/interviews", post(submit::submit))
+        .route("/api/crowd/text", post(crowd::routes::text))
         .route("/api/status", get(submit::status))
         .route_layer(from_fn_with_state(app.clone(), guard::limit_rate))
+        .route("/api/crowd", get(crowd::routes::snapshot))
+        .nest("/api/qualtrics", crowd::routes::for_qualtrics())
         .route("/api/health", get(|| async { "ok" }))
         .route("/versions/{file}", get(assets::version))
         .fallback(get(assets::file))
         .layer(cors.expose_headers([header::RETRY_AFTER]).max_age(Duration::from_secs(86_400)));
-    let private = admin::routes().route_layer(from_fn_with_state(app.clone(), guard::require_token));
+    let private = admin::routes()
+        .merge(crowd::routes::for_review())
+        .route_layer(from_fn_with_state(app.clone(), guard::require_token));
     let router = public
         .nest("/api/admin", private)
         .layer(DefaultBodyLimit::max(askfew_study::record::MAX_BYTES))
@@ -106,6 +122,7 @@ pub async fn serve(
     axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
         .with_graceful_shutdown(stop)
         .await?;
+    tasks.shutdown().await;
     app.store.close().await;
     Ok(())
 }

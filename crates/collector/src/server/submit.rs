@@ -16,7 +16,7 @@ const BATCH: usize = 512;
 type Job = (Row, oneshot::Sender<Result<(), Refusal>>);
 
 /// Commits whatever has arrived while the last commit ran, so that many records share one sync of the disk.
-pub(super) struct Writer(mpsc::Sender<Job>);
+pub(crate) struct Writer(mpsc::Sender<Job>);
 
 impl Writer {
     pub fn start(store: Store) -> Self {
@@ -32,7 +32,7 @@ impl Writer {
         Self(sender)
     }
 
-    async fn commit(&self, row: Row) -> Result<(), Refusal> {
+    pub async fn commit(&self, row: Row) -> Result<(), Refusal> {
         let busy = || Refusal(StatusCode::SERVICE_UNAVAILABLE, "the collector is busy".into());
         let (done, committed) = oneshot::channel();
         self.0.try_send((row, done)).map_err(|_| busy())?;

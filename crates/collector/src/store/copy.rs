@@ -46,10 +46,9 @@ impl Store {
         }
         to.commit().await?;
         // An earlier copy may hold interviews that have been erased since.
-        for id in sqlx::query_scalar::<_, String>("SELECT DISTINCT id FROM records WHERE id IN (SELECT id FROM erased)")
-            .fetch_all(&target.pool)
-            .await?
-        {
+        let erased =
+            "SELECT id FROM erased WHERE id IN (SELECT id FROM records) OR id IN (SELECT interview FROM crowd_texts)";
+        for id in sqlx::query_scalar::<_, String>(erased).fetch_all(&target.pool).await? {
             target.erase(&id).await?;
         }
         Ok(sqlx::query_scalar("SELECT COUNT(*) FROM records").fetch_one(&target.pool).await?)

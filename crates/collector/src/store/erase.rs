@@ -1,4 +1,5 @@
 use super::Store;
+use crate::crowd::ledger;
 use crate::error::Result;
 use askfew_study::record::Record;
 
@@ -13,6 +14,7 @@ impl Store {
     pub async fn erase(&self, id: &str) -> Result<bool> {
         let mut transaction = self.pool.begin().await?;
         let remember = "INSERT INTO erased (id) VALUES ($1) ON CONFLICT DO NOTHING";
+        ledger::lock(&mut transaction).await?;
         if !self.is_sqlite {
             // Waits for inserts that began before the id was listed.
             sqlx::query("LOCK TABLE records IN SHARE ROW EXCLUSIVE MODE").execute(&mut *transaction).await?;
@@ -42,11 +44,12 @@ impl Store {
                 sqlx::query(remember).bind(key_digest(variable, value.trim())).execute(&mut *transaction).await?;
             }
         }
+        let suggested = ledger::erase(&mut transaction, id).await?;
         transaction.commit().await?;
         if self.is_sqlite {
             // The log still holds the old pages.
             sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.pool).await?;
         }
-        Ok(!bodies.is_empty())
+        Ok(suggested || !bodies.is_empty())
     }
 }

@@ -26,13 +26,15 @@ const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode 
 pub struct Store {
     pub(crate) pool: AnyPool,
     is_sqlite: bool,
+    /// Whether new records are to be searched for suggestions and ratings.
+    has_crowd: bool,
 }
 
 impl Store {
     /// Opens `database`, a PostgreSQL URL or a SQLite file, or else the study's own file. It is created
     /// and migrated as needed.
     pub async fn open(study: &Study, database: Option<&str>) -> Result<Self> {
-        match database {
+        let store = match database {
             Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
                 // The password stays out of messages.
                 Self::connect(url, url.split('?').next().and_then(|url| url.rsplit('@').next()).unwrap_or_default())
@@ -40,7 +42,8 @@ impl Store {
             }
             Some(path) => Self::open_file(Path::new(path)).await,
             None => Self::open_file(&study.path(DATABASE_FILE)).await,
-        }
+        }?;
+        Ok(Self { has_crowd: study.survey.crowd.is_some(), ..store })
     }
 
     pub async fn open_file(path: &Path) -> Result<Self> {
@@ -77,7 +80,7 @@ impl Store {
             }
             other => fail(other.to_string()),
         })?;
-        Ok(Self { pool, is_sqlite })
+        Ok(Self { pool, is_sqlite, has_crowd: false })
     }
 
     /// Folds SQLite's log into the file, so that the file alone holds everything.
@@ -119,7 +122,7 @@ impl Store {
 }
 
 /// `($1, $2), ($3, $4)…`
-fn placeholders(rows: usize, width: usize) -> String {
+pub(crate) fn placeholders(rows: usize, width: usize) -> String {
     let row = |row: usize| {
         format!("({})", (1..=width).map(|place| format!("${}", row * width + place)).collect::<Vec<_>>().join(","))
     };

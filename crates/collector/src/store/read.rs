@@ -71,6 +71,7 @@ impl Store {
         }
         field.cases.par_sort_unstable_by(|a, b| (a.received, &a.id).cmp(&(b.received, &b.id)));
         field.exclude(&exclusions, keep_previews);
+        self.add_crowd(study, &mut field).await?;
 
         let mut cells =
             sqlx::query_as::<_, (String, String, String, String)>("SELECT variable, id, name, value FROM attributes")

@@ -57,6 +57,8 @@ impl Store {
     pub async fn insert(&self, mut rows: Vec<Row>, may_be_late: bool) -> Result<u64> {
         // One order of locks keeps two collectors from deadlocking.
         rows.sort_unstable_by(|a, b| (&a.id, &a.numbers[..2], &a.digest).cmp(&(&b.id, &b.numbers[..2], &b.digest)));
+        let arrivals: Vec<_> =
+            rows.iter().filter(|_| self.has_crowd).map(|row| (row.numbers[2], row.id.clone())).collect();
         let (mut transaction, mut added, mut rows) = (self.pool.begin().await?, 0, rows.into_iter());
         while rows.len() > 0 {
             let count = rows.len().min(ROWS_PER_STATEMENT);
@@ -75,6 +77,7 @@ impl Store {
             }
             added += query.execute(&mut *transaction).await?.rows_affected();
         }
+        crate::crowd::ledger::note_arrivals(&mut transaction, &arrivals).await?;
         transaction.commit().await?;
         Ok(added)
     }

@@ -119,10 +119,13 @@ impl OpenQuestion {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Pipeline {
-    /// "english", "multilingual", another BERT sentence model's name on Hugging Face, or a folder.
+    /// "english", "multilingual", another BERT sentence model's name on Hugging Face, a folder, or "none".
     pub embeddings: String,
-    /// A BERT toxicity classifier's name on Hugging Face, or a folder.
+    /// A BERT toxicity classifier's name on Hugging Face, a folder, or "none".
     pub toxicity: String,
+    /// For claims, the classifier that tells whether two say the same: a name on Hugging Face, a folder,
+    /// or "none". If left out, an English one, unless `embeddings` is "multilingual" or "none".
+    pub entailment: Option<String>,
     /// The cosine at which two topics are one. It belongs to the embedding model.
     pub similarity: Option<f32>,
     /// The base address of an OpenAI-compatible server, such as "https://api.openai.com/v1".
@@ -149,6 +152,7 @@ impl Default for Pipeline {
         Self {
             embeddings: "english".into(),
             toxicity: "unitary/toxic-bert".into(),
+            entailment: None,
             similarity: None,
             server: None,
             model: None,

@@ -27,7 +27,7 @@ impl Table {
         paths.into_iter().filter(|path| starts_as_dictionary(path)).rfind(|path| {
             let fields = Table::read(path).and_then(|dictionary| fields(&dictionary)).unwrap_or_default();
             let described = self.columns.iter().filter(|column| field_of(&fields, column).is_some());
-described.count() * 2 > self.columns.len()
+            described.count() * 2 > self.columns.len()
         })
     }
 

@@ -1,0 +1,177 @@
+//! Finding a claim's sentence in an answer, and the differences that keep two claims apart.
+
+use super::words::{List, Word, list, opposed, sentence_case, shortened, words};
+use regex::Regex;
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+pub const MOST_LETTERS: usize = 280;
+
+static HEARSAY: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?i)^(?:(?:i|we)(?:['’]ve| have)? (?:heard|read|think|believe|was told)(?: somewhere| online)?(?: that)?|(?:someone|people|they) (?:said|say|told me)(?: that)?|apparently,?|supposedly,?) ";
+    Regex::new(pattern).expect("the pattern is constant")
+});
+
+static OPINION: List = LazyLock::new(|| {
+    list(
+        "should shouldnt must ought need needs deserve deserves best worst good bad great terrible awful horrible evil \
+         stupid dumb corrupt crazy suck sucks hate love wonderful amazing disgusting useless liar liars wish hope",
+    )
+});
+
+/// The first sentence that could be a claim, without any "I heard that".
+pub fn sentence(text: &str) -> Option<String> {
+    let (mut sentences, mut start) = (Vec::new(), 0);
+    let words = words(text);
+    for pair in words.windows(2) {
+        let gap = &text[pair[0].end..pair[1].start];
+        // A point after an initial or a title, as in "U.S. troops" or "Sen. Lee", ends nothing.
+        let shortening = pair[0].plain.len() == 1
+            || "mr mrs ms dr st rd ave sen rep gov gen jr vs".split(' ').any(|it| it == pair[0].plain);
+        if let Some(space) = gap.rfind(' ').filter(|_| gap.contains(['!', '?']) || (gap.contains('.') && !shortening)) {
+            sentences.push(&text[start..pair[0].end + space]);
+            start = pair[0].end + space + 1;
+        }
+    }
+    sentences.push(&text[start..]);
+    let claim = |sentence: &str| {
+        let bare = HEARSAY.replace(sentence.trim(), "");
+        let words = self::words(&bare);
+        let unspaced = bare.chars().filter(|&c| c > '\u{0e00}' && c.is_alphabetic()).count() >= 5;
+        let enough = words.len() >= 3 || (words.len() == 2 && words[1].plain.ends_with("ed"));
+        ((enough || unspaced) && !super::screen::says_nothing(&bare))
+            .then(|| shortened(&sentence_case(bare.trim_end_matches(['.', '!', ' '])), MOST_LETTERS))
+    };
+    sentences.into_iter().find_map(claim)
+}
+
+/// Why a sentence may not be something that can be checked.
+pub fn doubt(claim: &str) -> Option<&'static str> {
+    if claim.ends_with('?') {
+        Some("it is a question")
+    } else if claim.ends_with('…') {
+        Some("it was cut short")
+    } else {
+        words(claim).iter().any(|word| OPINION.contains(word.plain.as_str())).then_some("it may be an opinion")
+    }
+}
+
+/// The same words in the same order, but for articles, case and punctuation.
+pub fn reads_as(a: &str, b: &str) -> bool {
+    let spelt_out = |text: &str| {
+        let text = text
+            .to_lowercase()
+            .replace('’', "'")
+            .replace("can't", "cannot")
+            .replace("won't", "will not")
+            .replace("n't", " not");
+        let words =
+            words(&text).into_iter().map(|word| word.plain).filter(|word| !matches!(word.as_str(), "a" | "an" | "the"));
+        (words.collect::<Vec<_>>(), text.matches(['%', '$', '€', '£', '<', '>']).collect::<String>())
+    };
+    spelt_out(a) == spelt_out(b)
+}
+
+fn numbers(words: &[Word]) -> Vec<u64> {
+    const SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve";
+    const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+    let mut numbers: Vec<f64> = Vec::new();
+    let mut follows_number = false;
+    for word in words {
+        let place = |list: &str| list.split(' ').position(|name| name == word.plain).map(|at| at as f64);
+        let digits = word.plain.trim_end_matches(char::is_alphabetic);
+        let value = digits.parse().ok().filter(|_| digits.starts_with(char::is_numeric));
+        let value = value.or(place(SMALL)).or(place(TENS).map(|at| 20.0 + 10.0 * at));
+        numbers.extend(value);
+        let unit = match (&word.plain[digits.len()..], value.is_some() || follows_number) {
+            ("hundred" | "hundreds", _) => Some(1e2),
+            ("thousand" | "thousands", _) | ("k", true) => Some(1e3),
+            ("million" | "millions", _) | ("m", true) => Some(1e6),
+            ("billion" | "billions", _) | ("bn", true) => Some(1e9),
+            ("trillion" | "trillions", _) => Some(1e12),
+            _ => None,
+        };
+        match (unit, numbers.last_mut().filter(|_| value.is_some() || follows_number)) {
+            (Some(unit), Some(last)) => *last *= unit,
+            (unit, _) => numbers.extend(unit),
+        }
+        follows_number = value.is_some() || unit.is_some();
+    }
+    let mut numbers: Vec<_> = numbers.iter().map(|number| (number * 1e3).round() as u64).collect();
+    numbers.sort();
+    numbers
+}
+
+/// Whether two words trade places around a third, as in "A sued B" and "B sued A".
+fn roles_swap(a: &[Word], b: &[Word]) -> bool {
+    let content = |words: &[Word]| words.iter().filter(|word| !word.is_function()).map(Word::stem).collect::<Vec<_>>();
+    let (first, second) = (content(a), content(b));
+    let places: Vec<_> = first.iter().filter_map(|stem| second.iter().position(|other| other == stem)).collect();
+    let swapped = (0..places.len()).any(|at| {
+        places[..at].iter().any(|&place| place > places[at]) && places[at + 1..].iter().any(|&place| place < places[at])
+    });
+    let passive =
+        |words: &[Word]| words.windows(2).any(|pair| pair[1].plain == "by" && pair[0].plain.ends_with(['d', 'n', 't']));
+    // The same frame with its slots exchanged, as in "from 5 to 3" and "from 3 to 5".
+    let stems = |words: &[Word]| words.iter().map(Word::stem).collect::<Vec<_>>();
+    let (x, y) = (stems(a), stems(b));
+    let moved: Vec<_> = (0..x.len().min(y.len())).filter(|&at| x[at] != y[at]).collect();
+    let exchanged = matches!(moved[..], [i, j] if j > i + 1 && x[i] == y[j] && x[j] == y[i] && !matches!(x[j - 1].as_str(), "and" | "or"));
+    exchanged || (swapped && passive(a) == passive(b))
+}
+
+/// Whether the two differ in a way that small models overlook.
+pub fn differ(a: &str, b: &str) -> bool {
+    let (first, second) = (words(a), words(b));
+    let negations = |words: &[Word]| words.iter().filter(|word| word.is_negation()).count() % 2;
+    let lacks_name = |text: &str, own: &[Word], other: &[Word]| {
+        let others: BTreeSet<_> = other.iter().map(Word::stem).collect();
+        let named = |word: &&Word| text[word.start..].starts_with(char::is_uppercase) && !word.is_function();
+        own.iter().skip(1).filter(named).any(|name| !others.contains(&name.stem()))
+    };
+    let extent = |words: &[Word]| {
+        let marks = ["all every always", "some sometimes", "most", "few", "only", "may might could", "will"];
+        marks.map(|marks| words.iter().any(|word| marks.split(' ').any(|mark| mark == word.plain)))
+    };
+    negations(&first) != negations(&second)
+        || numbers(&first) != numbers(&second)
+        || extent(&first) != extent(&second)
+        || opposed(&first, &second)
+        || (lacks_name(a, &first, &second) && lacks_name(b, &second, &first))
+        || roles_swap(&first, &second)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_claim_is_the_first_full_sentence() {
+        let found = sentence("Hmm. I heard that U.S. tolls rose 2.5% in May. Awful!");
+        assert_eq!(found.as_deref(), Some("U.S. tolls rose 2.5% in May"));
+        assert_eq!(sentence("Taxes"), None);
+        assert_eq!(doubt("The mayor should resign"), Some("it may be an opinion"));
+    }
+
+    #[test]
+    fn small_changes_of_meaning_keep_claims_apart() {
+        for (a, b) in [
+            ("The dam is safe", "The dam isn't safe"),
+            ("The dam is safe", "The dam is unsafe"),
+            ("The dam cost 3 million", "The dam cost 3 billion"),
+            ("The city sued the county", "The county sued the city"),
+            ("Fares went from 5 to 3", "Fares went from 3 to 5"),
+            ("A plant closed in Ohio", "A plant closed in Iowa"),
+            ("All wells are dry", "Some wells are dry"),
+        ] {
+            assert!(differ(a, b), "{b}");
+        }
+        for (a, b) in [
+            ("The dam cost three million", "The dam cost 3,000,000"),
+            ("The city sued the county", "The county was sued by the city"),
+            ("Fares rose in May", "In May fares rose"),
+        ] {
+            assert!(!differ(a, b), "{b}");
+        }
+    }
+}

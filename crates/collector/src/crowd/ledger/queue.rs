@@ -1,0 +1,99 @@
+//! Texts that wait for a verdict. A worker leases one, so another takes over if it dies.
+
+use super::{now, present};
+use crate::error::Result;
+use crate::store::Store;
+use askfew_study::crowd::Verdict;
+use sqlx::AnyConnection;
+use std::time::Duration;
+
+pub const LEASE: Duration = Duration::from_secs(6);
+
+#[derive(Debug, Clone)]
+pub struct Text {
+    pub id: String,
+    pub interview: String,
+    pub question: String,
+    pub text: String,
+}
+
+impl Text {
+    /// The same text has the same id, whether it comes ahead of its record or in it.
+    pub fn new(interview: &str, question: &str, text: &str) -> Self {
+        // PostgreSQL cannot store a NUL.
+        let text = text.replace('\0', " ").trim().to_owned();
+        let id = askfew_engine::id_of(&format!("{interview}\n{question}\n{text}"));
+        Self { id, interview: interview.into(), question: question.into(), text }
+    }
+}
+
+/// Passes over repeats and the erased. If a respondent is `waiting`, the text goes ahead of any backlog.
+pub async fn add(connection: &mut AnyConnection, text: &Text, received: i64, waiting: bool) -> Result<()> {
+    let insert = "INSERT INTO crowd_texts (id, interview, question, text, received) SELECT $1, $2, $3, $4, $5 \
+        WHERE NOT EXISTS (SELECT 1 FROM erased WHERE id = $2) ON CONFLICT DO NOTHING";
+    let insert = sqlx::query(insert).bind(&text.id).bind(&text.interview).bind(&text.question).bind(&text.text);
+    if insert.bind(received).execute(&mut *connection).await?.rows_affected() > 0 {
+        // The newest of those waiting goes first, since the oldest have given up.
+        let insert = sqlx::query("INSERT INTO crowd_queue (id, turn, lease, attempts) VALUES ($1, $2, 0, 0)");
+        insert.bind(&text.id).bind(if waiting { -received } else { received }).execute(connection).await?;
+    }
+    Ok(())
+}
+
+fn lease_end() -> i64 {
+    now() + LEASE.as_micros() as i64
+}
+
+/// The next text, with the number of times that it has now been taken.
+pub async fn claim(store: &Store) -> Result<Option<(Text, i64)>> {
+    let next = "SELECT t.id, interview, question, text FROM crowd_queue AS q JOIN crowd_texts AS t ON t.id = q.id \
+        WHERE lease < $1 ORDER BY turn LIMIT 1";
+    while let Some((id, interview, question, text)) =
+        sqlx::query_as(next).bind(now()).fetch_optional(&store.pool).await?
+    {
+        let text = Text { id, interview, question, text };
+        let take = "UPDATE crowd_queue SET lease = $1, attempts = attempts + 1 WHERE id = $2 AND lease < $3 RETURNING attempts";
+        let take = sqlx::query_scalar(take).bind(lease_end()).bind(&text.id).bind(now());
+        if let Some(attempts) = take.fetch_all(&store.pool).await?.pop() {
+            return Ok(Some((text, attempts)));
+        }
+    }
+    Ok(None)
+}
+
+pub async fn renew(store: &Store, id: &str) -> Result<()> {
+    sqlx::query("UPDATE crowd_queue SET lease = $1 WHERE id = $2")
+        .bind(lease_end())
+        .bind(id)
+        .execute(&store.pool)
+        .await?;
+    Ok(())
+}
+
+/// Stores the verdict, and says whether it stands: the text may have been erased, or have one already.
+pub async fn settle(connection: &mut AnyConnection, id: &str, verdict: Verdict, details: [&str; 3]) -> Result<bool> {
+    let [reason, wording, item] = details;
+    let insert = "INSERT INTO crowd_verdicts (id, verdict, reason, wording, item) \
+        SELECT id, $2, $3, $4, $5 FROM crowd_texts WHERE id = $1 ON CONFLICT DO NOTHING";
+    let insert = sqlx::query(insert).bind(id).bind(verdict.name()).bind(reason).bind(wording).bind(item);
+    let stands = insert.execute(&mut *connection).await?.rows_affected() > 0;
+    sqlx::query("DELETE FROM crowd_queue WHERE id = $1").bind(id).execute(connection).await?;
+    Ok(stands)
+}
+
+/// Once a text has its verdict, its wording as an item, if it has one.
+pub async fn wording(store: &Store, id: &str) -> Result<Option<Option<String>>> {
+    let select = sqlx::query_scalar("SELECT wording FROM crowd_verdicts WHERE id = $1").bind(id);
+    Ok(select.fetch_optional(&store.pool).await?.map(present))
+}
+
+pub async fn length(store: &Store) -> Result<i64> {
+    Ok(sqlx::query_scalar("SELECT COUNT(*) FROM crowd_queue").fetch_one(&store.pool).await?)
+}
+
+/// An interview's texts, the oldest first.
+pub async fn sent_by(store: &Store, interview: &str) -> Result<Vec<Text>> {
+    let select = "SELECT id, question, text FROM crowd_texts WHERE interview = $1 ORDER BY received";
+    let rows = sqlx::query_as(select).bind(interview).fetch_all(&store.pool).await?;
+    Ok(rows.into_iter().map(|(id, question, text)| Text { id, interview: interview.into(), question, text }).collect())
+}

@@ -1,0 +1,75 @@
+//! Whether a wording is already in the bank.
+
+use super::Outage;
+use super::language::claim;
+use super::language::topic::Phrase;
+use super::readers::Readers;
+use askfew_study::survey::Mode;
+
+const NEAREST: usize = 5;
+/// Words that share a stem are one topic at a lower cosine than others.
+const STEM_ALLOWANCE: f32 = 0.15;
+/// Shared words inflate a cosine, so what differs must be alike too: "cost" and "price" are, and
+/// "control" and "rights" are not.
+const LEFTOVER_ALLOWANCE: f32 = 0.15;
+/// Claims further apart than this are not worth the entailment model's time.
+const CLAIM_COSINE: f32 = 0.7;
+
+/// The closest items with their cosines, best first. Without embeddings, closeness is shared letters.
+pub fn nearest(readers: &Readers, text: &str, bank: &[&str]) -> Result<Vec<(usize, Option<f32>)>, Outage> {
+    let cosines = if bank.is_empty() { None } else { readers.likeness(text, bank)? };
+    let closeness = |at: usize| match &cosines {
+        Some(cosines) => f64::from(cosines[at]),
+        None => strsim::sorensen_dice(&text.to_lowercase(), &bank[at].to_lowercase()),
+    };
+    let mut order: Vec<_> = (0..bank.len()).map(|at| (at, closeness(at))).collect();
+    order.sort_by(|a, b| b.1.total_cmp(&a.1));
+    Ok(order.iter().take(NEAREST).map(|&(at, _)| (at, cosines.as_ref().map(|cosines| cosines[at]))).collect())
+}
+
+/// The item that says the same, and how that is known.
+pub fn twin(readers: &Readers, mode: Mode, wording: &str, bank: &[&str]) -> Result<Option<(usize, String)>, Outage> {
+    match mode {
+        _ if bank.is_empty() => Ok(None),
+        Mode::Topic => same_topic(readers, wording, bank),
+        Mode::Claim => same_claim(readers, wording, bank),
+    }
+}
+
+fn same_topic(readers: &Readers, wording: &str, bank: &[&str]) -> Result<Option<(usize, String)>, Outage> {
+    let (own, others): (_, Vec<_>) = (Phrase::new(wording), bank.iter().map(|text| Phrase::new(text)).collect());
+    let is_word = |word: &str| readers.pieces(word).map(|pieces| pieces == 1);
+    let find =
+        |alike: &dyn Fn(&Phrase) -> bool| others.iter().position(|other| alike(other) && !own.contradicts(other));
+    if let Some(at) = find(&|other| own.reads_as(other)) {
+        return Ok(Some((at, "it has the same words".into())));
+    }
+    if let Some(at) = find(&|other| own.misspells(other, &is_word)) {
+        return Ok(Some((at, "only the spelling differs".into())));
+    }
+    for (at, cosine) in nearest(readers, wording, bank)? {
+        let allowance = if own.shares_stems(&others[at]) { STEM_ALLOWANCE } else { 0.0 };
+        let Some(cosine) = cosine.filter(|&cosine| cosine >= readers.threshold() - allowance) else { continue };
+        let rest = match own.leftovers(&others[at]) {
+            Some((a, b)) => readers.likeness(&a, &[&b])?.map_or(0.0, |cosines| cosines[0]),
+            None => 1.0,
+        };
+        if rest >= readers.threshold() - LEFTOVER_ALLOWANCE && !own.contradicts(&others[at]) {
+            return Ok(Some((at, format!("it means the same (cosine {cosine:.2})"))));
+        }
+    }
+    Ok(None)
+}
+
+fn same_claim(readers: &Readers, wording: &str, bank: &[&str]) -> Result<Option<(usize, String)>, Outage> {
+    if let Some(at) = bank.iter().position(|other| claim::reads_as(wording, other)) {
+        return Ok(Some((at, "it has the same words".into())));
+    }
+    for (at, cosine) in nearest(readers, wording, bank)? {
+        let near = cosine.is_none_or(|cosine| cosine >= CLAIM_COSINE);
+        if near && !claim::differ(wording, bank[at]) && readers.equivalent(wording, bank[at])? {
+            return Ok(Some((at, "each follows from the other".into())));
+        }
+    }
+    Ok(None)
+}

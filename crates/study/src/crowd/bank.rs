@@ -1,0 +1,129 @@
+//! Items, the texts that they came from, and what pages are told about them.
+
+use askfew_engine::id_of;
+use serde::{Deserialize, Serialize};
+
+/// An item is named by its wording, so that new wording is a new item. No question's id has a colon.
+pub fn item_id(text: &str) -> String {
+    format!("crowd:{}", &id_of(text)[..12])
+}
+
+pub fn is_item_id(id: &str) -> bool {
+    id.starts_with("crowd:")
+}
+
+/// Stands for the wording of an item whose author was erased.
+pub const ERASED: &str = "[erased]";
+
+/// An enum that is stored and shown by name.
+macro_rules! named {
+    ($name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum $name { $($(#[$doc])* #[serde(rename = $text)] $variant,)* }
+
+        impl $name {
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+
+            pub fn named(name: &str) -> Option<Self> {
+                match name { $($text => Some(Self::$variant),)* _ => None }
+            }
+        }
+    };
+}
+
+named!(State {
+    /// Waits for the researcher. No other respondent has seen it.
+    Pending = "pending",
+    Active = "active",
+    Retired = "retired",
+    /// Merged into its successor, or reworded as it. It keeps its own ratings.
+    Replaced = "replaced",
+});
+
+named!(Origin {
+    Seed = "seed",
+    /// Rated by everyone.
+    Fixed = "fixed",
+    Researcher = "researcher",
+    Respondent = "respondent",
+});
+
+named!(Verdict {
+    Queued = "queued",
+    /// Became an item, and passed every filter.
+    New = "new",
+    /// Became an item that needs review whatever `admit` says.
+    Held = "held",
+    /// Joined an item that was already there.
+    Same = "same",
+    Rejected = "rejected",
+});
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Item {
+    pub id: String,
+    pub text: String,
+    pub state: State,
+    pub origin: Origin,
+    /// Why it was held for review.
+    pub reason: String,
+    pub successor: Option<String>,
+    /// The interview whose words these are.
+    #[serde(skip)]
+    pub author: Option<String>,
+}
+
+impl Item {
+    pub fn new(text: &str, state: State, origin: Origin) -> Self {
+        let text = text.trim();
+        Self {
+            id: item_id(text),
+            text: text.into(),
+            state,
+            origin,
+            reason: String::new(),
+            successor: None,
+            author: None,
+        }
+    }
+
+    pub fn is_erased(&self) -> bool {
+        self.text == ERASED
+    }
+
+    /// The item that now stands for this one.
+    pub fn current<'a>(&'a self, bank: &'a [Self]) -> &'a Self {
+        let next = |item: &&'a Self| item.successor.as_ref().and_then(|id| bank.iter().find(|other| other.id == *id));
+        std::iter::successors(Some(self), next).take(bank.len() + 1).last().unwrap_or(self)
+    }
+}
+
+/// An answer to an open question, and what came of it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Submission {
+    pub interview: String,
+    pub question: String,
+    pub text: String,
+    pub verdict: Verdict,
+    pub reason: String,
+    /// The respondent's words as an item, before any merge.
+    pub wording: Option<String>,
+    pub item: Option<String>,
+}
+
+/// What a page draws from.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub snapshot: u32,
+    pub items: Vec<Offer>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Offer {
+    pub id: String,
+    pub text: String,
+    /// The chance of being among one respondent's items.
+    pub chance: f64,
+}

@@ -1,0 +1,40 @@
+//! Crowd items in the factor model, which then predicts them for people who never saw them.
+
+use super::{Results, State};
+use crate::sample::Sample;
+use crate::survey::{MAX_QUESTIONS, Survey};
+use std::cmp::Reverse;
+
+/// With fewer ratings than this, an item's loadings are mostly noise.
+pub const MIN_MODELLED_RATINGS: usize = 30;
+
+/// Adds each well-rated item to the bank as a question, and its ratings to the sample, whose last rows
+/// are the field's. Items are drawn without regard to a person's answers, so this biases nothing.
+/// Returns the number added.
+pub fn widen(survey: &mut Survey, sample: &mut Sample, results: &Results) -> usize {
+    let items = &results.field.crowd.items;
+    let mut counts = vec![0; items.len()];
+    results.by_case.iter().flatten().for_each(|rating| counts[rating.item] += 1);
+    let qualifies = |&item: &usize| items[item].state == State::Active && counts[item] >= MIN_MODELLED_RATINGS;
+    let mut chosen: Vec<_> = (0..items.len()).filter(qualifies).collect();
+    chosen.sort_by_key(|&item| Reverse(counts[item]));
+    chosen.truncate(MAX_QUESTIONS.saturating_sub(sample.width));
+
+    let mut columns = vec![None; items.len()];
+    for &item in &chosen {
+        columns[item] = Some(survey.bank.len());
+        survey.bank.push(results.crowd.rating(&items[item].id, &items[item].text));
+    }
+    let (width, first) = (survey.bank.len(), sample.len() - results.by_case.len());
+    let mut answers = vec![f64::NAN; sample.len() * width];
+    for (row, answers) in answers.chunks_mut(width.max(1)).enumerate() {
+        answers[..sample.width].copy_from_slice(sample.row(row));
+        for rating in row.checked_sub(first).into_iter().flat_map(|case| &results.by_case[case]) {
+            if let Some(column) = columns[rating.item] {
+                answers[column] = rating.value;
+            }
+        }
+    }
+    (sample.width, sample.answers) = (width, answers);
+    chosen.len()
+}
