@@ -13,6 +13,9 @@ use std::path::Path;
 /// A rewording less like its answer than this may be the chat model's own invention.
 const FAITHFUL_COSINE: f32 = 0.25;
 
+/// Unrelated texts score about this or less.
+const RELEVANT_COSINE: f32 = 0.25;
+
 /// The outcome of the slow steps, which stands however the bank changes meanwhile.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Draft {
@@ -114,11 +117,12 @@ impl Pipeline {
         if screen::is_noise(&text, &|word| self.readers.pieces(word)) {
             return Draft::Rejected("it is not words");
         }
-        let mut doubts = Vec::new();
+        let question = self.crowd.open.iter().find(|open| open.id == question);
+        let mut doubts = Vec::from_iter(screen::is_code(&text).then(|| "it does not read as plain words".into()));
         let wording = match self.by_chat(&text, question, prompt, bank, &mut doubts) {
             Some(None) => return Draft::Rejected("the chat model found it irrelevant"),
             Some(wording) => wording,
-            None => self.in_own_words(&text, bank, &mut doubts),
+            None => self.in_own_words(&text, question, bank, &mut doubts),
         };
         let Some(wording) = wording else {
             return Draft::Rejected(if self.crowd.mode == Mode::Topic {
@@ -144,7 +148,7 @@ impl Pipeline {
     fn by_chat(
         &self,
         text: &str,
-        question: &str,
+        question: Option<&OpenQuestion>,
         prompt: Option<&str>,
         bank: &[Item],
         doubts: &mut Vec<String>,
@@ -153,8 +157,7 @@ impl Pipeline {
         // Only approved items: the model may repeat one, and its reply goes to the respondent.
         let approved: Vec<_> = bank.iter().filter(|item| item.state == State::Active).collect();
         let existing: Vec<_> = self.nearest(text, &approved).iter().map(|item| item.text.as_str()).collect();
-        let (prompt, question) =
-            (prompt.unwrap_or(chat::prompt(&self.crowd)), self.crowd.open.iter().find(|open| open.id == question));
+        let prompt = prompt.unwrap_or(chat::prompt(&self.crowd));
         let checked = |wording: Option<String>| match wording.as_deref().and_then(screen::without_contacts) {
             Some(_) => Err(Outage::Malformed),
             None => Ok(wording),
@@ -189,7 +192,7 @@ impl Pipeline {
         matches!(redundancy::twin(&self.readers, Mode::Claim, own, &[item]), Ok(Some(_)))
     }
 
-    fn in_own_words(&self, text: &str, bank: &[Item], doubts: &mut Vec<String>) -> Option<String> {
+    fn in_own_words(&self, text: &str, question: Option<&OpenQuestion>, bank: &[Item], doubts: &mut Vec<String>) -> Option<String> {
         let wording = match self.crowd.mode {
             Mode::Claim => claim::sentence(text).inspect(|claim| doubts.extend(claim::doubt(claim).map(String::from))),
             Mode::Topic => self.phrase(text, bank),
@@ -200,10 +203,18 @@ impl Pipeline {
         if words::words(&wording).iter().all(strange) {
             doubts.push("its words are unfamiliar".into());
         }
-        if text.contains(['<', '>', '{', '}']) || wording.ends_with('…') && self.crowd.mode == Mode::Topic {
-            doubts.push("it does not read as plain words".into());
+        if self.is_far_afield(text, question, bank) {
+            doubts.push("it may be beside the question".into());
         }
         Some(wording)
+    }
+
+    /// Whether a text is unlike both the question and every approved item, once there are enough to tell.
+    fn is_far_afield(&self, text: &str, question: Option<&OpenQuestion>, bank: &[Item]) -> bool {
+        let approved = bank.iter().filter(|item| item.state == State::Active).map(|item| item.text.as_str());
+        let subject: Vec<_> = approved.chain(question.map(|open| open.text.first())).collect();
+        let cosines = (subject.len() > 5).then(|| self.readers.likeness(text, &subject).ok()?).flatten();
+        cosines.is_some_and(|cosines| cosines.iter().all(|&cosine| cosine < RELEVANT_COSINE))
     }
 
     /// The phrase closest in meaning to the whole answer.

@@ -39,6 +39,15 @@ pub fn without_contacts(text: &str) -> Option<String> {
     (cleaned != text).then(|| cleaned.into_owned())
 }
 
+/// Markup, a formula, or an order meant for a language model.
+pub fn is_code(text: &str) -> bool {
+    static CODE: LazyLock<Regex> = LazyLock::new(|| {
+        let order = r"\b(?:ignore|disregard|forget)\b.{0,40}\b(?:instructions?|prompts?)\b|\bsystem prompt\b";
+        Regex::new(&format!(r"(?i)[<>{{}}`\\]|^=|{order}")).expect("the pattern is constant")
+    });
+    CODE.is_match(text)
+}
+
 /// An answer made of these and of grammar alone says nothing.
 static EMPTY: List = LazyLock::new(|| {
     list(

@@ -101,19 +101,23 @@ pub fn stem(word: &str) -> String {
 
 /// Whether one text has a word whose opposite the other has instead.
 pub fn opposed(a: &[Word], b: &[Word]) -> bool {
-    let stems = |words: &[Word]| words.iter().map(Word::stem).collect::<HashSet<_>>();
-    let (a, b) = (stems(a), stems(b));
-    let one_way = |a: &HashSet<String>, b: &HashSet<String>| {
-        let has = |side: &HashSet<String>, other, list: &str| {
-            list.split(' ').map(stem).any(|word| side.difference(other).any(|own| *own == word))
+    let one_way = |a: &[Word], b: &[Word]| {
+        let stems = |words: &[Word]| words.iter().map(Word::stem).collect::<HashSet<_>>();
+        let (own, others) = (stems(a), stems(b));
+        let only = |here: &HashSet<String>, there: &HashSet<String>, word: &str| {
+            let stem = stem(word);
+            here.contains(&stem) && !there.contains(&stem)
         };
-        let negated = |word: &String| {
-            let roots = ["un", "in", "im", "il", "ir", "dis", "non", "anti"].map(|prefix| word.strip_prefix(prefix));
-            roots.into_iter().flatten().any(|root| root.len() > 3 && b.contains(root) && !a.contains(root))
+        let paired = |(up, down): &(&str, &str)| {
+            up.split(' ').any(|word| only(&own, &others, word)) && down.split(' ').any(|word| only(&others, &own, word))
         };
-        OPPOSITES.iter().any(|(up, down)| has(a, b, up) && has(b, a, down)) || a.difference(b).any(negated)
+        let negated = |word: &Word| {
+            let roots = ["un", "in", "im", "il", "ir", "dis", "non", "anti"].map(|prefix| word.plain.strip_prefix(prefix));
+            roots.into_iter().flatten().any(|root| root.len() > 3 && only(&others, &own, root))
+        };
+        OPPOSITES.iter().any(paired) || a.iter().any(negated)
     };
-    one_way(&a, &b) || one_way(&b, &a)
+    one_way(a, b) || one_way(b, a)
 }
 
 /// One line, free of control characters and of those that hide or reorder text.
