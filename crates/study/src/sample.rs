@@ -142,18 +142,31 @@ impl<'a> Coder<'a> {
         };
         // Where some labels are numbers, as in "0", "1", "2 or more", a number is a label like the others.
         let holds_labels = column.answers().any(|level| level.number.is_none() && labelled(&level.text).is_some());
+        // A file's own labels outrank its codes, if the survey knows them all.
+        let by_file_label = |level: &Level| labelled(column.label(level.number?)?);
+        let is_labelled = column
+            .answers()
+            .filter(|level| !is_listed(&question.missing, level))
+            .all(|level| by_file_label(level).is_some());
+        let recoded = |number: f64| match question.pilot_codes.iter().position(|&code| code == number) {
+            Some(place) => Some(question.codes[place]),
+            None => Some(number).filter(|_| question.pilot_codes.is_empty() || !question.accepts(number)),
+        };
         let span = question.span();
         let (low, high) =
             span.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &code| (low.min(code), high.max(code)));
         let mut codes = Vec::with_capacity(column.levels.len());
         for (index, level) in column.levels.iter().enumerate() {
             let by_label = (holds_labels || level.number.is_none()).then(|| labelled(&level.text)).flatten();
-            let code = by_label.or(level.number).or_else(|| words::embedded_code(&level.text).map(|(code, _)| code));
+            let number = level.number.or_else(|| words::embedded_code(&level.text).map(|(code, _)| code));
+            let code =
+                by_label.or_else(|| if is_labelled { by_file_label(level) } else { None }).or_else(|| recoded(number?));
             let distance = code.map_or(0.0, |code| (low - code).max(code - high));
             let is_gap = code.is_some_and(words::is_conventional_gap) && distance > high - low;
             codes.push(match code {
                 _ if level.count == 0 || is_listed(&question.missing, level) => f64::NAN,
-                Some(code) if question.accepts(code) => code,
+                _ if by_label.is_none() && level.number.is_none() && column.is_missing(level) => f64::NAN,
+Some(code) if question.accepts(code) => code,
                 _ if is_gap || column.is_missing(level) => f64::NAN,
                 Some(code) if self.off_scale == OffScale::Clamp && distance > 0.0 && distance <= (0.4 * (high - low)).max(1.0) => {
                     let clamped = code.clamp(low, high);

@@ -1,4 +1,6 @@
 //! Drives the real executable in scratch folders.
 
+mod exports;
+mod pilots;
 mod study;
 mod support;

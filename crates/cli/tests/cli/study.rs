@@ -1,16 +1,6 @@
 //! Starting and checking a study.
 
-use crate::support::{SURVEY, Scratch, assert_says, record};
-
-#[test]
-fn a_posted_record_reaches_the_export() {
-    for scratch in Scratch::on_each_database(SURVEY) {
-        let server = scratch.serve("");
-        assert_eq!(server.submit(&record(&server.version(), 1)).status, 200);
-        assert_eq!(server.admin("GET", "/progress", "").json()["finished"], 1);
-        assert_eq!(scratch.exported()[0]["a"], "2");
-    }
-}
+use crate::support::{SURVEY, Scratch, assert_says};
 
 #[test]
 fn a_model_that_does_not_match_is_refused_but_wording_may_change() {
@@ -23,5 +13,51 @@ fn a_model_that_does_not_match_is_refused_but_wording_may_change() {
         for command in ["check study", "site study --out site", "serve study --port 0", "replay study pilot.csv"] {
             assert_says(&scratch.fail(command), &["model.json", "does not match", "askfew fit"]);
         }
+    }
+}
+
+#[test]
+fn an_error_in_the_survey_names_the_line_and_the_fix() {
+    let scratch = Scratch::new();
+    for (sound, slip, line, fix) in [
+        ("title", "titel", 1, "did you mean `title`"),
+        ("\"Test\"", "“Test”", 1, "straight quotes"),
+        ("\"Test\"", "Test", 1, "quote"),
+        ("[\"pid\"]", "\"pid\"", 2, "square brackets"),
+        ("labels", "codes = [1, 2]\nlabels", 6, "3 labels for 2 codes"),
+        ("labels", "codes = [3, 2, 1]\nlabels", 5, "rising order"),
+        ("id = \"b\"", "id = \"a\"", 13, "used twice"),
+        ("text = \"Second?\"\n", "", 12, "add it"),
+        ("Third?\"\noptions = \"three\"", "Third?\"\noptions = \"four\"", 20, "choose from: three"),
+        ("type = \"text\"", "type = \"txet\"", 25, "did you mean `text`"),
+        ("type = \"text\"", "type = \"slider\"", 25, "`min` and `max`"),
+        ("type = \"text\"", "type = \"text\"\nshow_if = { question = \"z\", is = [1] }", 26, "correct the id"),
+        ("[options.three]", "[adaptive]\nlength = \"8\"\n[options.three]", 5, "leave out the quotes"),
+        ("[options.three]", "[adaptive]\nlength = -1\n[options.three]", 5, "0 or more"),
+        ("title", "format = 2\ntitle", 1, "upgrade"),
+    ] {
+        scratch.write("study/survey.toml", SURVEY.replace(sound, slip));
+        assert_says(&scratch.fail("check study"), &[&format!("survey.toml, line {line}:"), fix]);
+    }
+}
+
+#[test]
+fn templates_start_a_study_that_is_not_overwritten() {
+    for template in ["blank", "opinions"] {
+        let (scratch, init) = (Scratch::new(), format!("init --template {template} --out study"));
+        scratch.run(&init);
+        assert_says(&scratch.run("check study"), &["is sound", "no model yet"]);
+        assert_says(&scratch.read("study/.gitignore"), &["responses.db*\n", "token\n", "*.csv\n"]);
+        assert_says(&scratch.read("study/survey.toml"), &["#:schema survey.schema.json"]);
+        let schema: serde_json::Value = serde_json::from_str(&scratch.read("study/survey.schema.json")).unwrap();
+        assert_eq!(schema["$defs"]["Question"]["required"], serde_json::json!(["id", "text"]));
+        assert_says(&scratch.fail(&init), &["--force"]);
+    }
+}
+
+#[test]
+fn completions_name_the_commands() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert_says(&Scratch::new().run(&format!("completions {shell}")), &["askfew", "replay", "dictionary"]);
     }
 }

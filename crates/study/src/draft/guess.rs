@@ -1,6 +1,7 @@
 //! Orders unknown labels by how their respondents answered everything else (reciprocal averaging).
 
-use super::labels::{ordered, sound_graded, wordings};
+use super::labels::wordings;
+use super::vocabulary::{ordered, sound_graded};
 use super::{Plan, Role, Scale};
 use crate::survey::Usage;
 use crate::table::words::plain;
@@ -22,9 +23,11 @@ struct Coded {
 }
 
 impl Coded {
-    fn new(plan: &Plan, labels: &[String], known: Option<Vec<f64>>) -> Self {
+    fn new(plan: &Plan, labels: &[String], scale: Option<&Scale>) -> Self {
+        let known = scale.map(|scale| scale.codes.clone());
+        let held = scale.map(|scale| if scale.pilot_codes.is_empty() { &scale.codes } else { &scale.pilot_codes });
         let place = |level: &crate::table::Level| {
-            let by_code = known.as_ref().and_then(|codes| codes.iter().position(|code| Some(*code) == level.number));
+            let by_code = held.and_then(|codes| codes.iter().position(|code| Some(*code) == level.number));
             by_code.or_else(|| {
                 labels.iter().position(|label| plain(label) == plain(&level.text)).filter(|_| !level.text.is_empty())
             })
@@ -195,7 +198,7 @@ pub(super) fn plan(plans: &mut [Plan], unknown: &[usize]) {
         .collect();
     for (index, plan) in plans.iter().enumerate() {
         if let Role::Choice(scale) = &plan.role {
-            coded.insert(index, Coded::new(plan, &scale.labels, scale.codes.clone().into()));
+            coded.insert(index, Coded::new(plan, &scale.labels, Some(scale)));
         }
     }
     let scaling = Scaling::new(coded, plans[0].column.cells.len().min(MAX_ROWS));
@@ -211,7 +214,7 @@ pub(super) fn plan(plans: &mut [Plan], unknown: &[usize]) {
         let mut ranked: Vec<_> = related.unwrap_or_else(|| scaling.shared(&columns)).into_iter().zip(labels).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         let labels = numbered(ranked.into_iter().map(|(_, label)| label).collect());
-        let scale = Scale { codes: (1..=labels.len()).map(|code| code as f64).collect(), labels, unconfirmed: true };
+        let scale = Scale { unconfirmed: true, ..Scale::numbered(labels, 1) };
         columns.into_iter().for_each(|index| plans[index].role = Role::Choice(scale.clone()));
     }
 }

@@ -4,6 +4,7 @@ mod guess;
 mod labels;
 mod numbers;
 mod purpose;
+mod vocabulary;
 mod write;
 
 pub mod published;
@@ -17,7 +18,15 @@ use crate::table::{Column, Table};
 struct Scale {
     codes: Vec<f64>,
     labels: Vec<String>,
+    /// What the pilot holds for each answer, if not its code.
+    pilot_codes: Vec<f64>,
     unconfirmed: bool,
+}
+
+impl Scale {
+    fn numbered(labels: Vec<String>, first: usize) -> Self {
+        Self { codes: (first..first + labels.len()).map(|code| code as f64).collect(), labels, ..Self::default() }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

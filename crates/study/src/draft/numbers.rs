@@ -1,6 +1,6 @@
 //! Scales for columns of numbers.
 
-use super::{Plan, Role, Scale, labels};
+use super::{Plan, Role, Scale, vocabulary};
 use crate::survey::Usage;
 use crate::table::{Column, words};
 
@@ -43,19 +43,20 @@ fn peel(values: &mut Tally, widest: f64) -> Vec<f64> {
                 let is_sure = total >= 100 && outer[0].1 >= 3 || widest < outer[0].0;
                 (all(&is_mark)
                     && outer[outer.len() - 1].0 >= 8.0
-                    && kept.windows(2).all(|pair| pair[1].0 - pair[0].0 < gap)
+                    && kept.windows(2).all(|pair| pair[0].0 < 0.0 || pair[1].0 - pair[0].0 < gap)
                     && high <= 7.0
                     && kept.len() > 1
                     && is_sure)
                     || (gap > 3.0 * (high - low).max(4.0) && is_rare)
             } else {
                 // Negative codes under a scale that they do not mirror.
-                all(&|code| code < 0.0)
-                    && low >= 0.0
-                    && kept.len() > 1
-                    && (high > 3.0 || outer[0].0 < -3.0 || gap >= 2.0)
-                    && outer[0].0 != -high
-                    && (gap >= 2.0 || high > 5.0)
+                (low == -high && high > 0.0 && gap >= 3.0 && all(&|code| (-9.0..=-7.0).contains(&code)))
+                    || all(&|code| code < 0.0)
+                        && low >= 0.0
+                        && kept.len() > 1
+                        && (high > 3.0 || outer[0].0 < -3.0 || gap >= 2.0)
+                        && outer[0].0 != -high
+                        && (gap >= 2.0 || high > 5.0)
             };
             if marks && kept.iter().all(|value| value.0.fract() == 0.0) || marks && all(&words::is_conventional_gap) {
                 missing.extend(outer.iter().map(|value| value.0));
@@ -74,7 +75,7 @@ fn missing_codes(column: &Column, values: &mut Tally, widest: f64) -> Vec<f64> {
     let mut missing = peel(&mut values.clone(), widest);
     let mut named: Tally = answers().map(|(code, _)| (*code, 1)).collect();
     named.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let is_known = labels::ordered(&answers().map(|(_, label)| label.as_str()).collect::<Vec<_>>()).is_some();
+    let is_known = vocabulary::ordered(&answers().map(|(_, label)| label.as_str()).collect::<Vec<_>>()).is_some();
     let is_full = values.iter().all(|value| column.label(value.0).is_some() || missing.contains(&value.0));
     missing.retain(|&code| column.label(code).is_none() || words::is_conventional_gap(code));
     if is_full && !is_known {
@@ -113,10 +114,15 @@ fn labelled(plan: &mut Plan, values: &Tally) -> Option<Scale> {
     };
     let labels: Vec<_> = codes.iter().map(label).collect();
     // Codes are often only the order in which a tool met the labels.
-    let scores = labels::ordered(&labels.iter().map(String::as_str).collect::<Vec<_>>())
+    let scores = vocabulary::ordered(&labels.iter().map(String::as_str).collect::<Vec<_>>())
         .map_or(Vec::new(), |(_, scores)| scores);
-    let unconfirmed = !scores.is_sorted() && !scores.iter().rev().is_sorted();
-    Some(Scale { codes, labels, unconfirmed })
+    if scores.is_sorted() || scores.iter().rev().is_sorted() {
+        return Some(Scale { codes, labels, ..Scale::default() });
+    }
+    let mut points: Vec<_> = scores.into_iter().zip(codes.into_iter().zip(labels)).collect();
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (pilot_codes, labels) = points.into_iter().map(|(_, point)| point).unzip();
+    Some(Scale { pilot_codes, ..Scale::numbered(labels, 1) })
 }
 
 fn run(low: f64, high: f64) -> Vec<f64> {
@@ -217,7 +223,7 @@ fn widened(values: &Tally, own: (i64, i64), spans: &indexmap::IndexMap<(i64, i64
 /// Labels such as "1 - Never" are seen only where somebody chose them, so columns that agree pool theirs.
 fn share_labels(plans: &mut [Plan], numeric: &[usize]) {
     let pairs = |plan: &Plan| match &plan.role {
-        Role::Choice(scale) if plan.column.labels.is_empty() => {
+        Role::Choice(scale) if plan.column.labels.is_empty() && scale.pilot_codes.is_empty() => {
             scale.codes.iter().copied().zip(scale.labels.iter().cloned()).collect()
         }
         _ => Vec::new(),

@@ -100,7 +100,7 @@ pub fn import(table: &Table, dictionary: Option<&Table>, title: &str, first_code
             .collect();
         Plan {
             column,
-            role: Role::Choice(Scale { codes: item.codes.clone(), labels, unconfirmed: false }),
+            role: Role::Choice(Scale { codes: item.codes.clone(), labels, ..Scale::default() }),
             missing: Vec::new(),
         }
     });

@@ -1,6 +1,6 @@
 //! Tells questions from the other columns of an export, by heading and by content.
 
-use super::{Role, labels};
+use super::{Role, vocabulary};
 use crate::survey::Usage;
 use crate::table::{Column, Level, TICK_BOX, Table, words};
 use regex::Regex;
@@ -134,7 +134,7 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
             column.labels.iter().map(|(_, label)| label.as_str()).filter(|label| !words::means_missing(label)).collect()
         }
     };
-    let is_scale = wordings.len() > 2 && labels::ordered(&wordings).is_some();
+    let is_scale = wordings.len() > 2 && vocabulary::ordered(&wordings).is_some();
     if let Some((_, reason)) = NEVER.iter().find(|(never, _)| named(never) && !is_scale) {
         return left_out(reason);
     }
@@ -175,12 +175,13 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
         answers.iter().take(10 * MAX_LEVELS).map(|level| words::plain(&level.text)).collect::<FxHashSet<_>>().len();
     if !is_scale
         && numeric < 0.5
-        && (distinct > MAX_LEVELS || (share(&|level| level.count == 1) > 0.4 && labels::ordered(&wordings).is_none()))
+        && (distinct > MAX_LEVELS
+            || (share(&|level| level.count == 1) > 0.4 && vocabulary::ordered(&wordings).is_none()))
     {
         return left_out("free text");
     }
     let aged = named(&AGE);
-    if !is_scale && (aged || named(&UNORDERED) || labels::are_unordered(&wordings)) {
+    if !is_scale && (aged || named(&UNORDERED) || vocabulary::are_unordered(&wordings)) {
         return match (aged && numeric == 1.0, distinct <= MAX_LEVELS) {
             (true, _) => Purpose::Settled(Role::Covariate(Usage::Regression)),
             (false, true) => Purpose::Settled(Role::Covariate(Usage::Subgroup)),

@@ -78,7 +78,9 @@ pub(super) fn survey(plans: &[Plan], title: &str, preset: Option<Preset>) -> Str
         let text = quote(column.wording.as_ref().unwrap_or(&column.name));
         questions.push(format!("[[question]]\nid = {}\ntext = {text}\n{answers}{source}", quote(&id)));
     }
-    let options = scales.iter().enumerate().map(|(place, Scale { codes, labels, unconfirmed })| {
+    let options = scales.iter().enumerate().map(|(place, Scale { codes, labels, pilot_codes, unconfirmed })| {
+        let recodes =
+            if pilot_codes.is_empty() { String::new() } else { format!("pilot_codes = {}\n", numbers(pilot_codes)) };
         let labels = match labels.is_empty() {
             true => format!("# labels = {}\n", list(codes.iter().map(|_| quote("…")))),
             false => format!("labels = {}\n", list(labels.iter().map(|label| quote(label)))),
@@ -88,7 +90,7 @@ pub(super) fn survey(plans: &[Plan], title: &str, preset: Option<Preset>) -> Str
         } else {
             ""
         };
-        format!("[options.scale{}]\ncodes = {}\n{labels}{doubt}", place + 1, numbers(codes))
+        format!("[options.scale{}]\ncodes = {}\n{labels}{recodes}{doubt}", place + 1, numbers(codes))
     });
     let checks = 2.min(questions.len() - 1);
     let length = 8.min(questions.len() - checks).min(questions.len().div_ceil(2));

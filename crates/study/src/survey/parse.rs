@@ -41,6 +41,9 @@ impl Survey {
                 if question.labels.is_empty() {
                     question.labels = shared.labels.clone();
                 }
+                if question.pilot_codes.is_empty() {
+                    question.pilot_codes = shared.pilot_codes.clone();
+                }
                 question.unconfirmed |= shared.unconfirmed;
             }
             if question.is_choice() {
@@ -96,6 +99,11 @@ fn explain(message: &str, source: &str, offset: usize) -> String {
         _ if line.contains(['“', '”', '‘', '’']) => "; use straight quotes (\") around text, not curly ones",
         _ if line.contains('\u{a0}') => "; this line holds a no-break space, so retype its spaces",
         _ if line.contains('\\') => "; write a backslash twice, or put the text in 'single quotes'",
+        _ if line.split_once('=').is_some_and(|(_, value)| value.trim_start().starts_with(char::is_alphabetic))
+            && !message.contains("unknown") =>
+        {
+            "; put text in \"quotes\", and write true and false in lower case"
+        }
         _ => "",
     };
     message.replace("usize", "a whole number, 0 or more").replace("f64", "a number").replace("u32", "a whole number")

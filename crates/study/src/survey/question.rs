@@ -73,6 +73,8 @@ pub struct Options {
     pub codes: Vec<f64>,
     /// What respondents read, one for each code.
     pub labels: Vec<Text>,
+    /// What the pilot holds for each answer, if not its code.
+    pub pilot_codes: Vec<f64>,
     /// `init` guessed the order. Check it, then delete this line.
     pub unconfirmed: bool,
 }
@@ -138,6 +140,9 @@ pub struct Question {
     /// The pilot's column, if its name is not the id.
     #[serde(default, skip_serializing_if = "is_default")]
     pub column: Option<String>,
+    /// What the pilot holds for each answer, if not its code.
+    #[serde(default, skip_serializing)]
+    pub pilot_codes: Vec<f64>,
     /// Values in the pilot that mean no answer.
     #[serde(default, skip_serializing_if = "is_default")]
     pub missing: Vec<Value>,

@@ -118,8 +118,11 @@ fn drop_asides(table: &mut Table, keep: &mut [bool], header: usize) {
         > keep.len();
     let is_footer = |&row: &usize| {
         let cell = lead.cell(row);
-        let is_total =
-            ["total", "totals", "grand total", "sum", "mean", "average"].contains(&words::plain(&cell.text).as_str());
+        let is_total = ["total", "totals", "grand total", "sum", "mean", "average"]
+            .contains(&words::plain(&cell.text).as_str())
+            && cell.count == 1
+            && 2 * table.columns.iter().filter(|column| column.cell(row).number.is_some()).count() + 1
+                >= filled(table, row);
         let is_note =
             filled(table, row) == 1 && table.columns.len() > 2 && (numeric || !keep[row - 1]) && cell.count == 1;
         cell.number.is_none() && !words::means_missing(&cell.text) && (is_total || is_note)

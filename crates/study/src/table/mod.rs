@@ -152,7 +152,11 @@ impl Column {
     pub fn is_missing(&self, level: &Level) -> bool {
         match level.number {
             Some(code) => self.label(code).is_some_and(|label| !label.is_empty() && words::means_missing(label)),
-            None => words::means_missing(&level.text),
+            None => {
+                words::means_missing(&level.text)
+                    || words::embedded_code(&level.text)
+                        .is_some_and(|(_, label)| !label.is_empty() && words::means_missing(label))
+            }
         }
     }
 

@@ -58,7 +58,10 @@ pub fn embedded_code(text: &str) -> Option<(f64, &str)> {
         ]
         .map(|form| Regex::new(form).expect("the pattern is valid"))
     });
-    let found = FORMS.iter().find_map(|form| form.captures(text))?;
+    let found = FORMS
+        .iter()
+        .filter(|_| text.len() < 200 && text.contains(|c: char| c.is_ascii_digit()))
+        .find_map(|form| form.captures(text))?;
     let words = found.name("words")?.as_str();
     // "1 to 2 times" is an amount, and its number is no code.
     let is_range = words.starts_with("to ") || words.starts_with("or ") && words.contains(|c: char| c.is_ascii_digit());

@@ -67,6 +67,14 @@ pub(super) fn question(survey: &Survey, question: &Question) -> Checked {
         );
         question.labels.iter().try_for_each(|label| translated(survey, Some(label), &[&"labels"]))?;
     }
+    let recodes = &question.pilot_codes;
+    let distinct = (0..recodes.len()).all(|place| !recodes[..place].contains(&recodes[place]));
+    require!(
+        recodes.is_empty() || (distinct && recodes.len() == question.codes.len()),
+        ["pilot_codes"],
+        "give each of the {} answers its own number in `pilot_codes`",
+        question.codes.len()
+    );
     for (key, value) in [("min", question.min), ("max", question.max), ("step", question.step)] {
         require!(
             value.is_none_or(|value| question.is_numeric() && value.abs() < 1e15),

@@ -1,0 +1,177 @@
+//! What `init` makes of a column, and what the reader refuses.
+
+use crate::support::{SURVEY, Scratch, assert_says};
+use askfew_study::survey::{Question, Survey};
+use askfew_study::table::Table;
+use std::path::Path;
+
+/// The questions drafted from these columns, in which the values come round in turn.
+fn drafted(rows: usize, columns: &[&[&str]]) -> Vec<Question> {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    table.write_record((0..columns.len()).map(|column| format!("q{column}"))).unwrap();
+    (0..rows).for_each(|row| table.write_record(columns.iter().map(|values| values[row % values.len()])).unwrap());
+    let table = Table::parse(&table.into_inner().unwrap(), Path::new("pilot")).unwrap();
+    Survey::parse(&askfew_study::draft::draft(&table, "Test", None).unwrap().survey, Path::new("draft")).unwrap().bank
+}
+
+#[test]
+fn common_scales_are_put_in_order() {
+    for scale in [
+        "Strongly disagree|Somewhat disagree|Neither agree nor disagree|Somewhat agree|Strongly agree",
+        "Disagree strongly|Disagree a little|Neutral|Agree a little|Agree strongly",
+        "Strongly disagree|Disagree|Slightly disagree|Undecided|Slightly agree|Agree|Strongly agree",
+        "Completely disagree|Mostly disagree|Mostly agree|Completely agree",
+        "Never|Rarely|Sometimes|Often|Always",
+        "Never|Seldom|Occasionally|Frequently|Very frequently",
+        "Never|Sometimes|About half the time|Most of the time|Always",
+        "Never|Less than once a month|Monthly|Weekly|Daily",
+        "Never|Once a year|Once a month|2-3 times a month|Once a week|2-3 times a week|Daily",
+        "Not at all|Several days|More than half the days|Nearly every day",
+        "Strongly disapprove|Somewhat disapprove|Somewhat approve|Strongly approve",
+        "Strongly oppose|Oppose|Neither favor nor oppose|Favor|Strongly favor",
+        "Not at all important|Slightly important|Moderately important|Very important|Extremely important",
+        "Not important at all|Not too important|Somewhat important|Very important",
+        "Unimportant|Of little importance|Moderately important|Important|Very important",
+        "Not important|Slightly important|Fairly important|Important|Essential",
+        "Very dissatisfied|Dissatisfied|Neither satisfied nor dissatisfied|Satisfied|Very satisfied",
+        "Very unsatisfied|Unsatisfied|Neutral|Satisfied|Very satisfied",
+        "Not at all satisfied|Not so satisfied|Somewhat satisfied|Very satisfied|Extremely satisfied",
+        "Extremely unlikely|Somewhat unlikely|Somewhat likely|Extremely likely",
+        "Very inaccurate|Moderately inaccurate|Slightly inaccurate|Slightly accurate|Moderately accurate|Very accurate",
+        "Not at all like me|Somewhat like me|Very much like me",
+        "Very liberal|Liberal|Moderate|Conservative|Very conservative",
+        "Poor|Fair|Good|Very good|Excellent",
+        "No|Yes",
+        "No|Maybe|Yes",
+        "False|True",
+    ] {
+        let labels: Vec<_> = scale.split('|').collect();
+        let mut shuffled = labels.clone();
+        shuffled.sort();
+        shuffled.push("Don't know");
+        let question = &drafted(40, &[&shuffled])[0];
+        assert!(question.labels.iter().map(|label| label.first()).eq(labels), "{scale}: {:?}", question.labels);
+        assert!(!question.unconfirmed, "{scale}");
+    }
+}
+
+#[test]
+fn true_scales_survive_and_missing_codes_do_not() {
+    for (held, low, high) in [
+        ("-3 -2 -1 0 1 2 3 -99", -3, 3),
+        ("-3 -2 -1 0 1 2 3 -9 9", -3, 3),
+        ("-1 0 1", -1, 1),
+        ("0 1 2 3 4 5 6 7 8 9 10 99 98", 0, 10),
+        ("0 1 2 3 5 7 9 10", 0, 10),
+        ("1 2 3 4 5 6 7 8 9", 1, 9),
+        ("1 2 3 4 8 9", 1, 4),
+        ("1 2 3 4 5 -1 -2", 1, 5),
+        ("1 2 4 5", 1, 5),
+        ("0 1 9", 0, 1),
+    ] {
+        let question = &drafted(200, &[&held.split(' ').collect::<Vec<_>>()])[0];
+        assert_eq!(question.codes, (low..=high).map(f64::from).collect::<Vec<_>>(), "{held}");
+    }
+    let thermometer: Vec<_> = (0..=100).chain([999]).map(|degrees| degrees.to_string()).collect();
+    let question = &drafted(300, &[&thermometer.iter().map(String::as_str).collect::<Vec<_>>()])[0];
+    assert_eq!((question.min, question.max, question.missing.len()), (Some(0.0), Some(100.0), 1));
+}
+
+#[test]
+fn like_columns_share_a_scale_in_a_small_pilot() {
+    let all = ["1", "2", "3", "4", "5"];
+    let bank = drafted(20, &[&all, &all, &["2", "3", "4"], &["3"], &["0", "1"]]);
+    assert_eq!(bank.iter().map(|question| question.codes.len()).collect::<Vec<_>>(), [5, 5, 5, 5, 2]);
+    let bank = drafted(20, &[&["Agree", "Disagree", "Strongly agree"], &["Agree", "Neutral"]]);
+    assert_eq!((bank[0].labels.len(), &bank[0].labels), (5, &bank[1].labels));
+}
+
+#[test]
+fn a_guess_follows_the_numbers_in_labels() {
+    let question = &drafted(60, &[&["3 to 5 times", "1 to 2 times", "11 times or more", "6 to 10 times"]])[0];
+    assert!(question.unconfirmed);
+    assert_eq!([0, 3].map(|place| question.labels[place].first()), ["1 to 2 times", "11 times or more"]);
+}
+
+#[test]
+fn an_unknown_answer_is_named_and_only_replay_clamps() {
+    let scratch = Scratch::with_survey(SURVEY);
+    for (cell, replays) in [("4", true), ("Hihg", false), ("2.5", false), ("40", false)] {
+        scratch.write("pilot.csv", format!("Title\n\na,b,c\n{}1,{cell},3\n", "1,2,3\n".repeat(50)));
+        let parts = ["pilot.csv", "row 54", "column \"b\"", &format!("\"{cell}\"")];
+        assert_says(&scratch.fail("fit study pilot.csv"), &parts);
+        match replays {
+            true => assert_says(&scratch.run("replay study pilot.csv"), &["warning", "read 4 as 3"]),
+            false => assert_says(&scratch.fail("replay study pilot.csv"), &parts),
+        }
+    }
+}
+
+#[test]
+fn broken_and_oversized_tables_are_refused_with_the_cause() {
+    let scratch = Scratch::new();
+    let rows = "1,2\n2,1\n".repeat(10);
+    for (content, cause) in [
+        (String::new(), "empty"),
+        ("a,b\n".into(), "no rows"),
+        (format!("1,2,2\n{}", "2,1,3\n".repeat(9)), "column names"),
+        (format!("a,a\n{rows}"), "two columns"),
+        (format!("a,b\n{rows}1,2,3\n{rows}"), "row 22"),
+        (format!("a,b\n1,\"2\n{rows}"), "never closes"),
+        ("a\0b".into(), "not a table"),
+        (format!("a,b\n1,{}\n", "x".repeat(1 << 20 | 1)), "1 MB"),
+        ("a,".repeat(10_001), "10,000 columns"),
+        (format!("a\n{}", "1\n".repeat(2_000_001)), "2,000,000 rows"),
+    ] {
+        scratch.write("pilot.csv", content);
+        assert_says(&scratch.fail("init pilot.csv --out study"), &["pilot.csv", cause]);
+    }
+    std::fs::File::create(scratch.path("pilot.csv")).unwrap().set_len(3 << 30).unwrap();
+    assert_says(&scratch.fail("init pilot.csv --out study"), &["2 GB"]);
+    assert!(!scratch.path("study").exists());
+}
+
+#[test]
+fn published_parameters_give_the_scores_of_plain_integration() {
+    let items = [(1.5, [-1.0, 0.5]), (0.8, [-0.2, 1.4]), (2.1, [-1.3, 0.1])];
+    let rows = |row: &dyn Fn(f64, [f64; 2]) -> String| -> String {
+        items.iter().enumerate().map(|(place, (a, b))| format!("i{place},{}\n", row(*a, *b))).collect()
+    };
+    let thresholds =
+        format!("Item ID,Slope,Threshold 1,Threshold 2\n{}", rows(&|a, b| format!("{a},{},{}", b[0], b[1])));
+    let intercepts = format!("\"\",a1,d1,d2\n{}", rows(&|a, b| format!("{a},{},{}", -a * b[0], -a * b[1])));
+    let answers = [3, 1, 2];
+    let weight = |theta: f64| {
+        let chance = |(&(a, b), answer): (&(f64, [f64; 2]), usize)| {
+            let at_least =
+                [1.0, 1.0 / (1.0 + (a * (b[0] - theta)).exp()), 1.0 / (1.0 + (a * (b[1] - theta)).exp()), 0.0];
+            at_least[answer - 1] - at_least[answer]
+        };
+        (-theta * theta / 2.0).exp() * items.iter().zip(answers).map(chance).product::<f64>()
+    };
+    let grid = || (-600..=600).map(|step| f64::from(step) / 100.0);
+    let expected = grid().map(|theta| theta * weight(theta)).sum::<f64>() / grid().map(weight).sum::<f64>();
+    for parameters in [thresholds, intercepts] {
+        let scratch = Scratch::new();
+        scratch.write("parameters.csv", parameters);
+        scratch.write("answers.csv", "i0,i1,i2\n3,1,2\n");
+        scratch.run("init parameters.csv --out study");
+        scratch.run("replay study answers.csv --length 3 --checks 0 --record records.jsonl");
+        scratch.run("import study records.jsonl");
+        let score: f64 = scratch.exported()[0]["factor_1"].parse().unwrap();
+        assert!((score - expected).abs() < 0.01, "{score} against {expected}");
+    }
+}
+
+#[test]
+fn parameters_of_other_models_are_refused() {
+    let scratch = Scratch::new();
+    for (content, cause) in [
+        ("item,a,b,g\nx,1.2,0.3,0.2\ny,0.9,0.1,0.25\n", "guessing"),
+        ("item,a,b1,b2\nx,1.2,0.3,-0.4\ny,0.9,0.1,0.5\n", "row 2"),
+        ("item,a1,ak0,ak1,d0,d1\nx,1.2,0,1,0,0.4\ny,0.9,0,1,0,0.5\n", "partial credit"),
+    ] {
+        scratch.write("parameters.csv", content);
+        assert_says(&scratch.fail("init parameters.csv --out study"), &[cause]);
+    }
+}
