@@ -99,12 +99,14 @@ fn mirror(pool: &mut Pool) {
             .find_map(|point| Some(graded(&plain(&point.1))?.0.to_string()))
     };
     let (Some(high), Some(low)) = (word(1.0), word(-1.0)) else { return };
-    for (score, label) in pool.points.clone().into_iter().filter(|_| high != low) {
-        if pool.points.iter().all(|point| point.0 != -score) {
-            let (from, to) = if score > 0.0 { (&high, &low) } else { (&low, &high) };
-            let mut opposite = label.to_lowercase().replace(from, to);
-            opposite.get_mut(..1).map(str::make_ascii_uppercase);
-            pool.points.push((-score, opposite));
-        }
+    let lone: Vec<_> =
+        pool.points.iter().filter(|(score, _)| pool.points.iter().all(|point| point.0 != -score)).collect();
+    // With more than one, the scale was written lopsided.
+    let (&[(score, label)], true) = (&lone[..], high != low) else { return };
+    let (from, to) = if *score > 0.0 { (&high, &low) } else { (&low, &high) };
+    let mut opposite = label.to_lowercase().replace(from, to);
+    opposite.get_mut(..1).map(str::make_ascii_uppercase);
+    if label.to_lowercase().contains(from) {
+        pool.points.push((-score, opposite));
     }
 }

@@ -120,7 +120,15 @@ fn locate(source: &str, fault: &Fault) -> usize {
             Ok(index) if value.get_ref().is_array() => value.get_ref().get(index),
             _ => value.get_ref().get(key.as_str()),
         };
-        let Some(next) = next else { break };
+        let shared = || {
+            root.get_ref()
+                .get("options")?
+                .get_ref()
+                .get(value.get_ref().get("options")?.get_ref().as_str()?)?
+                .get_ref()
+                .get(key.as_str())
+        };
+        let Some(next) = next.or_else(shared) else { break };
         value = next;
     }
     value.span().start
