@@ -26,13 +26,20 @@ pub struct Serve {
     /// Requests a second from one address. It may send a hundred times as many at once
     #[arg(long, default_value = "50")]
     rate: NonZeroU32,
+    /// How many of the proxies in front have a public address, as a CDN does. Private ones are found without this
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    public_proxies: usize,
 }
 
 impl Serve {
     pub fn run(self) -> Result<()> {
         self.stored.with(async |study, store| {
             let version = study.current()?;
-            study.archive(&version)?;
+            if !store.is_shared() {
+                study.archive(&version)?;
+            } else if std::env::var_os("ASKFEW_TOKEN").is_none() {
+                warn("set ASKFEW_TOKEN, or each collector makes a token of its own and keeps it on its own disk");
+            }
             let token = server::token(&study, std::env::var("ASKFEW_TOKEN").ok())?;
             let listener = tokio::net::TcpListener::bind((self.host, self.port)).await;
             let listener = listener.with_context(|| format!("cannot listen on port {}; choose another with --port", self.port))?;
@@ -47,7 +54,8 @@ impl Serve {
                 true => say!("Researcher: http://{address}/researcher#token={token}"),
                 false => say!("Researcher: http://{address}/researcher (the token is ASKFEW_TOKEN, or in {})", study.path("token").display()),
             }
-            let config = server::Config { study, version, store: store.clone(), files, build: site::BUILD, token, rate: self.rate };
+            let limits = server::Limits { rate: self.rate, public_proxies: self.public_proxies };
+            let config = server::Config { study, version, store: store.clone(), files, build: site::BUILD, token, limits };
             Ok(server::serve(config, listener, interrupted()).await?)
         })
     }

@@ -1,6 +1,9 @@
 //! Drives the real executable in scratch folders.
 
+mod collector;
+mod durability;
 mod exports;
+mod import;
 mod pilots;
 mod study;
 mod support;

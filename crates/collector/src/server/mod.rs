@@ -2,12 +2,13 @@
 
 mod admin;
 mod assets;
+mod connections;
 mod guard;
 mod reply;
 mod submit;
 
 pub(crate) use assets::gzip;
-pub use guard::token;
+pub use guard::{Limits, token};
 pub(crate) use reply::Refusal;
 
 use crate::crowd::{self, Desk, Service};
@@ -20,10 +21,9 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderValue, header};
 use axum::middleware::from_fn_with_state;
 use axum::routing::{get, post};
-use axum::serve::ListenerExt;
+
 use std::collections::HashMap;
-use std::net::SocketAddr;
-use std::num::NonZeroU32;
+
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
 use tower_http::cors::{AllowHeaders, Any, CorsLayer};
@@ -39,8 +39,7 @@ pub struct Config {
     /// The value of `?v=` that marks a file as never changing.
     pub build: &'static str,
     pub token: String,
-    /// Submissions a second from one address.
-    pub rate: NonZeroU32,
+    pub limits: Limits,
 }
 
 pub(crate) struct App {
@@ -73,12 +72,8 @@ impl App {
 }
 
 /// Serves until `stop` resolves, then lets requests under way finish.
-pub async fn serve(
-    config: Config,
-    listener: tokio::net::TcpListener,
-    stop: impl Future<Output = ()> + Send + 'static,
-) -> Result<()> {
-    let Config { study, version, store, files, build, token, rate } = config;
+pub async fn serve(config: Config, listener: tokio::net::TcpListener, stop: impl Future<Output = ()>) -> Result<()> {
+    let Config { study, version, store, files, build, token, limits } = config;
     store.keep_version(&version).await?;
     let mut tasks = tokio::task::JoinSet::new();
     let crowd = match Desk::open(&study, &store).await? {
@@ -92,7 +87,7 @@ pub async fn serve(
         version: version.into(),
         versions: RwLock::default(),
         assets: assets::Assets::new(files, build),
-        guard: guard::Guard::new(&token, rate),
+        guard: guard::Guard::new(&token, limits),
         writer: submit::Writer::start(store.clone()),
         analysis: tokio::sync::Mutex::default(),
         store,
@@ -118,10 +113,7 @@ pub async fn serve(
         .layer(RequestBodyTimeoutLayer::new(Duration::from_secs(30)))
         .layer(SetResponseHeaderLayer::overriding(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")))
         .with_state(app.clone());
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
-        .with_graceful_shutdown(stop)
-        .await?;
+    connections::run(listener, router, stop).await;
     tasks.shutdown().await;
     app.store.close().await;
     Ok(())

@@ -4,7 +4,7 @@ use askfew_study::record::Record;
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::State;
-use axum::extract::rejection::BytesRejection;
+
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
@@ -41,14 +41,7 @@ impl Writer {
 }
 
 /// The reply is the same for a new record, a repeat and an erased one, so it tells nothing of what is stored.
-pub(super) async fn submit(
-    State(app): State<Shared>,
-    body: Result<Bytes, BytesRejection>,
-) -> Result<Json<Value>, Refusal> {
-    let body = body.map_err(|rejection| match rejection.status() {
-        status @ StatusCode::PAYLOAD_TOO_LARGE => Refusal(status, "a record is at most 1 MB".into()),
-        _ => Refusal(StatusCode::REQUEST_TIMEOUT, "the record did not arrive whole".into()),
-    })?;
+pub(super) async fn submit(State(app): State<Shared>, body: Bytes) -> Result<Json<Value>, Refusal> {
     let record = Record::parse(&body).map_err(|cause| Refusal(StatusCode::BAD_REQUEST, cause))?;
     if let Some(version) = app.find_version(&record.version).await? {
         record.check(&version).map_err(|cause| Refusal(StatusCode::UNPROCESSABLE_ENTITY, cause))?;

@@ -2,16 +2,52 @@ use super::Store;
 use crate::crowd::ledger;
 use crate::error::Result;
 use askfew_study::record::Record;
+use futures_util::TryStreamExt;
+use std::collections::BTreeSet;
 
 /// What stands in the list of the erased for an outside table's row, without holding a participant's id.
 pub(super) fn key_digest(variable: &str, value: &str) -> String {
     if variable == "interview_id" { value.into() } else { askfew_engine::id_of(&format!("{variable}\n{value}")) }
 }
 
+/// The URL parameters and fixed answers that an outside table could know a record by.
+fn keys(body: &str) -> Vec<(String, String)> {
+    let Record { parameters, log, .. } = serde_json::from_str(body).unwrap_or_default();
+    let fixed = log.into_iter().filter(|entry| !entry.via.in_bank());
+    let answers = fixed.filter_map(|entry| Some((entry.question, entry.answer?.to_string())));
+    parameters.into_iter().chain(answers).map(|(variable, value)| (variable, value.trim().into())).collect()
+}
+
 impl Store {
+    /// The outside tables' rows that belong to this interview alone. A row for a whole region stays.
+    async fn own_keys(&self, id: &str) -> Result<BTreeSet<(String, String)>> {
+        let bodies: Vec<String> =
+            sqlx::query_scalar("SELECT body FROM records WHERE id = $1").bind(id).fetch_all(&self.pool).await?;
+        let mut own = BTreeSet::new();
+        for key in
+            bodies.iter().flat_map(|body| keys(body)).filter(|key| !key.0.contains('\0') && !key.1.contains('\0'))
+        {
+            let joined = sqlx::query("SELECT 1 FROM attributes WHERE variable = $1 AND id = $2 LIMIT 1");
+            if joined.bind(&key.0).bind(&key.1).fetch_optional(&self.pool).await?.is_some() {
+                own.insert(key);
+            }
+        }
+        let mut others =
+            sqlx::query_scalar::<_, String>("SELECT body FROM records WHERE id <> $1").bind(id).fetch(&self.pool);
+        while !own.is_empty()
+            && let Some(body) = others.try_next().await?
+        {
+            for key in keys(&body) {
+                own.remove(&key);
+            }
+        }
+        Ok(own)
+    }
+
     /// Removes an interview and what was joined to it, and remembers its id so that a resend or a later
     /// import does not bring it back. Returns whether it was there.
     pub async fn erase(&self, id: &str) -> Result<bool> {
+        let own_keys = self.own_keys(id).await?;
         let mut transaction = self.pool.begin().await?;
         let remember = "INSERT INTO erased (id) VALUES ($1) ON CONFLICT DO NOTHING";
         ledger::lock(&mut transaction).await?;
@@ -20,29 +56,11 @@ impl Store {
             sqlx::query("LOCK TABLE records IN SHARE ROW EXCLUSIVE MODE").execute(&mut *transaction).await?;
         }
         sqlx::query(remember).bind(id).execute(&mut *transaction).await?;
-        let bodies: Vec<String> = sqlx::query_scalar("DELETE FROM records WHERE id = $1 RETURNING body")
-            .bind(id)
-            .fetch_all(&mut *transaction)
-            .await?;
-        let mut keys = std::collections::BTreeSet::from([("interview_id".to_string(), id.to_string())]);
-        for record in bodies.iter().filter_map(|body| Record::parse(body.as_bytes()).ok()) {
-            keys.extend(record.parameters);
-            keys.extend(
-                record
-                    .log
-                    .into_iter()
-                    .filter(|entry| !entry.via.in_bank())
-                    .filter_map(|entry| Some((entry.question, entry.answer?.to_string()))),
-            );
-        }
-        for (variable, value) in
-            keys.iter().filter(|(variable, value)| !variable.contains('\0') && !value.contains('\0'))
-        {
-            let delete =
-                sqlx::query("DELETE FROM attributes WHERE variable = $1 AND id = $2").bind(variable).bind(value.trim());
-            if delete.execute(&mut *transaction).await?.rows_affected() > 0 {
-                sqlx::query(remember).bind(key_digest(variable, value.trim())).execute(&mut *transaction).await?;
-            }
+        let deleted = sqlx::query("DELETE FROM records WHERE id = $1").bind(id).execute(&mut *transaction).await?;
+        for (variable, value) in own_keys.iter().chain([&("interview_id".into(), id.into())]) {
+            let delete = sqlx::query("DELETE FROM attributes WHERE variable = $1 AND id = $2");
+            delete.bind(variable).bind(value).execute(&mut *transaction).await?;
+            sqlx::query(remember).bind(key_digest(variable, value)).execute(&mut *transaction).await?;
         }
         let suggested = ledger::erase(&mut transaction, id).await?;
         transaction.commit().await?;
@@ -50,6 +68,6 @@ impl Store {
             // The log still holds the old pages.
             sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.pool).await?;
         }
-        Ok(suggested || !bodies.is_empty())
+        Ok(suggested || deleted.rows_affected() > 0)
     }
 }

@@ -34,11 +34,18 @@ impl Store {
     /// Opens `database`, a PostgreSQL URL or a SQLite file, or else the study's own file. It is created
     /// and migrated as needed.
     pub async fn open(study: &Study, database: Option<&str>) -> Result<Self> {
-        let store = match database {
+        let store = match database.filter(|name| !name.is_empty()) {
             Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
                 // The password stays out of messages.
                 Self::connect(url, url.split('?').next().and_then(|url| url.rsplit('@').next()).unwrap_or_default())
                     .await
+            }
+            Some(url) if url.contains("://") => {
+                let (name, cause) = (
+                    url.split(':').next().unwrap_or_default().to_string() + "://…",
+                    "give a postgres:// URL, or the path of a SQLite file".into(),
+                );
+                Err(Error::Open { name, cause })
             }
             Some(path) => Self::open_file(Path::new(path)).await,
             None => Self::open_file(&study.path(DATABASE_FILE)).await,
@@ -81,6 +88,11 @@ impl Store {
             other => fail(other.to_string()),
         })?;
         Ok(Self { pool, is_sqlite, has_crowd: false })
+    }
+
+    /// Whether it is a server, which other collectors may share and which outlasts this disk.
+    pub fn is_shared(&self) -> bool {
+        !self.is_sqlite
     }
 
     /// Folds SQLite's log into the file, so that the file alone holds everything.
