@@ -25,6 +25,7 @@ impl Export {
         sheet.save(&self.out)?;
         // A pipe has no place beside it.
         if self.out.symlink_metadata()?.is_file() {
+            super::crowd_results::export(&field, &self.out)?;
             let codebook = beside(&self.out, "codebook");
             export::codebook(&field, &sheet).save(&codebook)?;
             say!(

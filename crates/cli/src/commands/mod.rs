@@ -1,6 +1,7 @@
 pub mod collect;
 pub mod crowd;
 mod crowd_plan;
+mod crowd_results;
 pub mod design;
 pub mod field;
 pub mod init;

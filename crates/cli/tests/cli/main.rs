@@ -1,6 +1,7 @@
 //! Drives the real executable in scratch folders.
 
 mod collector;
+mod crowd;
 mod durability;
 mod exports;
 mod import;

@@ -192,7 +192,13 @@ impl Pipeline {
         matches!(redundancy::twin(&self.readers, Mode::Claim, own, &[item]), Ok(Some(_)))
     }
 
-    fn in_own_words(&self, text: &str, question: Option<&OpenQuestion>, bank: &[Item], doubts: &mut Vec<String>) -> Option<String> {
+    fn in_own_words(
+        &self,
+        text: &str,
+        question: Option<&OpenQuestion>,
+        bank: &[Item],
+        doubts: &mut Vec<String>,
+    ) -> Option<String> {
         let wording = match self.crowd.mode {
             Mode::Claim => claim::sentence(text).inspect(|claim| doubts.extend(claim::doubt(claim).map(String::from))),
             Mode::Topic => self.phrase(text, bank),
@@ -232,8 +238,16 @@ impl Pipeline {
             // that others have named is more likely to be one.
             let closeness = cosines.as_ref().map_or(0.1 * phrase.size().min(2) as f32, |cosines| cosines[at]);
             let named = known.iter().any(|item| item.reads_as(&phrase));
+            // A proper name weighs heavily in an embedding, but in a sentence it is mostly the setting.
+            let proper = phrase.size() > 1 && phrases[at].split(' ').all(|word| word.starts_with(char::is_uppercase));
             closeness - 0.04 * phrase.size().saturating_sub(2) as f32 - 0.05 * at as f32 / phrases.len() as f32
-                + if named { 0.12 } else { 0.0 }
+                + if proper {
+                    -0.2
+                } else if named {
+                    0.12
+                } else {
+                    0.0
+                }
         };
         let best = (0..phrases.len()).map(|at| (at, merit(at))).max_by(|a, b| a.1.total_cmp(&b.1))?;
         Some(phrases[best.0].clone())

@@ -9,8 +9,7 @@ use askfew_study::survey::Mode;
 const NEAREST: usize = 5;
 /// Words that share a stem are one topic at a lower cosine than others.
 const STEM_ALLOWANCE: f32 = 0.15;
-/// Shared words inflate a cosine, so what differs must be alike too: "cost" and "price" are, and
-/// "control" and "rights" are not.
+/// Single words are less alike than the phrases that hold them.
 const LEFTOVER_ALLOWANCE: f32 = 0.15;
 /// Claims further apart than this are not worth the entailment model's time.
 const CLAIM_COSINE: f32 = 0.7;
@@ -36,6 +35,13 @@ pub fn twin(readers: &Readers, mode: Mode, wording: &str, bank: &[&str]) -> Resu
     }
 }
 
+/// Shared words inflate a model's score, so what differs must be alike too: "cost" and "price" are, and
+/// "medical" and "recreational" are not.
+fn leftovers_agree(readers: &Readers, a: &Phrase, b: &Phrase) -> Result<bool, Outage> {
+    let Some((a, b)) = a.leftovers(b) else { return Ok(true) };
+    Ok(readers.likeness(&a, &[&b])?.is_some_and(|cosines| cosines[0] >= readers.threshold() - LEFTOVER_ALLOWANCE))
+}
+
 fn same_topic(readers: &Readers, wording: &str, bank: &[&str]) -> Result<Option<(usize, String)>, Outage> {
     let (own, others): (_, Vec<_>) = (Phrase::new(wording), bank.iter().map(|text| Phrase::new(text)).collect());
     let is_word = |word: &str| readers.pieces(word).map(|pieces| pieces == 1);
@@ -50,11 +56,7 @@ fn same_topic(readers: &Readers, wording: &str, bank: &[&str]) -> Result<Option<
     for (at, cosine) in nearest(readers, wording, bank)? {
         let allowance = if own.shares_stems(&others[at]) { STEM_ALLOWANCE } else { 0.0 };
         let Some(cosine) = cosine.filter(|&cosine| cosine >= readers.threshold() - allowance) else { continue };
-        let rest = match own.leftovers(&others[at]) {
-            Some((a, b)) => readers.likeness(&a, &[&b])?.map_or(0.0, |cosines| cosines[0]),
-            None => 1.0,
-        };
-        if rest >= readers.threshold() - LEFTOVER_ALLOWANCE && !own.contradicts(&others[at]) {
+        if leftovers_agree(readers, &own, &others[at])? && !own.contradicts(&others[at]) {
             return Ok(Some((at, format!("it means the same (cosine {cosine:.2})"))));
         }
     }
@@ -67,7 +69,8 @@ fn same_claim(readers: &Readers, wording: &str, bank: &[&str]) -> Result<Option<
     }
     for (at, cosine) in nearest(readers, wording, bank)? {
         let near = cosine.is_none_or(|cosine| cosine >= CLAIM_COSINE);
-        if near && !claim::differ(wording, bank[at]) && readers.equivalent(wording, bank[at])? {
+        let alike = || leftovers_agree(readers, &Phrase::new(wording), &Phrase::new(bank[at]));
+        if near && !claim::differ(wording, bank[at]) && alike()? && readers.equivalent(wording, bank[at])? {
             return Ok(Some((at, "each follows from the other".into())));
         }
     }

@@ -112,7 +112,8 @@ pub fn opposed(a: &[Word], b: &[Word]) -> bool {
             up.split(' ').any(|word| only(&own, &others, word)) && down.split(' ').any(|word| only(&others, &own, word))
         };
         let negated = |word: &Word| {
-            let roots = ["un", "in", "im", "il", "ir", "dis", "non", "anti"].map(|prefix| word.plain.strip_prefix(prefix));
+            let roots =
+                ["un", "in", "im", "il", "ir", "dis", "non", "anti"].map(|prefix| word.plain.strip_prefix(prefix));
             roots.into_iter().flatten().any(|root| root.len() > 3 && only(&others, &own, root))
         };
         OPPOSITES.iter().any(paired) || a.iter().any(negated)

@@ -81,10 +81,11 @@ pub async fn settle(connection: &mut AnyConnection, id: &str, verdict: Verdict, 
     Ok(stands)
 }
 
-/// Once a text has its verdict, its wording as an item, if it has one.
+/// A text's wording as an item, if it has one, or none while its verdict is still to come.
 pub async fn wording(store: &Store, id: &str) -> Result<Option<Option<String>>> {
-    let select = sqlx::query_scalar("SELECT wording FROM crowd_verdicts WHERE id = $1").bind(id);
-    Ok(select.fetch_optional(&store.pool).await?.map(present))
+    let select = "SELECT COALESCE((SELECT wording FROM crowd_verdicts WHERE id = $1), '') \
+        WHERE NOT EXISTS (SELECT 1 FROM crowd_queue WHERE id = $1)";
+    Ok(sqlx::query_scalar(select).bind(id).fetch_optional(&store.pool).await?.map(present))
 }
 
 pub async fn length(store: &Store) -> Result<i64> {
