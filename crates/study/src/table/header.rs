@@ -40,6 +40,11 @@ pub(super) fn shape(mut table: Table) -> Result<Table> {
     }
 
     let start = tags.unwrap_or(headers[headers.len() - 1]) + 1;
+    let last = used.iter().rposition(|&used| used).unwrap_or(0);
+    let empty: Vec<_> = (start..last).filter(|&row| !used[row]).map(|row| table.rows[row]).collect();
+    if !empty.is_empty() {
+        table.notes.push(format!("left out empty rows: {}", listed(empty)));
+    }
     let mut keep = used;
     keep[..start].fill(false);
     drop_asides(&mut table, &mut keep, headers[0]);
@@ -123,8 +128,10 @@ fn drop_asides(table: &mut Table, keep: &mut [bool], header: usize) {
             && cell.count == 1
             && 2 * table.columns.iter().filter(|column| column.cell(row).number.is_some()).count() + 1
                 >= filled(table, row);
-        let is_note =
-            filled(table, row) == 1 && table.columns.len() > 2 && (numeric || !keep[row - 1]) && cell.count == 1;
+        let is_note = filled(table, row) == 1
+            && table.columns.len() > 2
+            && (numeric || !keep[row - 1] || !cell.text.contains(char::is_alphanumeric))
+            && cell.count == 1;
         cell.number.is_none() && !words::means_missing(&cell.text) && (is_total || is_note)
     };
     asides.extend((0..keep.len()).rev().filter(|&row| keep[row]).take_while(is_footer));

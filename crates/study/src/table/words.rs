@@ -16,6 +16,11 @@ pub fn plain(text: &str) -> String {
 pub fn number(text: &str, decimal_commas: bool) -> Option<f64> {
     let text =
         text.strip_prefix("=\"").and_then(|text| text.strip_suffix('"')).unwrap_or(text).trim_start_matches('\'');
+    // East Asian keyboards type full-width digits.
+    if text.starts_with(|c| ('０'..='９').contains(&c)) {
+        let narrow = |c: char| if ('！'..='～').contains(&c) { char::from((c as u32 - 0xfee0) as u8) } else { c };
+        return number(&text.chars().map(narrow).collect::<String>(), decimal_commas);
+    }
     if text.len() > 40 || !text.starts_with(|c: char| c.is_ascii_digit() || "+-−–.,".contains(c)) {
         return None;
     }
