@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 fn main() -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..");
     let (www, out) = (root.join("www"), PathBuf::from(env::var("OUT_DIR")?));
     for input in ["www", "src", "Cargo.toml"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
