@@ -25,10 +25,29 @@ pub fn build(root: &Path, out: &Path) -> Result<(Vec<u8>, String)> {
         .input_path(folder.join(TARGET).join("wasm/askfew_engine.wasm"))
         .web(true)?
         .omit_default_module_path(true)
-        .remove_name_section(true)
-        .remove_producers_section(true)
         .generate(&generated)?;
-    Ok((fs::read(generated.join("askfew_engine_bg.wasm"))?, fs::read_to_string(generated.join("askfew_engine.js"))?))
+    Ok((trim(&generated.join("askfew_engine_bg.wasm"))?, fs::read_to_string(generated.join("askfew_engine.js"))?))
+}
+
+/// A panic in wasm is a trap with nowhere to print, so the code that words its message can go.
+fn trim(path: &Path) -> Result<Vec<u8>> {
+    let mut module =
+        walrus::ModuleConfig::new().generate_name_section(false).generate_producers_section(false).parse_file(path)?;
+    let marks = ["::panicking::", "_fail", "::handle_alloc_error", "::capacity_overflow", "::handle_error"];
+    for function in module.funcs.iter_mut() {
+        let name = function.name.as_deref().unwrap_or_default();
+        let is_std = ["core", "alloc", "std"].iter().any(|library| name.starts_with(library));
+        if let walrus::FunctionKind::Local(code) = &mut function.kind
+            && is_std
+            && marks.iter().any(|mark| name.contains(mark))
+        {
+            let mut body = code.builder_mut().func_body();
+            body.instrs_mut().clear();
+            body.unreachable();
+        }
+    }
+    walrus::passes::gc::run(&mut module);
+    Ok(module.emit_wasm())
 }
 
 fn ensure_target() -> Result<()> {

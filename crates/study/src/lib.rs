@@ -4,6 +4,7 @@
 pub mod crowd;
 pub mod draft;
 pub mod error;
+pub mod estimate;
 pub mod export;
 pub mod field;
 pub mod fit;

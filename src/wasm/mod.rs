@@ -1,10 +1,18 @@
 //! Bindings that only convert. The JS layer in www/ gives them names and a log.
 
+mod reader;
+
 use crate::{Bank, Design, Given, Interview, Model, Via};
 use js_sys::{Array, Reflect};
-use serde_wasm_bindgen::{from_value, to_value};
+use reader::Reader;
+use serde::Deserialize;
+use serde_wasm_bindgen::to_value;
 use std::sync::Arc;
 use wasm_bindgen::prelude::*;
+
+// A fifth of the size of the standard allocator.
+#[global_allocator]
+static ALLOCATOR: rlsf::SmallGlobalTlsf = rlsf::SmallGlobalTlsf::new();
 
 const VIAS: [Via; 4] = [Via::Always, Via::Rule, Via::Random, Via::Check];
 
@@ -14,9 +22,8 @@ pub struct JsBank(Arc<Bank>);
 #[wasm_bindgen(js_class = Bank)]
 impl JsBank {
     #[wasm_bindgen(constructor)]
-    pub fn new(model: JsValue, design: JsValue) -> Result<JsBank, JsValue> {
-        let bank = Bank::new(from_value::<Model>(model)?, from_value::<Design>(design)?).map_err(JsError::from)?;
-        Ok(Self(bank.into()))
+    pub fn new(model: JsValue, design: JsValue) -> Result<JsBank, JsError> {
+        Ok(Self(Bank::new(Model::deserialize(Reader(model))?, Design::deserialize(Reader(design))?)?.into()))
     }
 
     /// `covariates` holds a string for each of the model's, empty where it is unknown.

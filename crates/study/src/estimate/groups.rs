@@ -1,0 +1,104 @@
+//! Weights and subgroups.
+
+use super::{Estimator, Topline, Usable};
+use crate::error::{Error, Result, quoted};
+use crate::field::{Field, Variable};
+use indexmap::IndexMap;
+
+pub const MAX_LEVELS: usize = 100;
+
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    /// The variables to split by, one at a time.
+    pub by: Vec<String>,
+    pub weight: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Group {
+    /// Both are empty for everyone.
+    pub variable: String,
+    pub level: String,
+    /// Indices into the field's cases, with their weights.
+    pub cases: Vec<(usize, f64)>,
+    /// One for each of the field's questions, then one for each scale.
+    pub toplines: Vec<Topline>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Toplines {
+    /// Everyone first.
+    pub groups: Vec<Group>,
+    /// Who was left out, and why.
+    pub notes: Vec<String>,
+}
+
+impl Toplines {
+    pub fn new(field: &Field, request: &Request) -> Result<Self> {
+        let mut notes = Vec::new();
+        let mut note = |count: usize, what: &str| notes.extend((count > 0).then(|| format!("{count} {what}.")));
+        let count = |usable| field.cases.iter().filter(|case| Usable::of(case) == usable).count();
+        if !field.versions[0].survey.bank.is_empty() {
+            note(count(Usable::BrokeOff), "broke off before their first check, and count only for fixed questions");
+            note(count(Usable::Unchecked), "finished with no check, and count only for questions that all of them saw");
+        }
+        note(count(Usable::ScreenedOut), "were screened out, and are left out");
+        note(count(Usable::UnknownVersion), "name a version that this study lacks, and are left out");
+
+        let everyone = weighted(field, request.weight.as_deref())?;
+        note(field.cases.len() - everyone.len(), "have no weight, and are left out");
+        let mut subsets = Vec::new();
+        for name in &request.by {
+            let levels = levels(field, name, &everyone)?;
+            let known: usize = levels.iter().map(|(_, cases)| cases.len()).sum();
+            note(everyone.len() - known, &format!("have no value for {name}, and are in none of its groups"));
+            subsets.extend(levels.into_iter().map(|(level, cases)| (name.clone(), level, cases)));
+        }
+        subsets.insert(0, (String::new(), String::new(), everyone));
+        let estimator = Estimator::new(field);
+        let group = |(variable, level, cases): (_, _, Vec<_>)| Group {
+            variable,
+            level,
+            toplines: estimator.toplines(&cases),
+            cases,
+        };
+        Ok(Self { groups: subsets.into_iter().map(group).collect(), notes })
+    }
+}
+
+fn weighted(field: &Field, name: Option<&str>) -> Result<Vec<(usize, f64)>> {
+    let Some(name) = name else { return Ok((0..field.cases.len()).map(|index| (index, 1.0)).collect()) };
+    let (variable, mut cases) = (field.variable(name)?, Vec::new());
+    for (index, case) in field.cases.iter().enumerate() {
+        let Some(text) = field.value(variable, case) else { continue };
+        let weight = text.trim().parse().ok().filter(|weight| (0.0..1e15).contains(weight)).ok_or_else(|| {
+            let (id, text) = (&case.id, quoted(&text));
+            Error::Refused(format!("interview {id} has the {name} {text}, and a weight is a number from 0 up"))
+        })?;
+        cases.push((index, weight));
+    }
+    Ok(cases)
+}
+
+type Level = (String, Vec<(usize, f64)>);
+
+/// The interviews at each value of a variable: numbers in order, then text.
+fn levels(field: &Field, name: &str, cases: &[(usize, f64)]) -> Result<Vec<Level>> {
+    let (variable, mut levels) = (field.variable(name)?, IndexMap::<String, Vec<_>>::new());
+    for &(index, weight) in cases {
+        let Some(text) = field.value(variable, &field.cases[index]) else { continue };
+        levels.entry(text.trim().into()).or_default().push((index, weight));
+        if levels.len() > MAX_LEVELS {
+            return Err(Error::Refused(format!(
+                "{name} has more than {MAX_LEVELS} values; group them, and join the groups with `askfew import`"
+            )));
+        }
+    }
+    let number = |text: &str| text.parse().unwrap_or(f64::INFINITY);
+    levels.sort_by(|a, _, b, _| number(a).total_cmp(&number(b)).then_with(|| a.cmp(b)));
+    let label = |level: String| match (variable, level.parse()) {
+        (Variable::Question(question), Ok(code)) => field.questions[question].label(code),
+        _ => level,
+    };
+    Ok(levels.into_iter().map(|(level, cases)| (label(level), cases)).collect())
+}

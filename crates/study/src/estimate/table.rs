@@ -1,0 +1,106 @@
+//! Toplines as tables.
+
+use super::{Estimate, Group, Topline, Toplines};
+use crate::cells;
+use crate::field::Field;
+use crate::sheet::{Cell, Sheet};
+use crate::survey::{Kind, Usage};
+
+/// A mean or a share that a table lists.
+pub(crate) struct Line<'a> {
+    /// An index into a group's toplines.
+    pub index: usize,
+    pub id: &'a str,
+    pub kind: &'static str,
+    pub text: &'a str,
+    /// For a share, its code's place.
+    pub share: Option<usize>,
+}
+
+impl Line<'_> {
+    pub fn of(&self, topline: &Topline) -> Option<Estimate> {
+        self.share.map_or(topline.mean, |place| topline.shares.get(place).copied())
+    }
+
+    fn cells<'a>(&self, field: &Field) -> Vec<Cell<'a>> {
+        let mut cells = Vec::from(cells![self.id.to_string()]);
+        if let Some(place) = self.share {
+            let question = &field.questions[self.index];
+            cells.extend(cells![question.codes[place], question.label(question.codes[place])]);
+        }
+        cells
+    }
+}
+
+/// Every share, or every mean that has a meaning.
+pub(crate) fn lines(field: &Field, shares: bool) -> Vec<Line<'_>> {
+    let (survey, mut lines) = (&field.versions[0].survey, Vec::new());
+    let in_bank = |index| {
+        let has = |version: usize| {
+            field.place(version, index).is_some_and(|place| place < field.versions[version].survey.bank.len())
+        };
+        (0..field.versions.len()).any(has)
+    };
+    for (index, question) in field.questions.iter().enumerate() {
+        let kind = if in_bank(index) { "bank" } else { "fixed" };
+        let line = |share| Line { index, id: &question.id, kind, text: question.text.first(), share };
+        let unordered = survey.covariates.iter().any(|named| named.id == question.id && named.usage == Usage::Subgroup);
+        if shares {
+            lines.extend((0..question.codes.len()).map(Some).map(line));
+        } else if question.is_numeric() || (question.kind == Kind::Single && !unordered) {
+            lines.push(line(None));
+        }
+    }
+    let scales = survey.scales.iter().zip(field.questions.len()..).filter(|_| !shares);
+    lines.extend(scales.map(|(scale, index)| Line { index, id: &scale.id, kind: "scale", text: "", share: None }));
+    lines
+}
+
+fn numbers<'a>(estimate: Option<Estimate>) -> [Cell<'a>; 4] {
+    let parts = estimate.map_or([f64::NAN; 4], |known| [known.value, known.se, known.low, known.high]);
+    parts.map(Cell::from)
+}
+
+fn headings<'a>(shares: bool, rest: &[&[&'a str]]) -> Vec<&'a str> {
+    let first: &[&str] = if shares { &["question", "answer", "label"] } else { &["question"] };
+    [first, &rest.concat()].concat()
+}
+
+/// A row for each question, or for each of its answers, and for each group.
+pub fn table(field: &Field, toplines: &Toplines, shares: bool) -> Sheet<'static> {
+    let (split, mut rows) = (toplines.groups.len() > 1, Vec::new());
+    for line in lines(field, shares) {
+        for Group { variable, level, toplines, .. } in &toplines.groups {
+            let (topline, mut row) = (&toplines[line.index], line.cells(field));
+            row.extend(cells![variable.clone(), level.clone()].into_iter().filter(|_| split));
+            row.extend(numbers(line.of(topline)));
+            row.extend(cells![topline.interviews, topline.asked, topline.checks, line.kind]);
+            row.extend(cells![topline.withheld.map(|why| why.reason()), line.text.to_string()]);
+            rows.push(row);
+        }
+    }
+    let groups: &[&str] = if split { &["by", "group"] } else { &[] };
+    let figures = [if shares { "share" } else { "mean" }, "se", "low", "high"];
+    Sheet::of_rows(
+        &headings(shares, &[groups, &figures, &["interviews", "asked", "checks", "kind", "note", "text"]]),
+        rows,
+    )
+}
+
+/// Each group against each earlier group of its variable.
+pub fn differences<'a>(field: &'a Field, toplines: &'a Toplines, shares: bool) -> Sheet<'a> {
+    let (lines, groups) = (lines(field, shares), &toplines.groups[1..]);
+    let names = headings(shares, &[&["by", "group", "minus", "difference", "se", "low", "high", "note"]]);
+    Sheet::new(crate::sheet::Heading::plain(&names), lines.len(), move |row, cells| {
+        let line = &lines[row];
+        for (place, group) in groups.iter().enumerate() {
+            for other in groups[..place].iter().filter(|other| other.variable == group.variable) {
+                let (first, second) = (&group.toplines[line.index], &other.toplines[line.index]);
+                cells.extend(line.cells(field));
+                cells.extend(cells![&*group.variable, &*group.level, &*other.level]);
+                cells.extend(numbers(line.of(first).zip(line.of(second)).map(|(first, second)| first.minus(second))));
+                cells.push(first.withheld.or(second.withheld).map(|why| why.reason()).into());
+            }
+        }
+    })
+}
