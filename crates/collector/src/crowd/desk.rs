@@ -103,6 +103,8 @@ impl Desk {
             let revision = ledger::revision(&mut *self.store.pool.acquire().await?).await?;
             let mut bank = self.store.crowd_items().await?;
             bank.retain(|item| !item.is_erased());
+            let has_room = bank.iter().filter(|item| item.state == State::Active).count() < Crowd::MAX_ITEMS;
+            let admits = self.crowd.admit == Admit::Auto && has_room;
             let (pipeline, own) = (pipeline.clone(), text.clone());
             let (outcome, draft) = detached(move || {
                 let draft = drafted.unwrap_or_else(|| pipeline.draft(&own.text, &own.question, None, &bank));
@@ -120,7 +122,7 @@ impl Desk {
             let stands = queue::settle(&mut transaction, &text.id, outcome.verdict, details).await?;
             if let Some(candidate) = candidate.filter(|_| stands) {
                 let passed = outcome.verdict == Verdict::New;
-                let state = if passed && self.crowd.admit == Admit::Auto { State::Active } else { State::Pending };
+                let state = if passed && admits { State::Active } else { State::Pending };
                 let (reason, author) = (if passed { "" } else { &outcome.reason }.into(), Some(text.interview.clone()));
                 ledger::put(
                     &mut transaction,

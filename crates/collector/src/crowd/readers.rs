@@ -30,13 +30,32 @@ pub enum Tone {
 /// A model that the author turned off is `Ok(None)`.
 type Loaded<T> = Result<Option<T>, Outage>;
 
+/// What a model said of recent texts, since many people give the same answer.
+struct Memory<T>(Mutex<HashMap<String, T>>);
+
+impl<T: Clone> Memory<T> {
+    fn get(&self, text: &str) -> Option<T> {
+        self.0.lock().expect("no holder panics").get(text).cloned()
+    }
+
+    fn keep(&self, text: &str, value: T) -> T {
+        let mut known = self.0.lock().expect("no holder panics");
+        if known.len() > MOST_REMEMBERED {
+            known.clear();
+        }
+        known.insert(text.into(), value.clone());
+        value
+    }
+}
+
 pub struct Readers {
     settings: Pipeline,
     pub client: Option<Client>,
     embedder: Loaded<Embedder>,
     toxicity: Loaded<Classifier>,
     entailment: Loaded<Classifier>,
-    vectors: Mutex<HashMap<String, Vector>>,
+    vectors: Memory<Vector>,
+    tones: Memory<Tone>,
 }
 
 impl Readers {
@@ -63,7 +82,8 @@ impl Readers {
                 crowd.mode == Mode::Claim,
                 classifier,
             ),
-            vectors: Mutex::default(),
+            vectors: Memory(Mutex::default()),
+            tones: Memory(Mutex::default()),
             settings,
         }
     }
@@ -91,11 +111,7 @@ impl Readers {
     pub fn embed(&self, texts: &[&str]) -> Result<Option<Vec<Vector>>, Outage> {
         let remote = self.client.as_ref().zip(self.settings.embedding_model.as_deref());
         let local = self.embedder.as_ref().map_err(Outage::clone)?;
-        let remembered = || self.vectors.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let mut vectors: Vec<_> = {
-            let known = remembered();
-            texts.iter().map(|&text| known.get(text).cloned()).collect()
-        };
+        let mut vectors: Vec<_> = texts.iter().map(|text| self.vectors.get(text)).collect();
         let missing: Vec<_> = (0..texts.len()).filter(|&at| vectors[at].is_none()).collect();
         for batch in missing.chunks(128) {
             let inputs: Vec<_> = batch.iter().map(|&at| texts[at]).collect();
@@ -104,15 +120,9 @@ impl Readers {
                 (None, Some(embedder)) => embedder.embed(&inputs)?,
                 (None, None) => return Ok(None),
             };
-            let mut known = remembered();
-            if known.len() > MOST_REMEMBERED {
-                known.clear();
-            }
             for (&at, vector) in batch.iter().zip(found) {
                 let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt().max(1e-12);
-                let unit: Vector = vector.iter().map(|x| x / length).collect();
-                known.insert(texts[at].into(), unit.clone());
-                vectors[at] = Some(unit);
+                vectors[at] = Some(self.vectors.keep(texts[at], vector.iter().map(|x| x / length).collect()));
             }
         }
         Ok(vectors.into_iter().collect())
@@ -125,6 +135,10 @@ impl Readers {
     }
 
     pub fn tone(&self, text: &str) -> Result<Tone, Outage> {
+        self.tones.get(text).map_or_else(|| Ok(self.tones.keep(text, self.read_tone(text)?)), Ok)
+    }
+
+    fn read_tone(&self, text: &str) -> Result<Tone, Outage> {
         if let Some((client, model)) = self.client.as_ref().zip(self.settings.moderation_model.as_deref()) {
             return Ok(if client.flags(model, text)? { Tone::Doubtful } else { Tone::Civil });
         }

@@ -1,6 +1,6 @@
 //! What the researcher's decisions do to the bank.
 
-use super::language::{claim, screen, words};
+use super::language::{screen, words};
 use askfew_study::crowd::{Item, Origin, State, item_id};
 use askfew_study::error::quoted;
 use askfew_study::survey::Crowd;
@@ -46,8 +46,8 @@ fn fit_wording(text: &str) -> Result<String, String> {
     let text = words::tidy(text);
     if text.contains(screen::REMOVED) {
         Err("contact details were cut from this text; reword it without the gap".into())
-    } else if text.is_empty() || text.chars().count() > 2 * claim::MOST_LETTERS {
-        Err(format!("an item has from 1 to {} characters", 2 * claim::MOST_LETTERS))
+    } else if text.is_empty() || text.chars().count() > Crowd::MAX_ITEM_LENGTH {
+        Err(format!("an item has from 1 to {} characters", Crowd::MAX_ITEM_LENGTH))
     } else {
         Ok(text)
     }

@@ -52,6 +52,10 @@ impl Default for Crowd {
 }
 
 impl Crowd {
+    /// The most items that are admitted without review, or listed in a survey.
+    pub const MAX_ITEMS: usize = 5000;
+    pub const MAX_ITEM_LENGTH: usize = 600;
+
     /// The rating of one item, as a question.
     pub fn rating(&self, id: &str, item: &str) -> Question {
         let (codes, labels) = (self.codes.clone(), self.labels.clone());

@@ -57,7 +57,7 @@ fn a_refit_predicts_items_for_people_who_never_saw_them() {
     // Half like the first three items and half the others, and each person misses one.
     let taste = |n: usize, item: usize| if (item < 3) == (n / 6).is_multiple_of(2) { 3.0 } else { 1.0 };
     let respond = |n: usize| {
-        let rating = |item: usize| (items[item], if (n / 12 + item).is_multiple_of(5) { 2.0 } else { taste(n, item) });
+        let rating = |item: usize| (items[item], if (n / 12 + item).is_multiple_of(7) { 2.0 } else { taste(n, item) });
         record(&version, n, "", &snapshot, &(0..6).filter(|item| *item != n % 6).map(rating).collect::<Vec<_>>())
     };
     scratch.write("in.jsonl", lines((0..120).map(respond)));

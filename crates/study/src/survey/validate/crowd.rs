@@ -20,6 +20,10 @@ pub(super) fn crowd<'a>(survey: &Survey, crowd: &'a Crowd, ids: &mut HashSet<&'a
     );
     for (key, items) in [("seeds", &crowd.seeds), ("fixed", &crowd.fixed)] {
         require!(items.iter().all(|item| !item.trim().is_empty()), [key], "remove the empty item");
+        let (most, longest) = (Crowd::MAX_ITEMS, Crowd::MAX_ITEM_LENGTH);
+        require!(items.len() <= most, [key], "list at most {most} items");
+        let fits = |item: &String| item.chars().count() <= longest && !item.trim().contains(char::is_control);
+        require!(items.iter().all(fits), [key], "an item is one line of at most {longest} characters");
     }
     for (index, open) in crowd.open.iter().enumerate() {
         under(new_id(&open.id, ids).and(question(survey, &open.question())), &[&"open", &index])?;
