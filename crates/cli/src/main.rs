@@ -5,7 +5,7 @@ mod site;
 mod terminal;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{collect, crowd, design, field, init};
+use commands::{collect, crowd, design, field, init, publish};
 use std::process::ExitCode;
 
 /// Adaptive surveys: ask each respondent the few questions that say most about the rest.
@@ -29,7 +29,7 @@ enum Command {
     /// Write one question order for everyone, for paper and telephone surveys
     Order(design::Order),
     /// Write a static site
-    Site(site::Site),
+    Site(publish::Site),
     /// Serve the survey and collect its records
     Serve(collect::Serve),
     /// Take records from kiosks and other endpoints, or join an outside table
@@ -49,7 +49,7 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     /// Write the npm package
     #[command(hide = true)]
-    Package(site::Package),
+    Package(publish::Package),
 }
 
 fn main() -> ExitCode {

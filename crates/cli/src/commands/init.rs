@@ -14,7 +14,7 @@ const TEMPLATES: [(&str, &str); 3] = [
 ];
 
 const GITIGNORE: &str = "# Respondents' data and the researcher's token stay out of version control.\n\
-    responses.db*\ntoken\n*.csv\n*.tsv\n*.jsonl\n*.xlsx\n*.sav\n*.dta\nreport.html\n!exclude.csv\n";
+    responses.db*\ntoken\nkiosk-pin\n*.csv\n*.tsv\n*.jsonl\n*.xlsx\n*.sav\n*.dta\nreport.html\n!exclude.csv\n";
 
 #[derive(clap::Args)]
 pub struct Init {

@@ -4,6 +4,7 @@ mod crowd_plan;
 pub mod design;
 pub mod field;
 pub mod init;
+pub mod publish;
 
 use crate::terminal::warn;
 use anyhow::{Context, Result, ensure};

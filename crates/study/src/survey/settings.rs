@@ -121,7 +121,7 @@ pub enum EndpointKind {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Kiosk {
-    /// Opens the staff screen. If left out, staff choose one on each device.
+    /// Opens the staff screen. If left out, one is made and kept in the study's kiosk-pin file.
     #[serde(skip_serializing_if = "is_default")]
     pub pin: Option<String>,
     /// Starts afresh after this long without a touch.

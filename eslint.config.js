@@ -1,0 +1,40 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+const lacking = 'Safari 15 lacks this, and old kiosk iPads run it.';
+
+export default [
+  { ignores: ['target/', '**/node_modules/', '**/dist/'] },
+  js.configs.recommended,
+  { rules: { eqeqeq: ['error', 'smart'], 'no-var': 'error', 'prefer-const': 'error' } },
+  {
+    files: ['www/**'],
+    languageOptions: { ecmaVersion: 2022, globals: globals.browser },
+    rules: {
+      'no-restricted-globals': ['error', { name: 'structuredClone', message: lacking }],
+      'no-restricted-properties': [
+        'error',
+        ...['at', 'hasOwn', 'findLast', 'findLastIndex', 'adoptedStyleSheets', 'requestSubmit', 'showModal'].map(
+          (property) => ({ property, message: lacking }),
+        ),
+        ...['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map((property) => ({
+          property,
+          message: 'Build the DOM from nodes and text.',
+        })),
+      ],
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'AwaitExpression:not(:function AwaitExpression)', message: lacking },
+        { selector: 'StaticBlock', message: lacking },
+      ],
+    },
+  },
+  { files: ['www/pages/qualtrics.js'], languageOptions: { sourceType: 'script', globals: { Qualtrics: 'readonly' } } },
+  { files: ['www/pages/kiosk-worker.js'], languageOptions: { globals: globals.serviceworker } },
+  {
+    files: ['**/*.gs'],
+    languageOptions: { sourceType: 'script', globals: { ContentService: 'readonly', LockService: 'readonly', SpreadsheetApp: 'readonly' } },
+  },
+  // Tests hold functions that run in the page.
+  { files: ['**/*.{js,mjs}'], ignores: ['www/**'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];

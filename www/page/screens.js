@@ -1,0 +1,85 @@
+// The screens that hold prose: welcome, consent and the endings.
+
+/** @import { Screen } from '../package/interview.js' */
+/** @import { Child } from './dom.js' */
+/** @import { Words } from './words.js' */
+import { optionRow } from './controls.js';
+import { fill, h } from './dom.js';
+import { screenForm, screenHeading } from './form.js';
+
+/**
+ * A blank line starts a paragraph.
+ * @param {string} text
+ * @param {boolean} linked Whether web addresses become links. On a kiosk they would lead out of the survey.
+ */
+function prose(text, linked) {
+  /** @type {(piece: string, place: number) => Child} */
+  const link = (piece, place) => (linked && place % 2 ? h('a', { href: piece, target: '_blank', rel: 'noreferrer' }, piece) : piece);
+  const paragraphs = text.split(/\n\s*\n/).filter((paragraph) => paragraph.trim());
+  const pieces = paragraphs.map((paragraph) => paragraph.trim().split(/(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)”’،。])/));
+  return h('div', { class: 'prose', part: 'text' }, ...pieces.map((parts) => h('p', {}, ...parts.map(link))));
+}
+
+/**
+ * @param {Words} words
+ * @param {boolean} linked
+ * @param {() => void} onNext
+ */
+export function welcomeScreen(words, linked, onNext) {
+  const { welcome, title } = words.survey;
+  return screenForm(words, onNext, [screenHeading(words.say(welcome?.title ?? title)), prose(words.say(welcome?.text), linked)]);
+}
+
+/**
+ * @param {Words} words
+ * @param {boolean} linked
+ * @param {(agreed: boolean) => void} onChoice
+ */
+export function consentScreen(words, linked, onChoice) {
+  const { consent } = words.survey;
+  const title = words.say(consent?.title) || words.phrase('consent_title');
+  const [yes, no] = ['agree', 'disagree'].map((name) => optionRow('radio', 'consent', name, words.phrase(name), false));
+  const error = h('p', { class: 'error', part: 'error', id: 'consent-error', role: 'alert' });
+  const group = { role: 'radiogroup', 'aria-label': title, 'aria-describedby': error.id, oninput: () => fill(error) };
+  const choice = h('fieldset', group, error, h('div', { class: 'options', part: 'options' }, yes.node, no.node));
+  const onNext = () => {
+    if (yes.input.checked || no.input.checked) return onChoice(yes.input.checked);
+    fill(error, words.phrase('required'));
+    yes.input.focus();
+  };
+  return screenForm(words, onNext, [screenHeading(title), prose(words.say(consent?.text), linked), choice]);
+}
+
+/**
+ * @param {Words} words
+ * @param {boolean} linked
+ * @param {'closing' | 'screened_out' | 'declined'} ending
+ * @param {Child[]} more
+ */
+export function endingScreen(words, linked, ending, ...more) {
+  const { title, text } = words.survey[ending];
+  return h(
+    'div',
+    { class: `ending ${ending}` },
+    screenHeading(words.say(title) || words.phrase('thanks')),
+    prose(words.say(text) || words.phrase(ending), linked),
+    ...more,
+  );
+}
+
+/**
+ * In English, since the survey's own words are in what failed to load.
+ * @param {unknown} error
+ * @param {() => void} onRetry
+ */
+export function failureScreen(error, onRetry) {
+  const retry = h('button', { class: 'next', part: 'button', onclick: onRetry }, 'Try again');
+  const cause = h('p', { class: 'hint' }, String(/** @type {Error} */ (error)?.message ?? error));
+  return h('div', { lang: 'en' }, screenHeading('The survey could not be loaded'), cause, h('div', { class: 'actions' }, retry));
+}
+
+/**
+ * @param {Screen} screen
+ * @param {{ [name: string]: string | undefined }} values
+ */
+export const redirectAddress = (screen, values) => screen.redirect?.replace(/{([^}]*)}/g, (_, name) => encodeURIComponent(values[name] ?? ''));
