@@ -15,7 +15,7 @@ export async function newPage(t, options = {}) {
   const context = await (await (launched ??= chromium.launch({ executablePath: CHROMIUM }))).newContext({ reducedMotion: 'reduce', ...options });
   const errors = [];
   context.on('weberror', (error) => errors.push(error.error()));
-  context.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
   t.after(async () => {
     await context.close();
     assert.deepEqual(errors, []);
