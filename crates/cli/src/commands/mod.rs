@@ -5,6 +5,7 @@ mod crowd_results;
 pub mod design;
 pub mod field;
 pub mod init;
+pub mod publish;
 
 use crate::terminal::warn;
 use anyhow::{Context, Result, ensure};
