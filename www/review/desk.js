@@ -41,6 +41,7 @@ export class ReviewDesk {
   #queue = new ItemList('Items to review', (decision) => this.#decide(decision));
   #bank = new ItemList('Items in the bank', (decision) => this.#decide(decision));
   #search = h('input', { type: 'search', oninput: () => this.#draw() });
+  /** @type {{ [tab: string]: HTMLElement }} */
   #cards;
 
   /** @param {Overview} overview */
@@ -50,7 +51,6 @@ export class ReviewDesk {
     const hint = () => h('p', { class: 'muted keys' }, ...keys.map((part, at) => (at % 2 ? part : h('kbd', {}, part))));
     const promise = overview.admit === 'review' ? 'No other respondent sees these until you approve them.' : 'These were held back. Others went straight to the bank.';
     const finders = h('div', { class: 'finders' }, h('label', {}, 'Search', this.#search), this.#seedForm());
-    /** @type {{ [tab: string]: HTMLElement }} */
     this.#cards = {
       Queue: card('Waiting for review', h('p', { class: 'muted' }, promise), hint(), this.#queue.node),
       Bank: card('The bank', finders, hint(), this.#bank.node),
@@ -58,7 +58,7 @@ export class ReviewDesk {
       Answers: card('The latest answers', this.#answers),
       Try: card('Try an answer', trialForm(overview)),
     };
-    const header = h('header', {}, h('h1', {}, 'Crowd items'), h('a', { class: 'button', href: 'researcher' }, 'Progress and data'));
+    const header = h('header', {}, h('h1', {}, 'Crowd items'), h('div', { class: 'row' }, action('Undo', () => this.#undoLast()), h('a', { class: 'button', href: 'researcher' }, 'Progress and data')));
     this.node = h('div', {}, header, h('nav', { class: 'tabs', 'aria-label': 'Sections' }, ...this.#tabs), this.#notices, this.#view, this.#toast);
     addEventListener('keydown', (event) => this.#press(event));
     this.#show('Queue');

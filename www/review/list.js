@@ -31,7 +31,10 @@ export class ItemList {
    */
   constructor(label, decide) {
     this.#label = label;
-    this.#decide = decide;
+    this.#decide = (/** @type {Decision} */ decision) => {
+      this.#closeForm();
+      decide(decision);
+    };
   }
 
   /**
@@ -111,18 +114,22 @@ export class ItemList {
     return h('li', { tabindex: -1, onfocusin: () => this.#mark(place, false) }, words, buttons);
   }
 
+  #closeForm() {
+    this.node.querySelector('form')?.remove();
+    this.#editing = false;
+  }
+
   /**
    * @param {number} place
    * @param {(close: (decision?: Decision) => void) => HTMLFormElement} makeForm
    */
   #edit(place, makeForm) {
     const form = makeForm((decision) => {
-      form.remove();
-      this.#editing = false;
+      this.#closeForm();
       this.#mark(place, true);
       if (decision) this.#decide(decision);
     });
-    this.node.querySelector('form')?.remove();
+    this.#closeForm();
     this.#editing = true;
     this.#rows[place].append(form);
     form.querySelector('input')?.select();
