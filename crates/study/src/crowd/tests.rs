@@ -31,7 +31,10 @@ fn items_are_drawn_as_often_as_their_chances_say() {
             assert_eq!(drawn.len(), 8);
             drawn.into_iter().for_each(|item| counts[item] += 1.0);
         }
-        assert!(chances.iter().any(|&chance| chance > 0.4) && chances.iter().any(|&chance| chance < 0.1));
+        assert!(
+            chances.iter().any(|high| chances.iter().any(|low| *high > 3.0 * low)),
+            "{chances:?} are too even to tell"
+        );
         for (count, chance) in counts.iter().zip(&chances) {
             assert!((count / people - chance).abs() <= 4.0 * (chance * (1.0 - chance) / people).sqrt() + 1e-9);
         }

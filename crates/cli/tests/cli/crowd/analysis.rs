@@ -50,6 +50,34 @@ fn estimates_weight_by_the_collectors_chances_and_leave_out_what_must_not_count(
 }
 
 #[test]
+fn a_refit_joins_crowd_items_to_an_adaptive_bank() {
+    let scratch = Scratch::with_example();
+    let (_, snapshot) = publish(&scratch);
+    scratch.run("replay study pilot.csv --record played.jsonl");
+    // Those who want more buses rate the bus service highly, and only every other person is asked.
+    let pilot = scratch.table("pilot.csv");
+    let rated = |(row, line): (usize, &str)| {
+        let mut played: Value = serde_json::from_str(line).unwrap();
+        let rating = pilot[row]["bus_tax"].parse().ok().filter(|_| row % 2 == 0).map(|rating| ("Bus service", rating));
+        let entries = record("", row, "", &snapshot, rating.as_slice())["log"].take();
+        played["log"].as_array_mut().unwrap().extend(entries.as_array().unwrap().clone());
+        played
+    };
+    scratch.write("in.jsonl", lines(scratch.read("played.jsonl").lines().take(400).enumerate().map(rated)));
+    scratch.run("import study in.jsonl");
+    assert_says(&scratch.run("fit study --rank 2"), &["1 crowd items"]);
+    assert_says(&scratch.run("check study"), &["2 factors"]);
+    scratch.run("export study --out out.csv");
+    let (predicted, item) = (scratch.table("out-crowd-predicted.csv"), &offer(&snapshot, "Bus service").unwrap()["id"]);
+    let mean = |answer: &str| {
+        let unasked = (1..400).step_by(2).filter(|&row| pilot[row]["bus_tax"] == answer);
+        let values: Vec<_> = unasked.map(|row| number(&predicted[row], item.as_str().unwrap())).collect();
+        values.iter().sum::<f64>() / values.len() as f64
+    };
+    assert!(mean("5") > mean("1") + 0.5, "{} {}", mean("5"), mean("1"));
+}
+
+#[test]
 fn a_refit_predicts_items_for_people_who_never_saw_them() {
     let items = ["Parks", "Trees", "Ponds", "Roads", "Bridges", "Tunnels"];
     let scratch = Scratch::with_survey(&survey(&format!("seeds = {items:?}"), NO_MODELS));

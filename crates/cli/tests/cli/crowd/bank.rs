@@ -197,6 +197,17 @@ fn trying_lines_changes_nothing_whatever_the_files_form() {
 }
 
 #[test]
+fn a_bank_of_five_thousand_is_served() {
+    let seeds: Vec<_> = (0..5000).map(|number| format!("Route {number}")).collect();
+    let scratch =
+        Scratch::with_survey(&survey(&format!("{PATIENT}sampler = \"uniform\"\nseeds = {seeds:?}"), NO_MODELS));
+    let server = scratch.serve("");
+    assert_eq!(offer(&server.snapshot(), "Route 4999").unwrap()["chance"], 2.0 / 5000.0);
+    server.suggest(1, "route 77");
+    assert_eq!(offer(&server.overview(), "Route 77").unwrap()["suggested"], 1);
+}
+
+#[test]
 fn the_template_runs_as_it_is() {
     let scratch = Scratch::new();
     scratch.run("init --template issues --out study");

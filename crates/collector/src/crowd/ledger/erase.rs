@@ -29,7 +29,7 @@ pub(crate) async fn erase(connection: &mut AnyConnection, interview: &str) -> Re
         let update = sqlx::query("UPDATE crowd_items SET text = $1, author = $2 WHERE id = $3 AND author = $4");
         let update = update.bind(if stays { &text } else { ERASED }).bind(heir.unwrap_or_default());
         update.bind(&id).bind(interview).execute(&mut *connection).await?;
-        if !stays {
+        if !stays && !item.is_erased() {
             let (text, reason) = (ERASED.into(), "its author was erased".into());
             let state = if item.state == State::Replaced { State::Replaced } else { State::Retired };
             put(connection, &Item { text, state, reason, author: None, ..item.clone() }).await?;
