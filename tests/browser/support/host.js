@@ -50,7 +50,7 @@ export async function endpoint(t, answer = () => [200, {}]) {
 }
 
 /** Waits until `probe` gives something truthy, and returns that. */
-export async function eventually(probe, seconds = 90) {
+export async function eventually(probe, seconds = process.env.PATIENCE ? 20 : 90) {
   for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; ) {
     const value = await probe();
     if (value) return value;

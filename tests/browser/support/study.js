@@ -103,3 +103,6 @@ export class Study {
     throw new Error(`The collector did not start: ${log}`);
   }
 }
+
+/** A file from examples/embedding, pointed at `url` in place of the demo. */
+export const embeddingExample = (name, url) => readFileSync(join(ROOT, 'examples/embedding', name), 'utf8').replaceAll('http://127.0.0.1:8080/', url);

@@ -1,0 +1,104 @@
+// The JS API, in Node.
+
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { ROOT, Study, askfew, fullSurvey, parseCsv, run, scratchFolder, shortSurvey } from './support/study.js';
+
+const packed = scratchFolder();
+await askfew('package', '--out', packed);
+const { DONT_KNOW, loadStudy } = await import(pathToFileURL(join(packed, 'interview.js')));
+const load = async (study) => loadStudy(join(await study.site(), 'survey.json'));
+
+const bankOnly = (toml) => toml.replace(/^\[\[?crowd[^]*?\n\n/gm, '').replace(/^\[\[?crowd[^]*/m, '');
+// One Gaussian question makes the bank a mixed one.
+const demo = await Study.example((toml) => bankOnly(toml).replace('id = "flats"', 'id = "flats"\nlikelihood = "gaussian"'));
+const opinions = await load(demo);
+
+function play(interview, answer, most = Infinity) {
+  for (let count = 0; !interview.finished && count < most; count++) interview.respond(interview.page[0].id, answer(interview.page[0]));
+  return interview;
+}
+
+test('wasm chooses and predicts as the native engine does', async () => {
+  const table = demo.write('some.csv', demo.read('pilot.csv').split('\n').slice(0, 101).join('\n'));
+  await demo.command('replay', table, '--out', join(demo.folder, 'filled.csv'), '--record', join(demo.folder, 'records.jsonl'));
+  const [rows, filled] = [parseCsv(demo.read('some.csv')), parseCsv(demo.read('filled.csv'))];
+  const records = demo.read('records.jsonl').trim().split('\n').map(JSON.parse);
+  assert.equal(records.length, 100);
+  records.forEach((native, row) => {
+    const interview = play(opinions.start({ seed: native.seed }), ({ id }) => Number(rows[row][id]) || null);
+    const { log } = interview.record();
+    const path = (entries) => entries.map(({ question, via, status }) => [question, via, status]);
+    assert.deepEqual(path(log), path(native.log));
+    log.forEach((entry, place) => assert.ok(Math.abs((entry.probability ?? 0) - (native.log[place].probability ?? 0)) < 1e-6));
+    for (const predictions of [interview.predictions(), opinions.resume(native).predictions()]) {
+      for (const { question, mean } of predictions) assert.ok(Math.abs(mean - filled[row][question]) < 1e-6, `row ${row}, ${question}`);
+    }
+  });
+});
+
+test('an interview saved at any point resumes at the same question and ends the same way', () => {
+  const answer = ({ id }) => (id.length % 4 ? 1 + (id.length % 5) : null);
+  const whole = play(opinions.start({ seed: 7 }), answer);
+  for (let cut = 0; cut <= 10; cut++) {
+    const before = play(opinions.start({ seed: 7 }), answer, cut);
+    const after = opinions.resume(JSON.parse(JSON.stringify(before.record())));
+    assert.deepEqual([after.page, after.record()], [before.page, before.record()]);
+    assert.deepEqual(play(after, answer).record().log, whole.record().log);
+    assert.deepEqual(after.scores(), whole.scores());
+  }
+});
+
+test('a resume follows the log, even where the rule would choose otherwise', () => {
+  const record = opinions.start().record();
+  const other = opinions.survey.question.find(({ id }) => id !== record.log[0].question);
+  record.log[0].question = other.id;
+  assert.deepEqual(opinions.resume(record).page, [other]);
+  assert.throws(() => opinions.resume({ ...record, version: 'abc' }), /another version/);
+});
+
+test('Back takes an answer out of the posterior', () => {
+  const changed = play(opinions.start({ seed: 3 }), () => 5, 3);
+  changed.back();
+  assert.equal(changed.back()[0].answer, 5);
+  const direct = play(opinions.start({ seed: 3 }), () => 5, 1);
+  assert.deepEqual(play(changed, () => 1).predictions(), play(direct, () => 1).predictions());
+});
+
+test('all-extreme answers give finite predictions that sum to one', () => {
+  for (const code of [1, 5]) {
+    const interview = play(opinions.start(), () => code);
+    for (const { mean, shares } of interview.predictions()) assert.ok(mean >= 1 && mean <= 5 && Math.abs(shares.reduce((a, b) => a + b) - 1) < 1e-9);
+    const { factors, scales } = interview.scores();
+    assert.ok([...factors, scales.pro_building].every(({ value, se }) => Number.isFinite(value + se)));
+  }
+});
+
+test('a reply that the question does not offer is refused and changes nothing', async () => {
+  const interview = (await load(new Study(fullSurvey()))).start();
+  const refuses = (id, replies) => {
+    const before = interview.record();
+    for (const reply of replies) assert.throws(() => interview.respond(id, reply), RangeError);
+    assert.deepEqual(interview.record(), before);
+  };
+  refuses('age', [null, undefined, DONT_KNOW, NaN, 121, '40', [40], {}]);
+  refuses('modes', [[1]]);
+  interview.respond('age', 40);
+  refuses('modes', [1, [1, 1], [4]]);
+  interview.respond('modes', DONT_KNOW);
+  refuses('happy', [11, 0.5, '3']);
+  assert.deepEqual(interview.record().log.map((entry) => entry.status), ['answered', 'dont_know', 'shown']);
+  await assert.rejects(loadStudy({ format: 2 }), /format 1/);
+});
+
+test('the examples in the docs run', async () => {
+  const study = new Study(shortSurvey());
+  await study.command('site', '--out', join(packed, 'site'));
+  for (const page of ['docs/javascript.md', 'www/package/README.md']) {
+    const code = /```js\n([^]*?)```/.exec(readFileSync(join(ROOT, page), 'utf8'))[1];
+    assert.match((await run(process.execPath, ['--input-type=module', '--eval', code], { cwd: packed })).stdout, /cocoa/);
+  }
+});
