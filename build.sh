@@ -7,7 +7,7 @@ usage() {
 ./build.sh               builds target/release/askfew, and the npm package in target/npm
 ./build.sh demo [FLAGS]  serves the example study; the flags go to `askfew serve`
 ./build.sh test          runs the Rust tests, on SQLite and PostgreSQL, and the browser tests
-./build.sh lint          runs rustfmt, clippy, ESLint and tsc
+./build.sh lint          runs rustfmt, clippy, ESLint and tsc, and audits the crates' licences
 ./build.sh bench [NAME]  runs every benchmark beside its peer, or bench/NAME.mjs
 ./build.sh release       writes an archive of the binary to target/dist
 ./build.sh fuzz [SECS]   fuzzes each reader for a minute, or that many seconds
@@ -118,10 +118,37 @@ run_tests() {
   npm test
 }
 
+# crates EDGES prints "name version licence" for each crate that the binary or the wasm is built from.
+crates() {
+  cargo tree --locked --workspace --edges "$1" --prefix none --format '{p} {l}' \
+    --target "$(rustc --print host-tuple)" --target wasm32-unknown-unknown | sed 's/ ([^A-Z)]*)//g; s/ (\/[^)]*)//' | sort -u
+}
+
+audit_licences() {
+  local permissive='MIT|Apache-2\.0|BSD-[23]-Clause|ISC|Zlib|Unicode-3\.0|CC0-1\.0'
+  local offered="([^ ]+( WITH [^ ]+)? OR |[^ ]+ ?/ ?)*\(?($permissive)( WITH LLVM-exception)?( OR [^ ]+| ?/ ?[^ ]+)*\)?"
+  local list
+  list=$(crates normal,build)
+  ! grep -Ev "^[^ ]+ [^ ]+ $offered( AND $offered)*$" <<<"$list" || stop "these crates offer no permissive licence"
+}
+
+# The licences and notices of the crates in the binary, which must go wherever it goes.
+notices() {
+  local name version licence
+  crates normal | while read -r name version licence; do
+    printf '\n==== %s %s: %s\n\n' "$name" "$version" "$licence"
+    for file in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"$name-${version#v}"/{LICEN,licen,COPYING,NOTICE}*; do
+      [ ! -f "$file" ] || cat "$file"
+    done
+  done
+}
+
 lint() {
   need_rust
   need_node
   cargo fmt --all --check
+  rustfmt --check --edition 2024 fuzz/targets/*.rs
+  audit_licences
   cargo clippy --release --locked --all-targets -- -D warnings
   cargo clippy --release --locked --package askfew-engine --target wasm32-unknown-unknown -- -D warnings
   npm run lint
@@ -157,6 +184,7 @@ release() {
   mkdir -p "$folder/completions"
   cp -R $ASKFEW README.md CHANGELOG.md LICENSE-* docs examples "$folder"
   for shell in bash zsh fish powershell; do $ASKFEW completions $shell >"$folder/completions/askfew.$shell"; done
+  notices >"$folder/THIRD-PARTY.txt"
   tar -C target/dist -czf "$folder.tar.gz" "$name"
   rm -rf "$folder"
   echo "Wrote $folder.tar.gz"
