@@ -39,13 +39,20 @@ export class AskfewPlugin {
       this.jsPsych.finishTrial({ record, response, rt: Math.round(performance.now() - began) });
     };
     // A reload starts the whole experiment again, so there is nothing to resume.
-    const settings = { src, theme, endpoint: endpoint ?? false, parameters: String(new URLSearchParams(parameters)), resume: 'off' };
+    const settings = {
+      src,
+      theme,
+      endpoint: endpoint ?? false,
+      parameters: String(new URLSearchParams(parameters)),
+      resume: 'off',
+    };
     const survey = h('askfew-survey', settings);
     survey.style.width = 'min(90vw, 48em)';
     survey.addEventListener('askfew:complete', (event) => finish(event.detail));
     survey.addEventListener('askfew:declined', () => finish(null));
     // The experiment decides where participants go next.
-    for (const type of ['askfew:delivered', 'askfew:declined']) survey.addEventListener(type, (event) => event.preventDefault());
+    for (const type of ['askfew:delivered', 'askfew:declined'])
+      survey.addEventListener(type, (event) => event.preventDefault());
     display.append(survey);
   }
 }

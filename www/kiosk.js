@@ -18,7 +18,11 @@ async function startKiosk(main) {
   const installation = new Installation(singleFile === undefined);
   followLanguage(host);
   try {
-    const [study, snapshot] = await Promise.all([loadStudy(survey, { wasm }), crowd ? fetch(crowd).then((reply) => reply.json()) : undefined, frame.styled]);
+    const [study, snapshot] = await Promise.all([
+      loadStudy(survey, { wasm }),
+      crowd ? fetch(crowd).then((reply) => reply.json()) : undefined,
+      frame.styled,
+    ]);
     const base = new URL('survey.json', location.href).href;
     const { title, endpoint, languages } = study.survey;
     // A file's path changes with the drive that it is on, and a folder may hold several studies' files.
@@ -28,7 +32,10 @@ async function startKiosk(main) {
     sharedOutbox().adopt(source, route);
     new Booth(main, frame, { study, start, base, source, route, snapshot, kiosk: true }, installation, pin);
   } catch (error) {
-    frame.show(failureScreen(error, () => location.reload()), false);
+    frame.show(
+      failureScreen(error, () => location.reload()),
+      false,
+    );
   }
 }
 

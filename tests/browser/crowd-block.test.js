@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { accessible, choose, keepRecords, keptRecord, newPage, press, sees, type } from './support/browser.js';
+import { accessible, choose, keptRecord, press, sees, type, visit } from './support/browser.js';
 import { eventually, host } from './support/host.js';
 import { Study } from './support/study.js';
 
@@ -21,12 +21,7 @@ id = "issue"
 text = "What matters most?"
 `);
 
-async function open(t, url) {
-  const page = await newPage(t, { viewport: { width: 390, height: 740 } });
-  await keepRecords(page);
-  await page.goto(url);
-  return page;
-}
+const open = (t, url) => visit(t, url, { viewport: { width: 390, height: 740 } });
 
 async function rate(page, count) {
   for (let done = 0; done < count; done++) await choose(page, 'Much');
@@ -45,9 +40,16 @@ test('with the collector: an open answer, its own rating, then drawn and fixed i
   assert.equal(await page.locator('.item').textContent(), item);
   const [asked, own, ...drawn] = await rate(page, 3);
   await sees(page, 'have been saved');
-  assert.deepEqual([asked.via, asked.answer, own.via, own.question, own.answer], ['fixed', 'Street lighting', 'own', 'issue', 2]);
+  assert.deepEqual(
+    [asked.via, asked.answer, own.via, own.question, own.answer],
+    ['fixed', 'Street lighting', 'own', 'issue', 2],
+  );
   const { items } = await (await fetch(`${url}api/crowd`)).json();
-  assert.ok(drawn.every((entry) => entry.via === 'crowd' && items.some(({ id, text }) => id === entry.question && text === entry.text)));
+  assert.ok(
+    drawn.every(
+      (entry) => entry.via === 'crowd' && items.some(({ id, text }) => id === entry.question && text === entry.text),
+    ),
+  );
   assert.deepEqual(drawn.map((entry) => entry.probability.toFixed(3)).sort(), ['0.500', '0.500', '1.000']);
 });
 
@@ -59,7 +61,10 @@ test('a slow pipeline is waited for, and rejected text gets no own rating', asyn
   await sees(page, 'One moment');
   await accessible(page, 'working');
   reply = [200, { text: null }];
-  assert.deepEqual((await rate(page, 3)).map((entry) => entry.via), ['fixed', 'crowd', 'crowd', 'crowd']);
+  assert.deepEqual(
+    (await rate(page, 3)).map((entry) => entry.via),
+    ['fixed', 'crowd', 'crowd', 'crowd'],
+  );
 });
 
 test('a pipeline that hangs leaves respondents to rate their own words, with the site’s snapshot', async (t) => {
@@ -67,16 +72,24 @@ test('a pipeline that hangs leaves respondents to rate their own words, with the
   const page = await open(t, site.origin);
   await type(page, '<b>my own</b> words');
   await sees(page, '<b>my own</b> words');
-  assert.deepEqual((await rate(page, 4)).map((entry) => entry.via), ['fixed', 'own', 'crowd', 'crowd', 'crowd']);
+  assert.deepEqual(
+    (await rate(page, 4)).map((entry) => entry.via),
+    ['fixed', 'own', 'crowd', 'crowd', 'crowd'],
+  );
 });
 
 test('a kiosk with no network draws from the last snapshot', async (t) => {
   const site = await host(t, { '/': await crowdStudy(5).site() });
   const page = await open(t, `${site.origin}/kiosk.html`);
-  await eventually(() => page.evaluate(() => navigator.serviceWorker.controller && Object.values(localStorage).join().includes('Parks')));
+  await eventually(() =>
+    page.evaluate(() => navigator.serviceWorker.controller && Object.values(localStorage).join().includes('Parks')),
+  );
   site.down = true;
   await page.reload();
   await press(page, 'Next');
   await press(page, 'Skip');
-  assert.deepEqual((await rate(page, 3)).map((entry) => entry.via), ['fixed', 'crowd', 'crowd', 'crowd']);
+  assert.deepEqual(
+    (await rate(page, 3)).map((entry) => entry.via),
+    ['fixed', 'crowd', 'crowd', 'crowd'],
+  );
 });

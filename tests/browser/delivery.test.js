@@ -22,7 +22,10 @@ test('a record waits in IndexedDB, retries back off, and the redirect follows th
   await accessible(page, 'waiting');
   await eventually(() => times.length >= 3);
   assert.ok(times[2] - times[1] >= 1000);
-  assert.deepEqual((await shelved(page)).map((parcel) => parcel.record), [inbox.posts[0]]);
+  assert.deepEqual(
+    (await shelved(page)).map((parcel) => parcel.record),
+    [inbox.posts[0]],
+  );
   assert.ok(page.url().startsWith(site.origin));
   status = 200;
   await page.waitForURL(`${panel.origin}/done.html?pid=a%26b&id=${inbox.posts[0].id}`);
@@ -40,8 +43,14 @@ test('a refused record is set aside and kept, and blocks no other', async (t) =>
   await page.goto(`${site.origin}/?again`);
   await finishShort(page, 'Yes');
   await sees(page, 'have been saved');
-  assert.deepEqual(inbox.posts.map((record) => record.log[0].answer), [1, 3]);
-  assert.deepEqual((await shelved(page)).map((parcel) => [parcel.record.id, parcel.refused]), [[inbox.posts[0].id, true]]);
+  assert.deepEqual(
+    inbox.posts.map((record) => record.log[0].answer),
+    [1, 3],
+  );
+  assert.deepEqual(
+    (await shelved(page)).map((parcel) => [parcel.record.id, parcel.refused]),
+    [[inbox.posts[0].id, true]],
+  );
 });
 
 test('a record that could not be sent goes on the next visit, and a login page is no acknowledgement', async (t) => {

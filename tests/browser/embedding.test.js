@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { choose, finishShort, keepRecords, keptRecord, newPage, press, sees, type, visit } from './support/browser.js';
+import { choose, finishShort, keptRecord, newPage, press, sees, type, visit } from './support/browser.js';
 import { eventually, host } from './support/host.js';
 import { ROOT, Study, embeddingExample, shortSurvey, toCsv } from './support/study.js';
 
@@ -10,10 +10,15 @@ test('one script tag runs two surveys from another origin, under a strict policy
   const study = new Study(shortSurvey());
   const { url } = await study.serve(t);
   const policy = `default-src 'none'; script-src ${url} 'wasm-unsafe-eval'; style-src ${url}; connect-src ${url}; require-trusted-types-for 'script'`;
-  const site = await host(t, { '/page.html': embeddingExample('script.html', url) }, { 'content-security-policy': policy });
+  const site = await host(
+    t,
+    { '/page.html': embeddingExample('script.html', url) },
+    { 'content-security-policy': policy },
+  );
   const page = await newPage(t);
-  await keepRecords(page);
-  await page.addInitScript(() => addEventListener('securitypolicyviolation', (event) => reportError(new Error(event.violatedDirective))));
+  await page.addInitScript(() =>
+    addEventListener('securitypolicyviolation', (event) => reportError(new Error(event.violatedDirective))),
+  );
   await page.goto(`${site.origin}/page.html`);
   const [first, second] = [page.locator('#first'), page.locator('#second')];
   await choose(first, 'No');
@@ -26,7 +31,10 @@ test('one script tag runs two surveys from another origin, under a strict policy
   await sees(first, 'have been saved');
   await sees(second, 'have been saved');
   assert.deepEqual((await study.exported()).map((row) => row.tea).sort(), ['1', '3']);
-  assert.equal(await second.locator('.card').evaluate((card) => getComputedStyle(card).backgroundColor), 'rgb(26, 28, 40)');
+  assert.equal(
+    await second.locator('.card').evaluate((card) => getComputedStyle(card).backgroundColor),
+    'rgb(26, 28, 40)',
+  );
 
   await first.evaluate((survey) => survey.restart());
   await sees(first, 'Question 1 of 3');
@@ -36,7 +44,10 @@ test('the endpoint and parameters attributes override the study and the address'
   const study = new Study(shortSurvey('url_parameters = ["wave"]\n[endpoint]\nkind = "none"'));
   const { url } = await study.serve(t);
   const tag = `<askfew-survey src="s/survey.json" endpoint="${url}api/interviews" parameters="wave=2"></askfew-survey>`;
-  const site = await host(t, { '/s/': await study.site(), '/page.html': `<script type="module" src="s/askfew.js"></script>${tag}` });
+  const site = await host(t, {
+    '/s/': await study.site(),
+    '/page.html': `<script type="module" src="s/askfew.js"></script>${tag}`,
+  });
   const page = await visit(t, `${site.origin}/page.html?wave=1`);
   await finishShort(page);
   await sees(page, 'have been saved');
@@ -49,7 +60,8 @@ test('an iframe reports its height and its result', async (t) => {
   const page = await visit(t, `${site.origin}/page.html`);
   const frame = page.frameLocator('iframe');
   const height = async (locator) => (await locator.boundingBox()).height;
-  const fits = async () => Math.abs((await height(page.locator('iframe'))) - (await height(frame.locator('.card')))) <= 1;
+  const fits = async () =>
+    Math.abs((await height(page.locator('iframe'))) - (await height(frame.locator('.card')))) <= 1;
   await eventually(fits);
   await finishShort(frame);
   await sees(frame, 'have been saved');
@@ -69,7 +81,10 @@ test('the plugin runs in jsPsych, and import reads jsPsych’s data', async (t) 
   const data = await page.locator('#jspsych-data-display').textContent();
   const [trial] = JSON.parse(data);
   assert.deepEqual([trial.trial_type, trial.response], ['askfew', { tea: 2, coffee: 2, cocoa: 2 }]);
-  assert.deepEqual(warnings.filter((text) => /plugin/i.test(text)), []);
+  assert.deepEqual(
+    warnings.filter((text) => /plugin/i.test(text)),
+    [],
+  );
   await study.command('import', study.write('jspsych.json', data));
   assert.equal((await study.exported())[0].interview_id, trial.record.id);
 });
@@ -84,20 +99,33 @@ function standInQualtrics({ declared, legacy }) {
     showNextButton: () => (window.next = 'shown'),
     clickNextButton: () => (window.next = 'clicked'),
   };
-  const storage = legacy ? { setEmbeddedData: save } : { setJSEmbeddedData: (name, value) => save(`__js_${name}`, value) };
-  window.Qualtrics = { SurveyEngine: { addOnReady: (ready) => addEventListener('load', () => ready.call(question)), addOnUnload() {}, ...storage } };
+  const storage = legacy
+    ? { setEmbeddedData: save }
+    : { setJSEmbeddedData: (name, value) => save(`__js_${name}`, value) };
+  window.Qualtrics = {
+    SurveyEngine: {
+      addOnReady: (ready) => addEventListener('load', () => ready.call(question)),
+      addOnUnload() {},
+      ...storage,
+    },
+  };
 }
 
 for (const legacy of [false, true]) {
   test(`the Qualtrics snippet saves a long record that import reads back: ${legacy ? 'old layout, in the page' : 'new layout, in a frame'}`, async (t) => {
     const essay = '[[after]]\nid = "essay"\ntext = "Tell us more"\ntype = "text"\nmax_length = 20000';
-    const study = new Study(`${shortSurvey('url_parameters = ["pid"]')}${essay}`.replace('"Short"', "'A \"${short}\" one'"));
+    const study = new Study(
+      `${shortSurvey('url_parameters = ["pid"]')}${essay}`.replace('"Short"', '\'A "${short}" one\''),
+    );
     const site = await host(t, {}, { 'access-control-allow-origin': '*' });
     const folder = (site.routes['/s/'] = await study.site('--url', `${site.origin}/s`));
     const snippet = readFileSync(join(folder, 'qualtrics.js'), 'utf8').replace('${e://Field/ResponseID}', 'R_1');
     assert.ok(!snippet.includes('${'));
     const declared = snippet.match(/__js_askfew_\w+/g);
-    const qualtrics = await host(t, { '/q.html': '<script src="q.js"></script><body>', '/q.js': snippet.replace('IN_FRAME = true', `IN_FRAME = ${!legacy}`) });
+    const qualtrics = await host(t, {
+      '/q.html': '<script src="q.js"></script><body>',
+      '/q.js': snippet.replace('IN_FRAME = true', `IN_FRAME = ${!legacy}`),
+    });
     const page = await newPage(t);
     await page.addInitScript(standInQualtrics, { declared, legacy });
     await page.goto(`${qualtrics.origin}/q.html?pid=a%26b`);
@@ -111,20 +139,39 @@ for (const legacy of [false, true]) {
     const saved = await page.evaluate(() => window.saved);
     assert.ok(saved.__js_askfew_2 && Object.values(saved).every((value) => Buffer.byteLength(value) < 15_000));
     const names = ['ResponseId', 'Q1', ...declared];
-    const headers = [names, ['Response ID', 'Your region?', ...declared], names.map((name) => JSON.stringify({ ImportId: name }))];
-    const rows = [['R_1', 'North', ...declared.map((name) => saved[name])], ['R_2', 'South', ...declared.map(() => '')]];
-    await study.command('import', study.write('export.csv', toCsv([...headers.slice(0, legacy ? 2 : 3), ...rows])), '--columns', 'Q1');
+    const headers = [
+      names,
+      ['Response ID', 'Your region?', ...declared],
+      names.map((name) => JSON.stringify({ ImportId: name })),
+    ];
+    const rows = [
+      ['R_1', 'North', ...declared.map((name) => saved[name])],
+      ['R_2', 'South', ...declared.map(() => '')],
+    ];
+    await study.command(
+      'import',
+      study.write('export.csv', toCsv([...headers.slice(0, legacy ? 2 : 3), ...rows])),
+      '--columns',
+      'Q1',
+    );
     const exported = await study.exported();
-    assert.deepEqual(exported.map((row) => [row.interview_id, row.pid, row.Q1, row.essay]), [[saved.__js_askfew_id, 'a&b', 'North', text]]);
+    assert.deepEqual(
+      exported.map((row) => [row.interview_id, row.pid, row.Q1, row.essay]),
+      [[saved.__js_askfew_id, 'a&b', 'North', text]],
+    );
   });
 }
 
 test('a host that takes the record is not asked to download it, and a respondent with nowhere to send it is', async (t) => {
   const study = new Study(shortSurvey('[endpoint]\nkind = "none"\n[closing]\nredirect = "https://example.org/done"'));
-  const site = await host(t, { '/': await study.site(), '/page.html': '<script type="module" src="askfew.js"></script><askfew-survey endpoint="none"></askfew-survey>' });
+  const site = await host(t, {
+    '/': await study.site(),
+    '/page.html': '<script type="module" src="askfew.js"></script><askfew-survey endpoint="none"></askfew-survey>',
+  });
   const page = await newPage(t);
-  await keepRecords(page);
-  await page.addInitScript(() => location.pathname === '/page.html' && addEventListener('askfew:delivered', (event) => event.preventDefault()));
+  await page.addInitScript(
+    () => location.pathname === '/page.html' && addEventListener('askfew:delivered', (event) => event.preventDefault()),
+  );
   await page.goto(`${site.origin}/page.html`);
   await finishShort(page);
   await keptRecord(page);

@@ -11,7 +11,10 @@ import { CORS, endpoint, eventually, host } from './support/host.js';
 import { Study, shortSurvey, toCsv } from './support/study.js';
 
 const ESSAY = 'Très =long, "🙂" '.repeat(2500).trim();
-const studyWith = (settings) => new Study(`${shortSurvey(`[endpoint]\n${settings}`)}[[after]]\nid = "essay"\ntext = "More?"\ntype = "text"\nmax_length = 50000`);
+const studyWith = (settings) =>
+  new Study(
+    `${shortSurvey(`[endpoint]\n${settings}`)}[[after]]\nid = "essay"\ntext = "More?"\ntype = "text"\nmax_length = 50000`,
+  );
 
 /** Sends an unfinished revision and then the finished one. */
 async function interview(t, study, arrived) {
@@ -27,7 +30,10 @@ async function interview(t, study, arrived) {
 
 async function assertImports(study, path) {
   await study.command('import', path);
-  assert.deepEqual((await study.exported()).map((row) => [row.tea, row.coffee, row.cocoa, row.essay]), [['3', '3', '3', ESSAY]]);
+  assert.deepEqual(
+    (await study.exported()).map((row) => [row.tea, row.coffee, row.cocoa, row.essay]),
+    [['3', '3', '3', ESSAY]],
+  );
 }
 
 /** Stores the first finished record, and then loses the reply. */
@@ -42,11 +48,22 @@ function losingOneReply(answer) {
 }
 
 test('any JSON address, with headers that `site` names as public', async (t) => {
-  const inbox = await endpoint(t, (_, headers) => [headers['x-key'] === 'k' && headers['content-type'] === 'application/json' ? 204 : 401]);
+  const inbox = await endpoint(t, (_, headers) => [
+    headers['x-key'] === 'k' && headers['content-type'] === 'application/json' ? 204 : 401,
+  ]);
   const study = studyWith(`kind = "json"\nurl = "${inbox.url}"\nheaders = { X-Key = "k" }`);
   assert.match((await study.command('site', '--out', join(study.home, 'site'))).stderr, /public.*X-Key/);
   await interview(t, study, () => inbox.posts.length);
-  await assertImports(study, study.write('all.jsonl', inbox.posts.reverse().map((record) => JSON.stringify(record)).join('\n')));
+  await assertImports(
+    study,
+    study.write(
+      'all.jsonl',
+      inbox.posts
+        .reverse()
+        .map((record) => JSON.stringify(record))
+        .join('\n'),
+    ),
+  );
 });
 
 test('Google Apps Script', async (t) => {
@@ -60,19 +77,27 @@ test('Google Apps Script', async (t) => {
     ContentService: { createTextOutput: (text) => ({ setMimeType: () => text }), MimeType: {} },
     // The sheet is busy the first time, which arrives as a 200.
     LockService: { getScriptLock: () => ({ tryLock: () => ++locks > 1, releaseLock() {} }) },
-    SpreadsheetApp: { getActiveSpreadsheet: () => ({ getSheetByName: () => ({ getLastRow: () => rows.length, appendRow }) }), flush() {} },
+    SpreadsheetApp: {
+      getActiveSpreadsheet: () => ({ getSheetByName: () => ({ getLastRow: () => rows.length, appendRow }) }),
+      flush() {},
+    },
   };
-  const post = (contents) => runInNewContext(`${study.read('apps-script.gs')}; doPost`, services)({ postData: { contents } });
+  const post = (contents) =>
+    runInNewContext(`${study.read('apps-script.gs')}; doPost`, services)({ postData: { contents } });
   let result;
   // Google answers no preflight, and gives the result by way of a redirect.
-  const exec = ({ method, body }) => (method === 'POST' ? ((result = post(body)), [302, '', { ...CORS, location: '/echo' }]) : [405]);
+  const exec = ({ method, body }) =>
+    method === 'POST' ? ((result = post(body)), [302, '', { ...CORS, location: '/echo' }]) : [405];
   const google = await host(t, { '/exec': exec, '/echo': () => [200, result, CORS] });
   const study = studyWith(`kind = "apps-script"\nurl = "${google.origin}/exec"`);
   await interview(t, study, () => rows.length);
   for (const junk of ['', 'null', '{"id":"=1+1"}']) assert.equal(JSON.parse(post(junk)).refused, true);
   const [names, ...stored] = rows;
   assert.ok(stored.at(-1)[names.indexOf('askfew_2')]);
-  await assertImports(study, study.write('sheet.csv', toCsv([names, ...stored.reverse().map((row) => names.map((_, place) => row[place]))])));
+  await assertImports(
+    study,
+    study.write('sheet.csv', toCsv([names, ...stored.reverse().map((row) => names.map((_, place) => row[place]))])),
+  );
 });
 
 test('Supabase, whose table the public can only add to', async (t) => {
@@ -83,16 +108,29 @@ test('Supabase, whose table the public can only add to', async (t) => {
       await session.exec('set local role anon');
       return session.query(sql, values);
     });
-  const insert = ({ id, revision, record }) => asPublic('insert into askfew_records (id, revision, record) values ($1, $2, $3)', [id, revision, record]);
-  const answer = (row, { apikey }) => (apikey === 'public' ? insert(row).then(() => [201], ({ code }) => [code === '23505' ? 409 : 400, { code }]) : [401]);
+  const insert = ({ id, revision, record }) =>
+    asPublic('insert into askfew_records (id, revision, record) values ($1, $2, $3)', [id, revision, record]);
+  const answer = (row, { apikey }) =>
+    apikey === 'public'
+      ? insert(row).then(
+          () => [201],
+          ({ code }) => [code === '23505' ? 409 : 400, { code }],
+        )
+      : [401];
   const inbox = await endpoint(t, losingOneReply(answer));
   const study = studyWith(`kind = "supabase"\nurl = "${inbox.url}"\nheaders = { apikey = "public" }`);
   await study.site();
-  await database.exec('create role anon; create role authenticated; alter default privileges grant all on tables to anon, authenticated');
+  await database.exec(
+    'create role anon; create role authenticated; alter default privileges grant all on tables to anon, authenticated',
+  );
   await database.exec(study.read('supabase.sql'));
   await interview(t, study, () => inbox.posts.length);
 
-  for (const sql of ['select * from askfew_records', 'delete from askfew_records', 'update askfew_records set revision = 0']) {
+  for (const sql of [
+    'select * from askfew_records',
+    'delete from askfew_records',
+    'update askfew_records set revision = 0',
+  ]) {
     await assert.rejects(asPublic(sql), /permission denied/);
   }
   await assert.rejects(insert({ id: inbox.posts[0].id, revision: 99, record: { key: 'guess' } }), /id_is_hash_of_key/);

@@ -30,10 +30,16 @@ async function webkit(t) {
   await once(probe.close(), 'close');
   // WebKit's sandbox needs user namespaces, which containers withhold.
   const env = { ...process.env, WEBKIT_DISABLE_SANDBOX_THIS_IS_DANGEROUS: '1', WEBKIT_DISABLE_COMPOSITING_MODE: '1' };
-  const driver = spawn('xvfb-run', ['--auto-servernum', 'WebKitWebDriver', `--port=${port}`], { detached: true, stdio: 'ignore', env });
+  const driver = spawn('xvfb-run', ['--auto-servernum', 'WebKitWebDriver', `--port=${port}`], {
+    detached: true,
+    stdio: 'ignore',
+    env,
+  });
   t.after(() => process.kill(-driver.pid));
   const call = async (path, body) => {
-    const { value } = await (await fetch(`http://127.0.0.1:${port}/${path}`, body && { method: 'POST', body: JSON.stringify(body) })).json();
+    const { value } = await (
+      await fetch(`http://127.0.0.1:${port}/${path}`, body && { method: 'POST', body: JSON.stringify(body) })
+    ).json();
     if (value?.error) throw new Error(`${path}: ${value.error} ${value.message}`);
     return value;
   };
@@ -44,13 +50,17 @@ async function webkit(t) {
 }
 
 function respondent({ run, click }) {
-  const find = (selector) => `document.querySelector('askfew-survey, main > div')?.shadowRoot?.querySelector(${JSON.stringify(selector)})`;
+  const find = (selector) =>
+    `document.querySelector('askfew-survey, main > div')?.shadowRoot?.querySelector(${JSON.stringify(selector)})`;
   const wait = (selector) => eventually(() => run(`Boolean(${find(selector)})`));
   /** Each step is a selector to click or a text to enter, and Next follows it. */
   async function answer(...steps) {
     for (const step of steps) {
       await wait(step.text ? '[part=input]' : step);
-      if (step.text) await run(`Object.assign(${find('[part=input]')}, { value: ${JSON.stringify(step.text)} }).dispatchEvent(new Event('input'))`);
+      if (step.text)
+        await run(
+          `Object.assign(${find('[part=input]')}, { value: ${JSON.stringify(step.text)} }).dispatchEvent(new Event('input'))`,
+        );
       else await click(find(step));
       await click(find('.next'));
     }
@@ -77,14 +87,19 @@ for (const [name, launch, skip] of ENGINES) {
       await browser.goto(`${url}?again`);
       await answer('[value="10"]', '[value="2"]', { text: 'Ça va' });
       await saved();
-      assert.deepEqual((await study.exported()).map((row) => [row.age, row.safety, row.happy, row.comment]), [['41', '80', '10', 'Ça va']]);
+      assert.deepEqual(
+        (await study.exported()).map((row) => [row.age, row.safety, row.happy, row.comment]),
+        [['41', '80', '10', 'Ça va']],
+      );
     });
 
     await t.test('a script from another origin, under a strict policy', async (t) => {
       const study = new Study(shortSurvey());
       const { url } = await study.serve(t);
       const policy = { 'content-security-policy': `default-src ${url}; script-src ${url} 'wasm-unsafe-eval'` };
-      await browser.goto(`${(await host(t, { '/page.html': embeddingExample('script.html', url) }, policy)).origin}/page.html`);
+      await browser.goto(
+        `${(await host(t, { '/page.html': embeddingExample('script.html', url) }, policy)).origin}/page.html`,
+      );
       await answer(...YES);
       await saved();
       assert.equal((await study.exported()).length, 1);

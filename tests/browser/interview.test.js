@@ -1,11 +1,10 @@
 // The JS API, in Node.
 
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { ROOT, Study, askfew, fullSurvey, parseCsv, run, scratchFolder, shortSurvey } from './support/study.js';
+import { Study, askfew, fullSurvey, parseCsv, scratchFolder } from './support/study.js';
 
 const packed = scratchFolder();
 await askfew('package', '--out', packed);
@@ -14,17 +13,27 @@ const load = async (study) => loadStudy(join(await study.site(), 'survey.json'))
 
 const bankOnly = (toml) => toml.replace(/^\[\[?crowd[^]*?\n\n/gm, '').replace(/^\[\[?crowd[^]*/m, '');
 // One Gaussian question makes the bank a mixed one.
-const demo = await Study.example((toml) => bankOnly(toml).replace('id = "flats"', 'id = "flats"\nlikelihood = "gaussian"'));
+const demo = await Study.example((toml) =>
+  bankOnly(toml).replace('id = "flats"', 'id = "flats"\nlikelihood = "gaussian"'),
+);
 const opinions = await load(demo);
 
 function play(interview, answer, most = Infinity) {
-  for (let count = 0; !interview.finished && count < most; count++) interview.respond(interview.page[0].id, answer(interview.page[0]));
+  for (let count = 0; !interview.finished && count < most; count++)
+    interview.respond(interview.page[0].id, answer(interview.page[0]));
   return interview;
 }
 
 test('wasm chooses and predicts as the native engine does', async () => {
   const table = demo.write('some.csv', demo.read('pilot.csv').split('\n').slice(0, 101).join('\n'));
-  await demo.command('replay', table, '--out', join(demo.folder, 'filled.csv'), '--record', join(demo.folder, 'records.jsonl'));
+  await demo.command(
+    'replay',
+    table,
+    '--out',
+    join(demo.folder, 'filled.csv'),
+    '--record',
+    join(demo.folder, 'records.jsonl'),
+  );
   const [rows, filled] = [parseCsv(demo.read('some.csv')), parseCsv(demo.read('filled.csv'))];
   const records = demo.read('records.jsonl').trim().split('\n').map(JSON.parse);
   assert.equal(records.length, 100);
@@ -33,9 +42,12 @@ test('wasm chooses and predicts as the native engine does', async () => {
     const { log } = interview.record();
     const path = (entries) => entries.map(({ question, via, status }) => [question, via, status]);
     assert.deepEqual(path(log), path(native.log));
-    log.forEach((entry, place) => assert.ok(Math.abs((entry.probability ?? 0) - (native.log[place].probability ?? 0)) < 1e-6));
+    log.forEach((entry, place) =>
+      assert.ok(Math.abs((entry.probability ?? 0) - (native.log[place].probability ?? 0)) < 1e-6),
+    );
     for (const predictions of [interview.predictions(), opinions.resume(native).predictions()]) {
-      for (const { question, mean } of predictions) assert.ok(Math.abs(mean - filled[row][question]) < 1e-6, `row ${row}, ${question}`);
+      for (const { question, mean } of predictions)
+        assert.ok(Math.abs(mean - filled[row][question]) < 1e-6, `row ${row}, ${question}`);
     }
   });
 });
@@ -71,7 +83,8 @@ test('Back takes an answer out of the posterior', () => {
 test('all-extreme answers give finite predictions that sum to one', () => {
   for (const code of [1, 5]) {
     const interview = play(opinions.start(), () => code);
-    for (const { mean, shares } of interview.predictions()) assert.ok(mean >= 1 && mean <= 5 && Math.abs(shares.reduce((a, b) => a + b) - 1) < 1e-9);
+    for (const { mean, shares } of interview.predictions())
+      assert.ok(mean >= 1 && mean <= 5 && Math.abs(shares.reduce((a, b) => a + b) - 1) < 1e-9);
     const { factors, scales } = interview.scores();
     assert.ok([...factors, scales.pro_building].every(({ value, se }) => Number.isFinite(value + se)));
   }
@@ -90,15 +103,27 @@ test('a reply that the question does not offer is refused and changes nothing', 
   refuses('modes', [1, [1, 1], [4]]);
   interview.respond('modes', DONT_KNOW);
   refuses('happy', [11, 0.5, '3']);
-  assert.deepEqual(interview.record().log.map((entry) => entry.status), ['answered', 'dont_know', 'shown']);
+  assert.deepEqual(
+    interview.record().log.map((entry) => entry.status),
+    ['answered', 'dont_know', 'shown'],
+  );
   await assert.rejects(loadStudy({ format: 2 }), /format 1/);
 });
 
-test('the examples in the docs run', async () => {
-  const study = new Study(shortSurvey());
-  await study.command('site', '--out', join(packed, 'site'));
-  for (const page of ['docs/javascript.md', 'www/package/README.md']) {
-    const code = /```js\n([^]*?)```/.exec(readFileSync(join(ROOT, page), 'utf8'))[1];
-    assert.match((await run(process.execPath, ['--input-type=module', '--eval', code], { cwd: packed })).stdout, /cocoa/);
-  }
+test('one extreme answer does not end an interview that stops early', async () => {
+  const study = await load(
+    await Study.example((toml) => bankOnly(toml).replace('checks = 2', 'checks = 0\nstop_at = 0.05')),
+  );
+  const interview = play(study.start(), () => 5, 1);
+  assert.ok(!interview.finished && interview.scores().factors.every(({ se }) => se > 0.3));
+});
+
+test('a question that everyone gets first reaches the posterior', async () => {
+  const study = await load(await Study.example((toml) => bankOnly(toml).replace('id = "flats"', '$&\nalways = true')));
+  const [against, keen] = [1, 5].map((code) => {
+    const interview = study.start();
+    interview.respond('flats', code);
+    return interview.predictions().find(({ question }) => question === 'tall_buildings').mean;
+  });
+  assert.ok(keen > against + 0.5);
 });

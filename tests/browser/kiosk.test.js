@@ -21,7 +21,14 @@ async function openStaff(page, pin) {
 
 /** A browser of its own on a lasting profile, which `kill` ends as a power cut would. */
 async function tablet(t, profile) {
-  const flags = ['--headless', '--no-sandbox', '--disable-background-networking', '--disable-dev-shm-usage', '--remote-debugging-port=0', `--user-data-dir=${profile}`];
+  const flags = [
+    '--headless',
+    '--no-sandbox',
+    '--disable-background-networking',
+    '--disable-dev-shm-usage',
+    '--remote-debugging-port=0',
+    `--user-data-dir=${profile}`,
+  ];
   const child = spawn(CHROMIUM, [...flags, 'about:blank'], { detached: true });
   const exited = once(child, 'exit');
   const kill = () => (child.signalCode || process.kill(-child.pid, 'SIGKILL'), exited);
@@ -95,7 +102,10 @@ test('200 interviews offline, a killed browser and a flaky network: each arrives
     return !(await shelved(page)).length;
   });
   const rows = await study.exported();
-  assert.deepEqual(rows.map((row) => Number(row.ticket)).sort((a, b) => a - b), [...Array.from({ length: 200 }, (_, place) => place + 1), 999]);
+  assert.deepEqual(
+    rows.map((row) => Number(row.ticket)).sort((a, b) => a - b),
+    [...Array.from({ length: 200 }, (_, place) => place + 1), 999],
+  );
   assert.ok(rows.every((row) => row.device === 'lobby'));
   assert.equal((await collector.admin('progress')).finished, 200);
 });
@@ -148,7 +158,10 @@ test('a new version waits for the interview under way', async (t) => {
   await page.waitForTimeout(600);
   await finishShort(page);
   await sees(page, 'Second edition');
-  assert.deepEqual((await shelved(page)).map((parcel) => parcel.record.finished), [true]);
+  assert.deepEqual(
+    (await shelved(page)).map((parcel) => parcel.record.finished),
+    [true],
+  );
   assert.equal(await page.evaluate(async () => (await caches.keys()).length), 1);
 });
 
@@ -186,7 +199,10 @@ test('the single file runs from a disk, and staff export its records with the PI
   const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Export to a file')]);
   await accessible(page, 'staff');
   await study.command('import', await download.path());
-  assert.deepEqual((await study.exported()).map((row) => [row.device, row.tea]), [['Van 2', '3']]);
+  assert.deepEqual(
+    (await study.exported()).map((row) => [row.device, row.tea]),
+    [['Van 2', '3']],
+  );
   page.on('dialog', (dialog) => dialog.accept());
   await press(page, 'Delete exported records');
   await eventually(async () => !(await shelved(page)).length);

@@ -12,7 +12,8 @@ test('the npm tarball, in a fresh project', async (t) => {
   const { url } = await study.serve(t);
   const [packed, cwd] = [scratchFolder(), scratchFolder()];
   await askfew('package', '--out', packed);
-  for (const name of ['package.json', 'index.html', 'main.js']) writeFileSync(join(cwd, name), embeddingExample(`vite/${name}`, url));
+  for (const name of ['package.json', 'index.html', 'main.js'])
+    writeFileSync(join(cwd, name), embeddingExample(`vite/${name}`, url));
   writeFileSync(join(cwd, 'node.mjs'), embeddingExample('node.mjs', url));
   const tarball = (await run('npm', ['pack', '--silent', packed], { cwd })).stdout.trim();
   await run('npm', ['install', '--offline', '--no-audit', `./${tarball}`], { cwd });
@@ -25,12 +26,21 @@ test('the npm tarball, in a fresh project', async (t) => {
   }
 
   await t.test('runs in Node', async () => {
-    await study.command('import', study.write('record.json', (await run(process.execPath, ['node.mjs'], { cwd })).stdout));
-    assert.deepEqual((await study.exported()).map((row) => [row.tea, row.coffee, row.cocoa]), [['1', '1', '1']]);
+    await study.command(
+      'import',
+      study.write('record.json', (await run(process.execPath, ['node.mjs'], { cwd })).stdout),
+    );
+    assert.deepEqual(
+      (await study.exported()).map((row) => [row.tea, row.coffee, row.cocoa]),
+      [['1', '1', '1']],
+    );
   });
 
   await t.test('has types that accept the examples and catch a mistake', async () => {
-    writeFileSync(join(cwd, 'wrong.ts'), "import { loadStudy } from 'askfew';\nimport 'askfew/jspsych';\n// @ts-expect-error\n(await loadStudy('')).start().respond('tea', true);");
+    writeFileSync(
+      join(cwd, 'wrong.ts'),
+      "import { loadStudy } from 'askfew';\nimport 'askfew/jspsych';\n// @ts-expect-error\n(await loadStudy('')).start().respond('tea', true);",
+    );
     const flags = '--noEmit --strict --checkJs --module nodenext --target es2022 node.mjs main.js wrong.ts'.split(' ');
     await run(process.execPath, [join(ROOT, 'node_modules/typescript/bin/tsc'), ...flags], { cwd });
   });

@@ -1,6 +1,17 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { accessible, choose, finishShort, keepRecords, keptRecord, newPage, press, questionId, sees, type, visit } from './support/browser.js';
+import {
+  accessible,
+  choose,
+  finishShort,
+  keptRecord,
+  newPage,
+  press,
+  questionId,
+  sees,
+  type,
+  visit,
+} from './support/browser.js';
 import { endpoint, eventually, host } from './support/host.js';
 import { Study, fullSurvey, shortSurvey } from './support/study.js';
 
@@ -24,7 +35,12 @@ test('every screen is accessible on a phone, and every kind of answer reaches th
   await choose(page, 'I agree to take part');
 
   assert.equal(await page.getByRole('button', { name: 'Skip' }).count(), 0);
-  for (const [typed, fault] of [['', 'Please answer'], ['old', 'Enter a number.'], ['130', 'Enter 120 or less.'], ['30,5', 'steps of 1']]) {
+  for (const [typed, fault] of [
+    ['', 'Please answer'],
+    ['old', 'Enter a number.'],
+    ['130', 'Enter 120 or less.'],
+    ['30,5', 'steps of 1'],
+  ]) {
     await type(page, typed);
     await sees(page, fault);
   }
@@ -52,7 +68,10 @@ test('every screen is accessible on a phone, and every kind of answer reaches th
 
   const [row, ...others] = await study.exported();
   assert.deepEqual(others, []);
-  assert.deepEqual([row.age, row.safety, row.attention, row.comment, row.PROLIFIC_PID], ['34', '70', '', 'Fewer "potholes", 🚲\nplease', 'p1']);
+  assert.deepEqual(
+    [row.age, row.safety, row.attention, row.comment, row.PROLIFIC_PID],
+    ['34', '70', '', 'Fewer "potholes", 🚲\nplease', 'p1'],
+  );
   assert.doesNotMatch(JSON.stringify(row), /secret/);
   const long = await study.exported('--long');
   const of = (id) => Object.values(long.find((one) => one.question === id));
@@ -60,9 +79,7 @@ test('every screen is accessible on a phone, and every kind of answer reaches th
 });
 
 test('the keyboard alone finishes, arrow keys never advance, and focus lands on each question', async (t) => {
-  const page = await newPage(t);
-  await keepRecords(page);
-  await page.goto((await new Study(fullSurvey()).serve(t)).url);
+  const page = await visit(t, (await new Study(fullSurvey()).serve(t)).url);
   await sees(page, 'two minutes');
   const keys = async (list) => {
     for (const key of list.split(' ')) await page.keyboard.press(key);
@@ -75,7 +92,10 @@ test('the keyboard alone finishes, arrow keys never advance, and focus lands on 
   await keys('Tab ArrowDown ArrowDown ArrowDown');
   await page.getByRole('radiogroup', { name: 'How happy are you with your commute?' }).waitFor();
   await keys('Enter Tab ArrowDown Enter Tab o k Tab Enter');
-  assert.deepEqual((await keptRecord(page)).log.map((entry) => entry.answer), [40, [2], 51, 3, 2, 'ok']);
+  assert.deepEqual(
+    (await keptRecord(page)).log.map((entry) => entry.answer),
+    [40, [2], 51, 3, 2, 'ok'],
+  );
 });
 
 test('nothing is stored or sent without consent, and a screen-out ends the interview', async (t) => {
@@ -86,7 +106,13 @@ test('nothing is stored or sent without consent, and a screen-out ends the inter
   await choose(page, 'I do not agree');
   await sees(page, 'Nothing has been stored or sent.');
   await accessible(page, 'declined');
-  assert.equal(await page.evaluate(async () => localStorage.length + sessionStorage.length + document.cookie.length + (await indexedDB.databases()).length), 0);
+  assert.equal(
+    await page.evaluate(
+      async () =>
+        localStorage.length + sessionStorage.length + document.cookie.length + (await indexedDB.databases()).length,
+    ),
+    0,
+  );
 
   await page.reload();
   assert.deepEqual(inbox.posts, []);
@@ -95,13 +121,14 @@ test('nothing is stored or sent without consent, and a screen-out ends the inter
   await sees(page, 'Your answers have been saved.');
   await sees(page, 'We have no more questions for you.');
   await accessible(page, 'screened-out');
-  assert.deepEqual(inbox.posts.map((record) => [record.finished, record.screened_out, record.log.length]), [[true, true, 1]]);
+  assert.deepEqual(
+    inbox.posts.map((record) => [record.finished, record.screened_out, record.log.length]),
+    [[true, true, 1]],
+  );
 });
 
 test('Back restores the answer, drops a branch that no longer applies, and stops at the first check', async (t) => {
-  const page = await newPage(t);
-  await keepRecords(page);
-  await page.goto((await new Study(fullSurvey()).serve(t)).url);
+  const page = await visit(t, (await new Study(fullSurvey()).serve(t)).url);
   await pastConsent(page);
   await type(page, '40');
   await choose(page, 'Bicycle');
@@ -116,11 +143,23 @@ test('Back restores the answer, drops a branch that no longer applies, and stops
   await choose(page, 'Green');
   await press(page, 'Next');
   const { log } = await keptRecord(page);
-  assert.deepEqual(log.map((entry) => [entry.question, entry.answer]), [['age', 40], ['modes', [3]], ['happy', 10], ['attention', 2], ['comment', undefined]]);
+  assert.deepEqual(
+    log.map((entry) => [entry.question, entry.answer]),
+    [
+      ['age', 40],
+      ['modes', [3]],
+      ['happy', 10],
+      ['attention', 2],
+      ['comment', undefined],
+    ],
+  );
 });
 
 test('Arabic turns the page and its scales round, and changing language keeps the answer', async (t) => {
-  const page = await visit(t, (await new Study(fullSurvey()).serve(t)).url, { locale: 'ar-EG', viewport: { width: 900, height: 700 } });
+  const page = await visit(t, (await new Study(fullSurvey()).serve(t)).url, {
+    locale: 'ar-EG',
+    viewport: { width: 900, height: 700 },
+  });
   await press(page, 'التالي');
   await choose(page, 'أوافق على المشاركة');
   assert.deepEqual(await page.evaluate(() => [document.documentElement.lang, document.dir]), ['ar', 'rtl']);
@@ -175,12 +214,17 @@ test('two tabs never give one revision two contents', async (t) => {
   const second = await first.context().newPage();
   await second.goto(site.origin);
   await choose(second, 'Yes');
-  await eventually(() => first.evaluate(() => Object.values(localStorage).some((saved) => saved.includes('"answer":3'))));
+  await eventually(() =>
+    first.evaluate(() => Object.values(localStorage).some((saved) => saved.includes('"answer":3'))),
+  );
   await choose(first, 'A little');
   await sees(first, 'Question 3 of 3');
   await choose(first, 'No');
   await sees(first, 'have been saved');
-  assert.deepEqual(inbox.posts.find((record) => record.finished).log.map((entry) => entry.answer), [1, 3, 1]);
+  assert.deepEqual(
+    inbox.posts.find((record) => record.finished).log.map((entry) => entry.answer),
+    [1, 3, 1],
+  );
 });
 
 test('the demo ends with its guesses, which the respondent can check, and the export predicts the rest', async (t) => {
@@ -220,7 +264,11 @@ test('a page of several questions, in the study’s own theme', async (t) => {
   await page.getByLabel('Yes').first().check();
   await press(page, 'Next');
   assert.equal(await page.getByText('Give an answer').count(), 2);
-  const style = (selector, name) => page.locator(selector).first().evaluate((node, name) => getComputedStyle(node)[name], name);
+  const style = (selector, name) =>
+    page
+      .locator(selector)
+      .first()
+      .evaluate((node, name) => getComputedStyle(node)[name], name);
   assert.deepEqual([await style('.next', 'borderRadius'), await style('h1', 'fontStyle')], ['2px', 'italic']);
   await accessible(page, 'several');
   await press(page, 'Skip');
@@ -229,7 +277,10 @@ test('a page of several questions, in the study’s own theme', async (t) => {
 });
 
 test('a survey that fails to load says so, and can try again', async (t) => {
-  const site = await host(t, { '/': await new Study(shortSurvey('[endpoint]\nkind = "none"')).site(), '/survey.json': () => [503] });
+  const site = await host(t, {
+    '/': await new Study(shortSurvey('[endpoint]\nkind = "none"')).site(),
+    '/survey.json': () => [503],
+  });
   const page = await visit(t, site.origin, PHONE);
   await sees(page, 'could not be loaded');
   await accessible(page, 'failure');

@@ -19,9 +19,13 @@ test('the researcher’s page needs the token, follows the field, and can close 
   await finishShort(finisher);
   await sees(page, /^Finished1$/);
   await page.reload();
-  const saved = async (name) => readFileSync(await (await Promise.all([page.waitForEvent('download'), press(page, name)]))[0].path(), 'utf8');
+  const saved = async (name) =>
+    readFileSync(await (await Promise.all([page.waitForEvent('download'), press(page, name)]))[0].path(), 'utf8');
   const [{ interview_id }] = parseCsv(await saved('Interviews (CSV)'));
-  assert.deepEqual(parseCsv(await saved('Toplines')).map((row) => row.question), ['tea', 'coffee', 'cocoa']);
+  assert.deepEqual(
+    parseCsv(await saved('Toplines')).map((row) => row.question),
+    ['tea', 'coffee', 'cocoa'],
+  );
   assert.ok((await saved('Qualtrics snippet')).includes(`"${url}"`));
   await press(page, 'Show the report');
   await sees(page.frameLocator('iframe'), 'Do you like cocoa?');

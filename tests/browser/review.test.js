@@ -17,7 +17,13 @@ async function issues(t, answers) {
   const post = (path, body) => fetch(server.url + path, { method: 'POST', body: JSON.stringify(body) });
   for (const text of answers) await post('api/crowd/text', { key: hash(text), question: 'issue', text });
   const state = async (text) => (await server.admin('crowd')).items.find((item) => item.text === text)?.state;
-  return { ...server, get, post, review: `${server.url}review#token=${server.token}`, becomes: (text, wanted) => eventually(async () => (await state(text)) === wanted) };
+  return {
+    ...server,
+    get,
+    post,
+    review: `${server.url}review#token=${server.token}`,
+    becomes: (text, wanted) => eventually(async () => (await state(text)) === wanted),
+  };
 }
 
 test('the queue can be worked by keyboard alone', async (t) => {
@@ -47,9 +53,19 @@ test('a respondent’s words arrive in the open queue, and reach the next respon
   await sees(respondent, 'Bus fares');
   for (let count = 0; count < 3; count++) await choose(respondent, 'Very important');
   await sees(desk, 'From “I worry about bus fares”');
+  assert.ok((await server.get('api/crowd')).items.every(({ text }) => text !== 'Bus fares'));
   await press(desk, 'Approve');
   await eventually(async () => (await server.get('api/crowd')).items.some(({ text }) => text === 'Bus fares'));
   await eventually(async () => (await server.admin('crowd/ranking')).filter(({ mean }) => mean === 4).length === 2);
+});
+
+test('a double click approves one item, and not the next as well', async (t) => {
+  const server = await issues(t, ['Bus fares', 'Turtles']);
+  const page = await visit(t, server.review);
+  await sees(page, 'Turtles');
+  await page.getByRole('button', { name: 'Approve' }).first().dblclick();
+  await server.becomes('Bus fares', 'active');
+  assert.equal(await page.getByRole('listitem').count(), 1);
 });
 
 test('a decision that does not reach the collector is not shown as made', async (t) => {
@@ -61,15 +77,39 @@ test('a decision that does not reach the collector is not shown as made', async 
   await page.getByRole('listitem').getByText('Bus fares').waitFor();
 });
 
-for (const [size, viewport] of Object.entries({ phone: { width: 360, height: 740 }, desktop: { width: 1280, height: 800 } })) {
+for (const [size, viewport] of Object.entries({
+  phone: { width: 360, height: 740 },
+  desktop: { width: 1280, height: 800 },
+})) {
   test(`every tab is accessible on a ${size}, and markup stays text`, async (t) => {
     const markup = '<img src=x onerror=alert(1)> see example.com';
-    const server = await issues(t, ['I worry about bus fares', 'bus fare', 'Mental health care', markup, 'no idea', 'Crime']);
+    const server = await issues(t, [
+      'I worry about bus fares',
+      'bus fare',
+      'Mental health care',
+      markup,
+      'no idea',
+      'Crime',
+    ]);
     const [{ version }, { snapshot, items }] = [await server.get('survey.json'), await server.get('api/crowd')];
     for (let person = 0; person < 40; person++) {
-      const rating = ({ id }, at) => ({ question: id, via: 'crowd', status: 'answered', answer: Math.max(1, 5 - ((person * 7 + at) % (2 + at))), snapshot });
+      const rating = ({ id }, at) => ({
+        question: id,
+        via: 'crowd',
+        status: 'answered',
+        answer: Math.max(1, 5 - ((person * 7 + at) % (2 + at))),
+        snapshot,
+      });
       const key = hash(`${person}`);
-      await server.post('api/interviews', { format: 1, id: hash(key), key, revision: 1, version, seed: 1, log: items.slice(0, 3 + (person % 6)).map(rating) });
+      await server.post('api/interviews', {
+        format: 1,
+        id: hash(key),
+        key,
+        revision: 1,
+        version,
+        seed: 1,
+        log: items.slice(0, 3 + (person % 6)).map(rating),
+      });
     }
     const page = await visit(t, `${server.url}review`, { viewport });
     await page.getByLabel('Token').fill(server.token);

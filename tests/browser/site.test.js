@@ -15,7 +15,10 @@ test('a respondent loads at most 60 kB of gzipped JS, wasm and CSS, each file on
   await sees(page, 'Question 1');
   let bytes = 0;
   for (const response of responses) {
-    assert.deepEqual([response.headers()['content-encoding'], /immutable/.test(response.headers()['cache-control'])], ['gzip', true]);
+    assert.deepEqual(
+      [response.headers()['content-encoding'], /immutable/.test(response.headers()['cache-control'])],
+      ['gzip', true],
+    );
     bytes += gzipSync(await (await fetch(response.url())).arrayBuffer(), { level: 9 }).length;
   }
   assert.ok(bytes > 30_000 && bytes <= 60_000, `${bytes} bytes`);
@@ -28,5 +31,6 @@ test('a site holds nothing private, and is never written over its study', async 
     assert.doesNotMatch(name, /researcher|review|token|toml/);
     assert.doesNotMatch(readFileSync(join(folder, name), 'latin1'), /90817263/);
   }
-  for (const out of [study.folder, study.home]) await assert.rejects(study.command('site', '--out', out), /holds the study/);
+  for (const out of [study.folder, study.home])
+    await assert.rejects(study.command('site', '--out', out), /holds the study/);
 });

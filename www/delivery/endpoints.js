@@ -22,6 +22,7 @@ export function routeFor(endpoint, base, override) {
   let { kind } = endpoint;
   const fallback = kind === 'datapipe' ? DATAPIPE_URL : 'api/interviews';
   const url = override ? new URL(override, document.baseURI) : new URL(endpoint.url ?? fallback, base);
+  if (!override && kind === 'collector' && url.pathname.endsWith('/')) url.pathname += fallback;
   if (override && kind === 'none') kind = 'collector';
   // Only a collector has the routes beside this one, and gives the collector's receipt.
   if (kind === 'collector' && !url.pathname.endsWith('/api/interviews')) kind = 'json';
@@ -38,7 +39,11 @@ function envelope({ kind, experiment }, record) {
   if (kind === 'supabase') return { id, revision, record };
   if (kind !== 'datapipe') return record;
   // DataPipe's default validation wants a trial_type.
-  return { experimentID: experiment, filename: `${id}-${revision}.json`, data: JSON.stringify({ trial_type: 'askfew', ...record }) };
+  return {
+    experimentID: experiment,
+    filename: `${id}-${revision}.json`,
+    data: JSON.stringify({ trial_type: 'askfew', ...record }),
+  };
 }
 
 /**
@@ -76,8 +81,11 @@ export async function postRecord(route, record) {
   const headers = new Headers({ 'content-type': plain ? 'text/plain' : 'application/json' });
   for (const [name, value] of Object.entries(route.headers ?? {})) headers.set(name, value);
   const keepalive = new Blob([body]).size < KEEPALIVE_BYTES;
-  const reply = await requestWithin(route.url, 45, { method: 'POST', headers, body, keepalive });
+  // A redirect can turn the POST into a GET, whose 200 stores nothing. Only a receipt would tell the two apart.
+  const redirect = plain ? 'follow' : 'manual';
+  const reply = await requestWithin(route.url, 45, { method: 'POST', headers, body, keepalive, redirect });
   if (!reply) return { state: 'waiting', reason: 'No connection' };
+  if (reply.response.type === 'opaqueredirect') return { state: 'waiting', reason: 'The address redirects' };
   const { response, json } = reply;
   const wait = response.headers.get('retry-after') ?? '';
   return {

@@ -11,18 +11,27 @@ const PARTS = 20;
 
 /* exported doPost */
 function doPost(event) {
-  const reply = (value) => ContentService.createTextOutput(JSON.stringify(value)).setMimeType(ContentService.MimeType.JSON);
+  const reply = (value) =>
+    ContentService.createTextOutput(JSON.stringify(value)).setMimeType(ContentService.MimeType.JSON);
   let record;
   try {
     record = JSON.parse(event.postData.contents);
   } catch (error) {
     return reply({ refused: true, error: String(error) });
   }
-  if (!record || !/^[0-9a-f]{32}$/.test(record.id) || !Number.isInteger(record.revision) || !Array.isArray(record.log)) {
+  if (
+    !record ||
+    !/^[0-9a-f]{32}$/.test(record.id) ||
+    !Number.isInteger(record.revision) ||
+    !Array.isArray(record.log)
+  ) {
     return reply({ refused: true, error: 'This is not a record.' });
   }
   // A cell holds 50,000 characters. Plain ASCII, cut before a letter, survives every export.
-  const json = JSON.stringify(record).replace(/[^ -~]/g, (one) => '\\u' + one.charCodeAt(0).toString(16).padStart(4, '0'));
+  const json = JSON.stringify(record).replace(
+    /[^ -~]/g,
+    (one) => '\\u' + one.charCodeAt(0).toString(16).padStart(4, '0'),
+  );
   const parts = json.match(/.{0,44999}\S(?=[a-z]|$)|.{1,45000}/g);
   if (parts.length > PARTS) return reply({ refused: true, error: 'This record is too long.' });
 
@@ -32,7 +41,13 @@ function doPost(event) {
     const book = SpreadsheetApp.getActiveSpreadsheet();
     const sheet = book.getSheetByName('askfew') || book.insertSheet('askfew');
     if (sheet.getLastRow() === 0) {
-      sheet.appendRow(['received', 'id', 'revision', 'finished', ...Array.from({ length: PARTS }, (_, part) => 'askfew_' + (part + 1))]);
+      sheet.appendRow([
+        'received',
+        'id',
+        'revision',
+        'finished',
+        ...Array.from({ length: PARTS }, (_, part) => 'askfew_' + (part + 1)),
+      ]);
     }
     // The apostrophe keeps text from being read as a formula or a number.
     const text = (value) => "'" + value;

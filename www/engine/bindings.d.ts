@@ -1,4 +1,4 @@
-// The glue that wasm-bindgen generates from src/wasm.rs while the binary builds.
+// The glue that wasm-bindgen generates from src/wasm/ while the binary builds.
 
 export class Bank {
   constructor(model: unknown, design: unknown);

@@ -125,7 +125,9 @@ export class Interview {
 
   predictions() {
     const bank = this.#study.survey.question;
-    const answered = new Set(this.#record.log.map((entry) => BANK_VIAS.includes(entry.via) && entry.status === 'answered' && entry.question));
+    const answered = new Set(
+      this.#record.log.map((entry) => BANK_VIAS.includes(entry.via) && entry.status === 'answered' && entry.question),
+    );
     return this.#consult((pass) => pass.predictions()).map((prediction, place) => {
       return { question: bank[place].id, ...prediction, answered: answered.has(bank[place].id) };
     });
@@ -133,7 +135,10 @@ export class Interview {
 
   scores() {
     const [factors, scales] = this.#consult((pass) => pass.scores());
-    return { factors, scales: Object.fromEntries(this.#study.design.scales.map(({ id }, place) => [id, scales[place]])) };
+    return {
+      factors,
+      scales: Object.fromEntries(this.#study.design.scales.map(({ id }, place) => [id, scales[place]])),
+    };
   }
 
   /** @returns {Api.InterviewRecord} */
@@ -164,7 +169,10 @@ export class Interview {
   #replay() {
     const { bank, model, places } = this.#study;
     const { seed, parameters, log } = this.#record;
-    const pass = bank.start(seed, model.covariates.map(({ id }) => String(this.#answerTo(id) ?? parameters?.[id] ?? '').trim()));
+    const pass = bank.start(
+      seed,
+      model.covariates.map(({ id }) => String(this.#answerTo(id) ?? parameters?.[id] ?? '').trim()),
+    );
     this.#steps = 0;
     for (const { question, via, status, answer } of log) {
       if (!BANK_VIAS.includes(via)) continue;
@@ -223,7 +231,14 @@ export class Interview {
     if (stage.kind === 'crowd') {
       const item = drawn?.items.find(({ id }) => !logged(id, 'crowd'));
       if (!drawn) this.need = { kind: 'snapshot' };
-      else if (item) this.#show({ question: item.id, via: 'crowd', snapshot: drawn.snapshot, probability: item.chance, text: item.text });
+      else if (item)
+        this.#show({
+          question: item.id,
+          via: 'crowd',
+          snapshot: drawn.snapshot,
+          probability: item.chance,
+          text: item.text,
+        });
       return;
     }
     const { id, show_if } = stage.question;

@@ -25,7 +25,9 @@ function offers(question, answer) {
   if (type === 'single') return codes.includes(/** @type {number} */ (answer));
   if (type === 'text') return typeof answer === 'string' && [...answer].length <= textLimit(question);
   if (type === 'multiple') {
-    return Array.isArray(answer) && answer.every((code, place) => codes.includes(code) && answer.indexOf(code) === place);
+    return (
+      Array.isArray(answer) && answer.every((code, place) => codes.includes(code) && answer.indexOf(code) === place)
+    );
   }
   const [low, high] = rangeOf(question);
   return typeof answer === 'number' && answer >= low && answer <= high;

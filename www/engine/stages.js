@@ -34,7 +34,14 @@ export function questionOf(study, entry) {
   const stage = study.stages[stageOf(study, entry)];
   if (stage.kind === 'fixed' || stage.kind === 'open') return stage.question;
   if (stage.kind === 'bank' || !crowd) return bank[/** @type {number} */ (study.places.get(entry.question))];
-  return { id: entry.question, type: 'single', text: crowd.text, codes: crowd.codes, labels: crowd.labels, item: entry.text };
+  return {
+    id: entry.question,
+    type: 'single',
+    text: crowd.text,
+    codes: crowd.codes,
+    labels: crowd.labels,
+    item: entry.text,
+  };
 }
 
 /**
@@ -50,7 +57,8 @@ export function questionsLeft(study, { log, drawn }, current, holds) {
   const count = (...vias) => log.filter((entry) => vias.includes(entry.via)).length;
   /** @type {(stage: Stage, ahead: number) => number} */
   const left = (stage, ahead) => {
-    if (stage.kind === 'crowd') return (drawn?.items.length ?? (crowd ? crowd.ratings + crowd.fixed.length : 0)) - count('crowd');
+    if (stage.kind === 'crowd')
+      return (drawn?.items.length ?? (crowd ? crowd.ratings + crowd.fixed.length : 0)) - count('crowd');
     if (stage.kind !== 'bank') return Number(ahead > 0 && (!stage.question.show_if || holds(stage.question.show_if)));
     const most = study.bankLength - count(...BANK_VIAS);
     return count('check') ? Math.min(most, study.design.checks - count('check')) : most;

@@ -24,7 +24,7 @@ export class Booth {
   #ended = false;
   #refreshed = 0;
   #warning = h('p', { class: 'warning' });
-  #nudge = h('p', { class: 'nudge', role: 'alert' });
+  #nudge = h('p', { class: 'toast nudge', role: 'alert' });
 
   /**
    * @param {HTMLElement} main
@@ -39,9 +39,17 @@ export class Booth {
     this.#installation = installation;
     this.#staff = new StaffScreen(frame.host, setting, installation, pin, () => this.#reset());
     main.append(this.#staff.node, this.#nudge);
-    main.after(h('footer', { lang: 'en', dir: 'ltr' }, this.#warning, h('button', { onclick: () => this.#staff.open() }, 'Staff')));
+    main.after(
+      h(
+        'footer',
+        { lang: 'en', dir: 'ltr' },
+        this.#warning,
+        h('button', { onclick: () => this.#staff.open() }, 'Staff'),
+      ),
+    );
 
-    for (const type of ['pointerdown', 'keydown', 'input', 'click', 'wheel']) addEventListener(type, () => (this.#touched = Date.now()), true);
+    for (const type of ['pointerdown', 'keydown', 'input', 'click', 'wheel'])
+      addEventListener(type, () => (this.#touched = Date.now()), true);
     for (const type of ['askfew:complete', 'askfew:declined']) {
       addEventListener(type, () => {
         this.#ended = true;
@@ -70,7 +78,9 @@ export class Booth {
   #tick() {
     const { idle_seconds, closing_seconds } = this.#setting.study.survey.kiosk;
     const closing = this.#ended && !this.#staff.isOpen;
-    const left = this.#touched ? (closing ? closing_seconds : idle_seconds) - (Date.now() - this.#touched) / 1000 : Infinity;
+    const left = this.#touched
+      ? (closing ? closing_seconds : idle_seconds) - (Date.now() - this.#touched) / 1000
+      : Infinity;
     if (left <= 0) return this.#reset();
     const nudging = !closing && left < Math.min(WARNING_SECONDS, idle_seconds / 2);
     rewrite(this.#nudge, (nudging && this.#sitting?.words.phrase('still_there')) || '');

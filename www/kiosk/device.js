@@ -6,7 +6,8 @@ export const nameDevice = (name) => remember('device', name.trim().slice(0, 100)
 
 /** The name that records carry: the one staff gave, else `?device=`, else one made up once. */
 export function deviceName() {
-  const name = recall('device') ?? (new URLSearchParams(location.search).get('device') || `kiosk-${newKey().slice(0, 4)}`);
+  const name =
+    recall('device') ?? (new URLSearchParams(location.search).get('device') || `kiosk-${newKey().slice(0, 4)}`);
   nameDevice(name);
   return name;
 }

@@ -12,7 +12,10 @@ export class Installation {
   /** @param {boolean} hosted Whether the page comes from a site, and is not a single file. */
   constructor(hosted) {
     this.hosted = hosted;
-    navigator.storage?.persist?.().then((granted) => (this.persistent = granted), () => {});
+    navigator.storage?.persist?.().then(
+      (granted) => (this.persistent = granted),
+      () => {},
+    );
     const workers = (this.#workers = hosted ? navigator.serviceWorker : undefined);
     let controlled = Boolean(workers?.controller);
     workers?.addEventListener('controllerchange', () => {
@@ -26,15 +29,21 @@ export class Installation {
   }
 
   get installed() {
-    return matchMedia('(display-mode: standalone), (display-mode: fullscreen)').matches || /** @type {any} */ (navigator).standalone === true;
+    return (
+      matchMedia('(display-mode: standalone), (display-mode: fullscreen)').matches ||
+      /** @type {any} */ (navigator).standalone === true
+    );
   }
 
   /** What staff should put right, if anything. */
   get warning() {
     if (!sharedOutbox().durable) return 'Staff: this browser is not storing answers. Export them before you close it.';
     if (!this.hosted) return '';
-    if (!this.#workers) return 'Staff: this page cannot start without a network. It needs HTTPS, outside private browsing.';
-    return this.installed ? '' : 'Staff: install this page (Add to Home Screen), or the browser may clear answers that are waiting.';
+    if (!this.#workers)
+      return 'Staff: this page cannot start without a network. It needs HTTPS, outside private browsing.';
+    return this.installed
+      ? ''
+      : 'Staff: install this page (Add to Home Screen), or the browser may clear answers that are waiting.';
   }
 
   /** Fetches the newest copy in the background. */

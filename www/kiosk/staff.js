@@ -51,7 +51,10 @@ export class StaffScreen {
     this.node.hidden = false;
     this.#survey.hidden = true;
     const cancel = action('Back to the survey', () => this.lock());
-    fill(this.node, secretForm('Staff only', 'PIN', { inputmode: 'numeric' }, (pin) => this.#tryPin(pin), cancel));
+    fill(
+      this.node,
+      secretForm('Staff only', 'PIN', { inputmode: 'numeric' }, (pin) => this.#tryPin(pin), cancel),
+    );
     this.node.querySelector('input')?.focus();
   }
 
@@ -84,10 +87,18 @@ export class StaffScreen {
     const outbox = sharedOutbox();
     const sends = route.kind !== 'none';
     // A study that was renamed must not strand its records.
-    const others = [...outbox.parcels.values()].filter((parcel) => parcel.source !== source && parcel.route.kind === 'none');
-    const name = h('input', { value: deviceName(), maxlength: 100, autocomplete: 'off', oninput: (event) => nameDevice(event.target.value) });
+    const others = [...outbox.parcels.values()].filter(
+      (parcel) => parcel.source !== source && parcel.route.kind === 'none',
+    );
+    const name = h('input', {
+      value: deviceName(),
+      maxlength: 100,
+      autocomplete: 'off',
+      oninput: (event) => nameDevice(event.target.value),
+    });
     /** @type {(label: string, value: string | boolean) => HTMLElement} */
-    const fact = (label, value) => h('div', {}, h('dt', {}, label), h('dd', {}, value === true ? 'Yes' : value || 'No'));
+    const fact = (label, value) =>
+      h('div', {}, h('dt', {}, label), h('dd', {}, value === true ? 'Yes' : value || 'No'));
     const heading = h('h1', { tabindex: -1 }, 'Staff');
     fill(
       this.node,
@@ -95,7 +106,13 @@ export class StaffScreen {
       this.#summary,
       card(
         'On this device',
-        h('p', { class: 'muted' }, sends ? 'Records leave by themselves when there is a network.' : 'Records stay in this browser until you export them.'),
+        h(
+          'p',
+          { class: 'muted' },
+          sends
+            ? 'Records leave by themselves when there is a network.'
+            : 'Records stay in this browser until you export them.',
+        ),
         h(
           'div',
           { class: 'row' },
@@ -109,7 +126,14 @@ export class StaffScreen {
       card(
         'This kiosk',
         h('label', {}, 'Device name', name),
-        h('dl', { class: 'facts' }, fact('Version', study.version), fact('Starts with no network', worksOffline), hosted && fact('Installed', installed), fact('Storage is persistent', persistent)),
+        h(
+          'dl',
+          { class: 'facts' },
+          fact('Version', study.version),
+          fact('Starts with no network', worksOffline),
+          hosted && fact('Installed', installed),
+          fact('Storage is persistent', persistent),
+        ),
       ),
     );
     outbox.watchers.add(this.#update);
@@ -121,14 +145,25 @@ export class StaffScreen {
     const parcels = this.#parcels().sort((a, b) => (b.record.started ?? '').localeCompare(a.record.started ?? ''));
     /** @param {(parcel: Parcel) => unknown} test */
     const count = (test) => parcels.filter(test).length;
-    fill(this.#summary, tiles({ Waiting: count((one) => !one.refused), Unfinished: count((one) => !one.record.finished), Refused: count((one) => one.refused) }));
+    fill(
+      this.#summary,
+      tiles({
+        Waiting: count((one) => !one.refused),
+        Unfinished: count((one) => !one.record.finished),
+        Refused: count((one) => one.refused),
+      }),
+    );
     /** @param {Parcel} parcel */
     const row = ({ record, refused, reason }) => [
       new Date(record.started ?? 0).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' }),
       record.finished ? 'Finished' : 'Unfinished',
       refused ? `Refused: ${reason}` : (reason ?? 'Not tried'),
     ];
-    fill(this.#list, parcels.length > 0 && dataTable('The newest records', ['Started', 'Interview', 'Last try'], parcels.slice(0, MOST_ROWS).map(row)));
+    fill(
+      this.#list,
+      parcels.length > 0 &&
+        dataTable('The newest records', ['Started', 'Interview', 'Last try'], parcels.slice(0, MOST_ROWS).map(row)),
+    );
     this.#erase.hidden = !this.#deletable().length;
   };
 
@@ -146,7 +181,8 @@ export class StaffScreen {
 
   async #deleteExported() {
     const parcels = this.#deletable();
-    if (!confirm(`Delete ${parcels.length} records from this device? Check first that the exported file is safe.`)) return;
+    if (!confirm(`Delete ${parcels.length} records from this device? Check first that the exported file is safe.`))
+      return;
     await Promise.all(parcels.map((parcel) => sharedOutbox().remove(parcel)));
     this.#update();
   }

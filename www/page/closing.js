@@ -103,7 +103,8 @@ export class Closing {
     const redirect = this.#redirect;
     const allowed = this.#frame.announce('delivered', { record: this.#record, redirect });
     if (!allowed || !redirect) return;
-    if (this.#guessing || this.#stranded) this.#offer.prepend(h('a', { class: 'next', part: 'button next', href: redirect }, this.#words.phrase('next')));
+    if (this.#guessing || this.#stranded)
+      this.#offer.prepend(h('a', { class: 'next', part: 'button next', href: redirect }, this.#words.phrase('next')));
     else location.replace(redirect);
   }
 
@@ -119,6 +120,10 @@ export class Closing {
     const stranded = this.#stranded;
     fill(this.#status, (stranded || state !== 'kept') && words.phrase(state));
     const download = () => saveFile(`askfew-${this.#record.id}.json`, JSON.stringify(this.#record));
-    fill(this.#offer, this.#offer.querySelector('a'), stranded && quietButton(words.phrase('download'), 'download', download));
+    fill(
+      this.#offer,
+      this.#offer.querySelector('a'),
+      stranded && quietButton(words.phrase('download'), 'download', download),
+    );
   }
 }

@@ -27,15 +27,52 @@ export function optionRow(type, name, value, label, checked) {
   return { input, node: h('label', { class: 'option', part: 'option' }, input, h('span', {}, label)) };
 }
 
+/**
+ * The numerals of a scale that fits on one line: up to eleven points, with words at its ends at most.
+ * @param {Question} question
+ * @param {string[]} labels
+ */
+function scaleNumerals({ type, codes = [] }, labels) {
+  const inner = labels.length > 4 ? labels.slice(1, -1) : labels;
+  if (type !== 'single' || labels.length > 11 || !inner.every(isNumeral)) return undefined;
+  const numerals = labels.map((label, place) => (isNumeral(label) ? label : String(codes[place])));
+  // Worded ends show their codes, which must then be what the points between them show.
+  return labels.every(isNumeral) || numerals.every((numeral, place) => Number(numeral) === codes[place])
+    ? numerals
+    : undefined;
+}
+
+/** @param {string} label */
+const isNumeral = (label) => label.length <= 3 && /\p{Nd}/u.test(label);
+
 /** @type {ControlMaker} */
 function choiceControl(question, words, name, draft) {
   const { codes = [] } = question;
   const single = question.type === 'single';
   const labels = words.labels(question);
-  const rows = codes.map((code, place) => optionRow(single ? 'radio' : 'checkbox', name, code, labels[place], [draft].flat().includes(code)));
-  const short = single && codes.length <= 11 && labels.every((label) => label.length <= 3 && /\d/.test(label));
+  const numerals = scaleNumerals(question, labels);
+  const rows = codes.map((code, place) =>
+    optionRow(single ? 'radio' : 'checkbox', name, code, (numerals ?? labels)[place], [draft].flat().includes(code)),
+  );
+  const options = h(
+    'div',
+    { class: numerals ? 'options scale' : 'options', part: 'options' },
+    ...rows.map((row) => row.node),
+  );
+  const ends = numerals && !labels.every(isNumeral) ? [0, codes.length - 1] : [];
+  const captions = ends.map((place) => {
+    const worded = !isNumeral(labels[place]);
+    if (worded)
+      rows[place].input.setAttribute(
+        'aria-label',
+        labels[place].includes(String(codes[place])) ? labels[place] : `${codes[place]} ${labels[place]}`,
+      );
+    return h('span', {}, worded && labels[place]);
+  });
   return {
-    node: h('div', { class: short ? 'options scale' : 'options', part: 'options' }, ...rows.map((row) => row.node)),
+    node: ends.length
+      ? h('div', {}, options, h('div', { class: 'ends', 'aria-hidden': 'true' }, ...captions))
+      : options,
     read() {
       const chosen = codes.filter((_, place) => rows[place].input.checked);
       return chosen.length ? (single ? chosen[0] : chosen) : null;
@@ -61,7 +98,13 @@ const labelledBy = (name) => ({ name, part: 'input', 'aria-labelledby': `${name}
 /** @type {ControlMaker} */
 function numberControl(question, words, name, draft) {
   // type="number" drops what it cannot read without a word, and a phone's number pad has no minus.
-  const input = h('input', { ...labelledBy(name), type: 'text', class: 'number', dir: 'ltr', inputmode: rangeOf(question)[0] >= 0 && 'decimal' });
+  const input = h('input', {
+    ...labelledBy(name),
+    type: 'text',
+    class: 'number',
+    dir: 'ltr',
+    inputmode: rangeOf(question)[0] >= 0 && 'decimal',
+  });
   if (Number.isFinite(draft)) input.value = String(draft).replace('.', usesDecimalComma(words.language) ? ',' : '.');
   return typedControl(input, (text) => readNumber(text, words.language));
 }
@@ -70,7 +113,8 @@ function numberControl(question, words, name, draft) {
 function textControl(question, _words, name, draft) {
   const maxlength = textLimit(question);
   const attributes = { ...labelledBy(name), maxlength };
-  const input = maxlength > 120 ? h('textarea', { ...attributes, rows: 4 }) : h('input', { ...attributes, type: 'text' });
+  const input =
+    maxlength > 120 ? h('textarea', { ...attributes, rows: 4 }) : h('input', { ...attributes, type: 'text' });
   if (typeof draft === 'string') input.value = draft;
   return typedControl(input, (text) => text);
 }
@@ -96,10 +140,20 @@ function sliderControl(question, words, name, draft) {
   input.addEventListener('click', () => touched || input.dispatchEvent(new Event('input', { bubbles: true })));
   if (typeof draft === 'number') input.value = String(draft);
   mark(typeof draft === 'number');
-  return { node, read: () => (touched ? Math.min(Math.max(input.valueAsNumber, min), max) : null), clear: () => mark(false) };
+  return {
+    node,
+    read: () => (touched ? Math.min(Math.max(input.valueAsNumber, min), max) : null),
+    clear: () => mark(false),
+  };
 }
 
-const CONTROL_MAKERS = { single: choiceControl, multiple: choiceControl, number: numberControl, slider: sliderControl, text: textControl };
+const CONTROL_MAKERS = {
+  single: choiceControl,
+  multiple: choiceControl,
+  number: numberControl,
+  slider: sliderControl,
+  text: textControl,
+};
 
 /**
  * A question's inputs, with "Don't know" if it offers that.
@@ -113,5 +167,9 @@ export function controlFor(question, words, name, draft) {
   control.node.addEventListener('input', () => (input.checked = false));
   input.addEventListener('input', control.clear);
   node.classList.add('apart');
-  return { ...control, node: h('div', {}, control.node, node), read: () => (input.checked ? DONT_KNOW : control.read()) };
+  return {
+    ...control,
+    node: h('div', {}, control.node, node),
+    read: () => (input.checked ? DONT_KNOW : control.read()),
+  };
 }

@@ -47,7 +47,11 @@ export async function newestSnapshot(route, base, packed) {
 export async function wordingFor(route, submission, seconds) {
   if (route.kind !== 'collector') return submission.text;
   const deadline = Date.now() + seconds * 1000;
-  const ask = () => requestWithin(new URL('crowd/text', route.url), (deadline - Date.now()) / 1000, { method: 'POST', body: JSON.stringify(submission) });
+  const ask = () =>
+    requestWithin(new URL('crowd/text', route.url), (deadline - Date.now()) / 1000, {
+      method: 'POST',
+      body: JSON.stringify(submission),
+    });
   let reply = await ask();
   while (reply?.response.status === 202 && Date.now() + ASK_AGAIN_MS < deadline) {
     await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MS));

@@ -31,7 +31,7 @@ async function studyOfRecord(saved, newest, base) {
 
 /** package/askfew.d.ts lists its attributes and events. */
 class SurveyElement extends HTMLElement {
-  static observedAttributes = ['src'];
+  static observedAttributes = ['src', 'endpoint', 'parameters', 'preview'];
 
   /** @type {Frame | undefined} */
   #frame;
@@ -48,7 +48,6 @@ class SurveyElement extends HTMLElement {
     this.#frame = new Frame(this);
     if (this.hasAttribute('standalone')) followLanguage(this);
     if (this.#framed) reportToParent(this);
-    this.addEventListener('askfew:overtaken', () => this.#load());
     this.#load();
   }
 
@@ -71,20 +70,27 @@ class SurveyElement extends HTMLElement {
     if (!frame) return;
     const load = ++this.#loads;
     this.#sitting?.stop();
+    frame.freeze();
     try {
       const { setting, saved } = await this.#prepare(frame);
       if (load !== this.#loads) return;
       this.#bookmark = setting.bookmark;
-      const sitting = (this.#sitting = new Sitting(frame, setting, saved));
+      if (!saved) this.#bookmark?.write();
+      const sitting = (this.#sitting = new Sitting(frame, { ...setting, onOvertaken: () => this.#load() }, saved));
       const { source, route, start } = setting;
       sharedOutbox().adopt(source, route);
       if (route.kind === 'collector' && !start.preview) {
-        requestWithin(new URL('status', route.url), 30).then((reply) => reply?.json?.closed === true && sitting.close());
+        requestWithin(new URL('status', route.url), 30).then(
+          (reply) => reply?.json?.closed === true && sitting.close(),
+        );
       }
     } catch (error) {
       await frame.styled;
       if (load !== this.#loads) return;
-      frame.show(failureScreen(error, () => this.#load()), false);
+      frame.show(
+        failureScreen(error, () => this.#load()),
+        false,
+      );
       frame.announce('error', error);
     }
   }
@@ -99,18 +105,37 @@ class SurveyElement extends HTMLElement {
     const parameters = Object.fromEntries([...query, ...new URLSearchParams(this.getAttribute('parameters') ?? '')]);
     const preview = this.hasAttribute('preview') || query.has('preview');
     const override = this.#framed && query.get('endpoint') === 'none' ? 'none' : this.getAttribute('endpoint');
-    const name = this.#framed ? [parentOrigin(), query.get('id')] : this.id || [...document.querySelectorAll(SURVEY_TAG)].indexOf(this);
-    const identity = [base, name, preview, newest.survey.url_parameters.flatMap((key) => (parameters[key] ? [key, parameters[key]] : []))];
+    const name = this.#framed
+      ? [parentOrigin(), query.get('id')]
+      : this.id || [...document.querySelectorAll(SURVEY_TAG)].indexOf(this);
+    const identity = [
+      base,
+      name,
+      preview,
+      newest.survey.url_parameters.flatMap((key) => (parameters[key] ? [key, parameters[key]] : [])),
+    ];
     const bookmark = this.getAttribute('resume') === 'off' ? undefined : new Bookmark(identity);
 
     const saved = bookmark?.read();
     const resumed = saved && (await studyOfRecord(saved, newest, base));
     const study = resumed || newest;
     const pageLanguage = !this.hasAttribute('standalone') && this.closest('[lang]')?.getAttribute('lang');
-    const language = chooseLanguage(study.survey.languages, [parameters.lang, pageLanguage || null, ...navigator.languages]);
+    const language = chooseLanguage(study.survey.languages, [
+      parameters.lang,
+      pageLanguage || null,
+      ...navigator.languages,
+    ]);
     const route = routeFor(newest.survey.endpoint, base, override);
     const source = override ? `${base} ${override}` : base;
-    const setting = { study, start: { parameters, language, preview }, base, source, route, bookmark, hosted: override === 'none' };
+    const setting = {
+      study,
+      start: { parameters, language, preview },
+      base,
+      source,
+      route,
+      bookmark,
+      hosted: override === 'none',
+    };
     return { setting, saved: resumed ? saved : undefined };
   }
 }

@@ -15,7 +15,8 @@ export const screenHeading = (...children) => h('h1', { part: 'heading', tabinde
  * @param {string} name
  * @param {() => void} onclick
  */
-export const quietButton = (label, name, onclick) => h('button', { type: 'button', class: `quiet ${name}`, part: `button ${name}`, onclick }, label);
+export const quietButton = (label, name, onclick) =>
+  h('button', { type: 'button', class: `quiet ${name}`, part: `button ${name}`, onclick }, label);
 
 /**
  * Next comes first for the keyboard, since it is the usual way on.
@@ -31,7 +32,12 @@ export function screenForm(words, onNext, content, ...buttons) {
     event.preventDefault();
     onNext();
   };
-  return h('form', { novalidate: true, autocomplete: 'off', onsubmit }, ...content, h('div', { class: 'actions', part: 'actions' }, next, ...buttons));
+  return h(
+    'form',
+    { novalidate: true, autocomplete: 'off', onsubmit },
+    ...content,
+    h('div', { class: 'actions', part: 'actions' }, next, ...buttons),
+  );
 }
 
 /**
@@ -48,7 +54,9 @@ export function questionField(question, words, name, draft, minor) {
   const error = h('p', { class: 'error', part: 'error', id: `${name}-error`, role: 'alert' });
   const text = words.say(question.text);
   const item = question.item && h('span', { class: 'item', part: 'item', dir: 'auto' }, question.item);
-  const described = [hint && 'hint', 'error', question.type === 'slider' && 'ends'].flatMap((part) => (part ? `${name}-${part}` : [])).join(' ');
+  const described = [hint && 'hint', 'error', question.type === 'slider' && 'ends']
+    .flatMap((part) => (part ? `${name}-${part}` : []))
+    .join(' ');
   const single = question.type === 'single';
   const node = h(
     'fieldset',
@@ -84,7 +92,8 @@ export function questionField(question, words, name, draft, minor) {
  * @param {boolean} skipping
  */
 export function replyFault(question, reply, skipping) {
-  if (reply !== null) return question.type === 'number' && typeof reply === 'number' ? numberFault(question, reply) : undefined;
+  if (reply !== null)
+    return question.type === 'number' && typeof reply === 'number' ? numberFault(question, reply) : undefined;
   if (question.required) return 'required';
   // Leaving a text box empty is plainly meant. An empty choice is more often a double tap on Next.
   return skipping || question.type === 'text' ? undefined : 'answer_or_skip';

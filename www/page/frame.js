@@ -11,9 +11,18 @@ export class Frame {
   #languages = h('select', { part: 'language', hidden: true });
   #count = h('p', { class: 'count', part: 'count', id: 'count' });
   #bar = h('div', { part: 'bar' });
-  #progress = h('div', { class: 'progress', part: 'progress', hidden: true }, h('div', { class: 'track' }, this.#bar), this.#count);
+  #progress = h(
+    'div',
+    { class: 'progress', part: 'progress', hidden: true },
+    h('div', { class: 'track' }, this.#bar),
+    this.#count,
+  );
+  #top = h('div', { class: 'top' }, this.#title, this.#languages);
   #screen = h('div', { class: 'screen', part: 'screen' });
-  #card = h('div', { class: 'card', part: 'card' }, this.#notice, h('div', { class: 'top' }, this.#title, this.#languages), this.#progress, this.#screen);
+  #card = h('div', { class: 'card', part: 'card' }, this.#notice, this.#top, this.#progress, this.#screen);
+  /** Whether the screen has changed since the last click. */
+  #turned = false;
+  #frozen = false;
 
   /**
    * @param {HTMLElement} host
@@ -26,6 +35,25 @@ export class Frame {
     /** Settles once the styles have loaded or failed to. The survey works without them. */
     this.styled = new Promise((resolve) => (link.onload = link.onerror = resolve));
     this.root.append(link);
+    for (const type of ['click', 'change', 'submit'])
+      this.#card.addEventListener(type, (event) => this.#guard(event), true);
+  }
+
+  /** Ignores the respondent until the next screen is shown. */
+  freeze() {
+    this.#frozen = true;
+  }
+
+  /**
+   * The second half of a double click must not answer or skip the question that the first half brought up.
+   * @param {Event} event
+   */
+  #guard(event) {
+    const doubled = event instanceof MouseEvent && event.detail > 1 && this.#turned;
+    this.#turned = false;
+    if (!doubled && !this.#frozen) return;
+    event.preventDefault();
+    event.stopPropagation();
   }
 
   /**
@@ -38,7 +66,10 @@ export class Frame {
     Object.assign(this.#card, { lang: words.language, dir: words.direction });
     fill(this.#notice, preview && h('p', { class: 'notice', part: 'notice' }, words.phrase('preview')));
     fill(this.#title, words.say(title));
-    const select = fill(this.#languages, ...languages.map((tag) => h('option', { value: tag, lang: tag }, languageName(tag))));
+    const select = fill(
+      this.#languages,
+      ...languages.map((tag) => h('option', { value: tag, lang: tag }, languageName(tag))),
+    );
     select.value = words.language;
     select.hidden = languages.length < 2;
     select.setAttribute('aria-label', words.phrase('language'));
@@ -51,6 +82,8 @@ export class Frame {
    * @param {{ label: string, share: number }} [progress]
    */
   show(screen, focus, progress) {
+    this.#turned = true;
+    this.#frozen = false;
     this.#progress.hidden = !progress;
     fill(this.#count, progress?.label);
     this.#bar.style.width = `${100 * (progress?.share ?? 0)}%`;
@@ -61,15 +94,18 @@ export class Frame {
     if (progress) heading?.setAttribute('aria-describedby', this.#count.id);
     if (!focus) return;
     heading?.focus({ preventScroll: true });
-    if (this.host.getBoundingClientRect().top < 0) this.host.scrollIntoView();
+    // This also scrolls the page around an iframe.
+    this.#top.scrollIntoView({ block: 'nearest' });
   }
 
   /**
-   * Fires an event that crosses shadow roots, and says whether no listener cancelled it.
+   * Fires an event that crosses shadow roots, and says whether its default may follow: no listener cancelled it,
+   * and the survey is still on the page.
    * @param {string} name
    * @param {unknown} [detail]
    */
   announce(name, detail) {
-    return this.host.dispatchEvent(new CustomEvent(`askfew:${name}`, { detail, bubbles: true, composed: true, cancelable: true }));
+    const event = new CustomEvent(`askfew:${name}`, { detail, bubbles: true, composed: true, cancelable: true });
+    return this.host.dispatchEvent(event) && this.host.isConnected;
   }
 }

@@ -13,7 +13,9 @@ export function readNumber(typed, language) {
     .replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (digit) => String(digit.charCodeAt(0) % 16))
     .replace(/[\s\u066c]/g, '')
     .replace('\u2212', '-');
-  const [grouped, mark] = usesDecimalComma(language) ? [/^-?[1-9]\d{0,2}(\.\d{3})+(,|$)/, '.'] : [/^-?[1-9]\d{0,2}(,\d{3})+(\.|$)/, ','];
+  const [grouped, mark] = usesDecimalComma(language)
+    ? [/^-?[1-9]\d{0,2}(\.\d{3})+(,|$)/, '.']
+    : [/^-?[1-9]\d{0,2}(,\d{3})+(\.|$)/, ','];
   if (grouped.test(text)) text = text.replaceAll(mark, '');
   text = text.replace(/[,\u066b]/, '.');
   return /^[-+]?(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) : NaN;

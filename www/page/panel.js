@@ -4,11 +4,13 @@
 import { fill, h } from './dom.js';
 
 /**
+ * A double click counts once, since its second half could land on the next row's button.
  * @param {string} label
  * @param {(event: Event) => unknown} onclick
  * @param {'primary' | 'danger'} [kind]
  */
-export const action = (label, onclick, kind) => h('button', { type: 'button', class: kind, onclick }, label);
+export const action = (label, onclick, kind) =>
+  h('button', { type: 'button', class: kind, onclick: (event) => event.detail > 1 || onclick(event) }, label);
 
 /**
  * @param {string} title
@@ -18,7 +20,8 @@ export const card = (title, ...content) => h('section', { class: 'card' }, h('h2
 
 /** @param {{ [label: string]: number }} counts */
 export function tiles(counts) {
-  const tile = (/** @type {[string, number]} */ [label, count]) => h('div', { class: 'card' }, h('dt', {}, label), h('dd', {}, count.toLocaleString()));
+  const tile = (/** @type {[string, number]} */ [label, count]) =>
+    h('div', { class: 'card' }, h('dt', {}, label), h('dd', {}, count.toLocaleString()));
   return h('dl', { class: 'tiles' }, ...Object.entries(counts).map(tile));
 }
 
@@ -53,5 +56,12 @@ export function secretForm(title, label, attributes, attempt, more) {
     fill(fault, await attempt(secret));
   };
   const buttons = h('div', { class: 'row' }, h('button', { class: 'primary' }, 'Open'), more);
-  return h('form', { class: 'card narrow', onsubmit }, h('h1', {}, title), h('label', {}, label, input), fault, buttons);
+  return h(
+    'form',
+    { class: 'card narrow', onsubmit },
+    h('h1', {}, title),
+    h('label', {}, label, input),
+    fault,
+    buttons,
+  );
 }

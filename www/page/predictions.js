@@ -23,7 +23,13 @@ function guessRow(question, { mean, shares }, words, name) {
   const guess = h('strong', {}, shares.length ? words.labels(question)[best] : `≈ ${Number(mean.toPrecision(3))}`);
   if (!shares.length) return h('div', { class: 'guess summary' }, text, guess);
 
-  const field = questionField({ ...question, text: words.phrase('your_answer'), dont_know: false, required: false }, words, name, null, true);
+  const field = questionField(
+    { ...question, text: words.phrase('your_answer'), dont_know: false, required: false },
+    words,
+    name,
+    null,
+    true,
+  );
   const verdict = h('p', { class: 'verdict', role: 'status' });
   field.node.addEventListener('input', () => {
     field.node.querySelectorAll('label').forEach((label, place) => {

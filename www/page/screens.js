@@ -14,7 +14,8 @@ import { screenForm, screenHeading } from './form.js';
  */
 function prose(text, linked) {
   /** @type {(piece: string, place: number) => Child} */
-  const link = (piece, place) => (linked && place % 2 ? h('a', { href: piece, target: '_blank', rel: 'noreferrer' }, piece) : piece);
+  const link = (piece, place) =>
+    linked && place % 2 ? h('a', { href: piece, target: '_blank', rel: 'noreferrer' }, piece) : piece;
   const paragraphs = text.split(/\n\s*\n/).filter((paragraph) => paragraph.trim());
   const pieces = paragraphs.map((paragraph) => paragraph.trim().split(/(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)”’،。])/));
   return h('div', { class: 'prose', part: 'text' }, ...pieces.map((parts) => h('p', {}, ...parts.map(link))));
@@ -27,7 +28,10 @@ function prose(text, linked) {
  */
 export function welcomeScreen(words, linked, onNext) {
   const { welcome, title } = words.survey;
-  return screenForm(words, onNext, [screenHeading(words.say(welcome?.title ?? title)), prose(words.say(welcome?.text), linked)]);
+  return screenForm(words, onNext, [
+    screenHeading(words.say(welcome?.title ?? title)),
+    prose(words.say(welcome?.text), linked),
+  ]);
 }
 
 /**
@@ -75,11 +79,18 @@ export function endingScreen(words, linked, ending, ...more) {
 export function failureScreen(error, onRetry) {
   const retry = h('button', { class: 'next', part: 'button', onclick: onRetry }, 'Try again');
   const cause = h('p', { class: 'hint' }, String(/** @type {Error} */ (error)?.message ?? error));
-  return h('div', { lang: 'en' }, screenHeading('The survey could not be loaded'), cause, h('div', { class: 'actions' }, retry));
+  return h(
+    'div',
+    { lang: 'en' },
+    screenHeading('The survey could not be loaded'),
+    cause,
+    h('div', { class: 'actions' }, retry),
+  );
 }
 
 /**
  * @param {Screen} screen
  * @param {{ [name: string]: string | undefined }} values
  */
-export const redirectAddress = (screen, values) => screen.redirect?.replace(/{([^}]*)}/g, (_, name) => encodeURIComponent(values[name] ?? ''));
+export const redirectAddress = (screen, values) =>
+  screen.redirect?.replace(/{([^}]*)}/g, (_, name) => encodeURIComponent(values[name] ?? ''));

@@ -21,6 +21,7 @@ import { Words } from './words.js';
  * @property {string} source The study's name in the outbox.
  * @property {Route} route
  * @property {Bookmark} [bookmark]
+ * @property {() => void} [onOvertaken] Called when another tab holds a later state of this respondent's interview.
  * @property {Snapshot} [snapshot] The site's crowd items, where the page carries them.
  * @property {boolean} [hosted] Whether the page around the survey takes the record.
  * @property {boolean} [kiosk]
@@ -105,6 +106,8 @@ export class Sitting {
 
   /** @param {boolean} focus */
   #begin(focus) {
+    // Another tab may have begun while this one showed the welcome.
+    if (focus && this.#setting.bookmark?.read()) return this.#setting.onOvertaken?.();
     this.#phase = 'interview';
     this.#interview = this.#setting.study.start({ ...this.#setting.start, language: this.words.language });
     this.#proceed(focus);
@@ -125,8 +128,7 @@ export class Sitting {
   #change(change, focus = true) {
     if (this.#phase !== 'interview') return;
     if (this.#bookmarked && this.#setting.bookmark?.overtaken(this.#bookmarked)) {
-      this.#frame.announce('overtaken');
-      return;
+      return this.#setting.onOvertaken?.();
     }
     change();
     this.#proceed(focus);
@@ -147,7 +149,12 @@ export class Sitting {
     this.#shownAt = now();
     if (this.#closing) return void this.#closing.deliver();
     if (this.#replied && (kiosk || route.kind !== 'none')) {
-      sharedOutbox().add(record, source, route, HOLD_SECONDS[route.kind === 'collector' && !kiosk ? 'collector' : 'other']);
+      sharedOutbox().add(
+        record,
+        source,
+        route,
+        HOLD_SECONDS[route.kind === 'collector' && !kiosk ? 'collector' : 'other'],
+      );
     }
     // The items load while the respondent types.
     if (study.survey.crowd?.open.some(({ id }) => id === interview.page[0]?.id)) this.#fetchSnapshot();
@@ -172,7 +179,9 @@ export class Sitting {
     }
     const { route, study, start } = this.#setting;
     const { question, text } = need;
-    const wording = start.preview ? text : await wordingFor(route, { key, question, text }, study.survey.crowd?.wait_seconds ?? 0);
+    const wording = start.preview
+      ? text
+      : await wordingFor(route, { key, question, text }, study.survey.crowd?.wait_seconds ?? 0);
     this.#change(() => interview.supplyWording(wording), focus);
   }
 
@@ -184,13 +193,19 @@ export class Sitting {
     /** @param {Node} screen */
     const show = (screen) => this.#frame.show(screen, focus);
     if (this.#phase === 'welcome') return show(welcomeScreen(words, linked, () => this.#pastWelcome(true)));
-    if (this.#phase === 'consent') return show(consentScreen(words, linked, (agreed) => (agreed ? this.#begin(true) : this.#decline())));
+    if (this.#phase === 'consent')
+      return show(consentScreen(words, linked, (agreed) => (agreed ? this.#begin(true) : this.#decline())));
     if (this.#phase === 'declined') return show(endingScreen(words, linked, 'declined'));
     if (this.#phase === 'closed' || !interview) return show(screenHeading(words.phrase('closed')));
     if (this.#closing) return show(this.#closing.screen(words));
     const { done, total } = interview.progress;
-    const screen = interview.need ? h('div', { class: 'working' }, screenHeading(words.phrase('working'))) : this.#questions(interview);
-    this.#frame.show(screen, focus, { label: words.phrase('progress', { n: Math.min(done + 1, total), total }), share: done / total });
+    const screen = interview.need
+      ? h('div', { class: 'working' }, screenHeading(words.phrase('working')))
+      : this.#questions(interview);
+    this.#frame.show(screen, focus, {
+      label: words.phrase('progress', { n: Math.min(done + 1, total), total }),
+      share: done / total,
+    });
   }
 
   /** @param {Interview} interview */
@@ -205,7 +220,8 @@ export class Sitting {
         interview.respond(question.id, replies[place], ms);
       });
     };
-    const back = () => interview.back().forEach((entry, place) => this.#drafts.set(draftKey(interview.page[place]), replyOf(entry)));
+    const back = () =>
+      interview.back().forEach((entry, place) => this.#drafts.set(draftKey(interview.page[place]), replyOf(entry)));
     return questionScreen({
       questions,
       words: this.words,

@@ -13,7 +13,8 @@ export function followLanguage(host) {
 }
 
 /** The origin of the page that frames this one, if it is known. */
-export const parentOrigin = () => /^https?:\/\/[^/?#]+/.exec(new URLSearchParams(location.search).get('parent') || document.referrer)?.[0];
+export const parentOrigin = () =>
+  /^https?:\/\/[^/?#]+/.exec(new URLSearchParams(location.search).get('parent') || document.referrer)?.[0];
 
 /**
  * Reports the height and the result to the page that frames this one, and to no other origin.
@@ -23,7 +24,11 @@ export function reportToParent(host) {
   const origin = parentOrigin();
   host.setAttribute('theme', new URLSearchParams(location.search).get('theme') ?? 'auto');
   document.documentElement.classList.add('framed');
-  const measure = () => parent.postMessage({ type: 'askfew:height', height: Math.ceil(document.body.getBoundingClientRect().height) }, origin ?? '*');
+  const measure = () =>
+    parent.postMessage(
+      { type: 'askfew:height', height: Math.ceil(document.body.getBoundingClientRect().height) },
+      origin ?? '*',
+    );
   new ResizeObserver(measure).observe(document.body);
   if (!origin) return;
   for (const type of ['askfew:complete', 'askfew:delivered', 'askfew:declined']) {

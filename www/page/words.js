@@ -11,7 +11,10 @@ export function chooseLanguage(offered, wanted) {
   /** @param {string} tag */
   const base = (tag) => tag.toLowerCase().split('-')[0];
   for (const tag of wanted) {
-    const found = tag && (offered.find((one) => one.toLowerCase() === tag.toLowerCase()) ?? offered.find((one) => base(one) === base(tag)));
+    const found =
+      tag &&
+      (offered.find((one) => one.toLowerCase() === tag.toLowerCase()) ??
+        offered.find((one) => base(one) === base(tag)));
     if (found) return found;
   }
   return offered[0];

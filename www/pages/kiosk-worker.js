@@ -4,8 +4,8 @@
 const PREFIX = `askfew ${self.registration.scope} `;
 const CACHE = `${PREFIX}{{ stamp }}`;
 const FILES = `kiosk.html kiosk.webmanifest survey.json {{ asset['kiosk.js'] }} {{ asset['askfew.wasm'] }}
-  {{ asset['askfew.css'] }} {{ asset['page.css'] }} {{ asset['panel.css'] }} {{ asset['theme.css'] }}
-  {{ asset['icon.svg'] }} {{ asset['icon.png'] }}`.split(/\s+/);
+  {{ asset['askfew.css'] }} {{ asset['page.css'] }} {{ asset['panel.css'] }} {{ asset['kiosk.css'] }}
+  {{ asset['theme.css'] }} {{ asset['icon.svg'] }} {{ asset['icon.png'] }}`.split(/\s+/);
 
 async function install() {
   const copies = await Promise.all(

@@ -13,7 +13,8 @@ export const keepToken = (token) => sessionStorage.setItem(TOKEN_KEY, token);
  * @param {RequestInit} [options]
  */
 export async function callAdmin(path, options) {
-  const headers = { authorization: `Bearer ${keptToken()}` };
+  // A token copied from a document may bring invisible characters, which no header can hold.
+  const headers = { authorization: `Bearer ${keptToken()?.replace(/[^ -~]/g, '')}` };
   const response = await fetch(`api/admin/${path}`, { ...options, headers }).catch(() => undefined);
   if (!response) throw new Error('The collector cannot be reached.');
   if (response.status === 401) throw new Error('That is not this study’s token.');

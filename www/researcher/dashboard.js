@@ -33,10 +33,16 @@ export class Dashboard {
     this.#progress = progress;
     /** @type {(label: string, href: string) => HTMLElement} */
     const link = (label, href) => h('a', { class: 'button', href, target: '_blank' }, label);
-    const title = h('div', {}, h('h1', { dir: 'auto' }, progress.title), h('p', { class: 'muted' }, this.#state, ` Version ${progress.version}`));
+    const title = h(
+      'div',
+      {},
+      h('h1', { dir: 'auto' }, progress.title),
+      h('p', { class: 'muted' }, this.#state, ` Version ${progress.version}`),
+    );
     const review = progress.crowd && h('a', { class: 'button', href: 'review' }, 'Review crowd items');
     const site = new URL('.', location.href).href;
-    const snippet = async () => saveFile('qualtrics.js', (await (await fetch('qualtrics.js')).text()).replace(UNKNOWN_SITE, site));
+    const snippet = async () =>
+      saveFile('qualtrics.js', (await (await fetch('qualtrics.js')).text()).replace(UNKNOWN_SITE, site));
     this.node = h(
       'div',
       {},
@@ -49,8 +55,18 @@ export class Dashboard {
         card('Interviews by day', this.#chart),
         card(
           'Share',
-          h('label', {}, 'The survey’s address', h('input', { readonly: true, value: site, onfocus: (event) => event.target.select() })),
-          h('div', { class: 'row' }, link('Open as a kiosk', 'kiosk.html'), action('Qualtrics snippet', (event) => this.#run(event, snippet))),
+          h(
+            'label',
+            {},
+            'The survey’s address',
+            h('input', { readonly: true, value: site, onfocus: (event) => event.target.select() }),
+          ),
+          h(
+            'div',
+            { class: 'row' },
+            link('Open as a kiosk', 'kiosk.html'),
+            action('Qualtrics snippet', (event) => this.#run(event, snippet)),
+          ),
         ),
       ),
       this.#resultsCard(),
@@ -63,33 +79,52 @@ export class Dashboard {
 
   #resultsCard() {
     /** @type {(path: string, name: string) => (event: Event) => void} */
-    const download = (path, name) => (event) => this.#run(event, async () => saveFile(name, await (await callAdmin(path)).blob()));
+    const download = (path, name) => (event) =>
+      this.#run(event, async () => saveFile(name, await (await callAdmin(path)).blob()));
     const view = async () => {
       const srcdoc = await (await callAdmin('report')).text();
       fill(this.#report, h('iframe', { title: 'The results report', sandbox: '', srcdoc }));
     };
     return card(
       'Results',
-      h('p', { class: 'muted' }, 'Take means and shares from the report or the toplines. Averages of the interview columns are biased.'),
+      h(
+        'p',
+        { class: 'muted' },
+        'Take means and shares from the report or the toplines. Averages of the interview columns are biased.',
+      ),
       h(
         'div',
         { class: 'row' },
         action('Show the report', (event) => this.#run(event, view), 'primary'),
         action('Save the report', download('report', 'report.html')),
       ),
-      h('div', { class: 'row files' }, ...Object.entries(DOWNLOADS).map(([name, label]) => action(label, download(`download/${name}`, name)))),
+      h(
+        'div',
+        { class: 'row files' },
+        ...Object.entries(DOWNLOADS).map(([name, label]) => action(label, download(`download/${name}`, name))),
+      ),
       this.#report,
     );
   }
 
   #eraseForm() {
-    const input = h('input', { required: true, pattern: '\\s*[0-9a-fA-F]{32}\\s*', title: '32 hexadecimal digits', autocomplete: 'off' });
+    const input = h('input', {
+      required: true,
+      pattern: '\\s*[0-9a-fA-F]{32}\\s*',
+      title: '32 hexadecimal digits',
+      autocomplete: 'off',
+    });
     /** @param {Event} event */
     const onsubmit = (event) => {
       event.preventDefault();
       this.#erase(input.value.trim().toLowerCase());
     };
-    return h('form', { class: 'row', onsubmit }, h('label', {}, 'Erase any interview by its id', input), h('button', { class: 'danger' }, 'Erase'));
+    return h(
+      'form',
+      { class: 'row', onsubmit },
+      h('label', {}, 'Erase any interview by its id', input),
+      h('button', { class: 'danger' }, 'Erase'),
+    );
   }
 
   #draw() {
@@ -97,10 +132,23 @@ export class Dashboard {
     fill(this.#state, closed ? 'Closed' : 'Open').classList.toggle('good', !closed);
     fill(this.#toggle, closed ? 'Reopen the study' : 'Close the study');
     const unfinished = started - finished - screened_out;
-    fill(this.#counts, tiles({ Finished: finished, Unfinished: unfinished, 'Screened out': screened_out, Previews: previews, Flagged: flagged }));
+    fill(
+      this.#counts,
+      tiles({
+        Finished: finished,
+        Unfinished: unfinished,
+        'Screened out': screened_out,
+        Previews: previews,
+        Flagged: flagged,
+      }),
+    );
     fill(this.#chart, dayChart(days));
     // Rows must not move from under someone who is about to press Erase.
-    if (!this.#recent.querySelector('button:hover, button:focus')) fill(this.#recent, recentTable(recent, (id) => this.#erase(id)));
+    if (!this.#recent.querySelector('button:hover, button:focus'))
+      fill(
+        this.#recent,
+        recentTable(recent, (id) => this.#erase(id)),
+      );
   }
 
   async #refresh() {

@@ -27,7 +27,13 @@ export async function openWithToken(title, load) {
   history.replaceState(null, '', location.pathname);
   const fault = token && (await signIn(token));
   if (token && !fault) return;
-  const form = secretForm(title, 'Token', {}, signIn, h('span', { class: 'muted' }, 'It is in the study’s token file.'));
+  const form = secretForm(
+    title,
+    'Token',
+    {},
+    signIn,
+    h('span', { class: 'muted' }, 'It is in the study’s token file.'),
+  );
   fill(/** @type {Element} */ (form.querySelector('.fault')), fault);
   fill(main, form);
 }

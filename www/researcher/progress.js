@@ -27,13 +27,24 @@ export function dayChart(days) {
   const dated = (day) => new Date(day).toLocaleDateString([], { day: 'numeric', month: 'short', timeZone: 'UTC' });
   const columns = shown.map(({ day, started, finished }) => {
     const label = `${dated(day)}: ${started} started, ${finished} finished`;
-    const column = h('div', { role: 'img', 'aria-label': label, title: label }, started > 0 && h('span', {}, String(started)), h('i'), h('b'));
+    const column = h(
+      'div',
+      { role: 'img', 'aria-label': label, title: label },
+      started > 0 && h('span', {}, String(started)),
+      h('i'),
+      h('b'),
+    );
     column.style.setProperty('--finished', String(finished / most));
     column.style.setProperty('--rest', String((started - finished) / most));
     return column;
   });
   const axis = [dated(shown[0].day), 'Solid: finished. Days are in UTC.', dated(shown[CHART_DAYS - 1].day)];
-  return h('div', {}, h('div', { class: 'chart' }, ...columns), h('div', { class: 'axis muted' }, ...axis.map((text) => h('span', {}, text))));
+  return h(
+    'div',
+    {},
+    h('div', { class: 'chart' }, ...columns),
+    h('div', { class: 'axis muted' }, ...axis.map((text) => h('span', {}, text))),
+  );
 }
 
 /**
@@ -46,8 +57,20 @@ export function recentTable(recent, onErase) {
   const row = ({ id, received, finished, answers, flag }) => {
     const erase = action('Erase', () => onErase(id), 'danger');
     erase.setAttribute('aria-label', `Erase ${id}`);
-    const status = h('span', {}, finished ? 'Finished' : 'Unfinished', flag && ' ', flag && h('span', { class: 'badge' }, flag));
-    return [new Date(received).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' }), h('code', {}, id), status, String(answers), erase];
+    const status = h(
+      'span',
+      {},
+      finished ? 'Finished' : 'Unfinished',
+      flag && ' ',
+      flag && h('span', { class: 'badge' }, flag),
+    );
+    return [
+      new Date(received).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' }),
+      h('code', {}, id),
+      status,
+      String(answers),
+      erase,
+    ];
   };
   return dataTable('The latest interviews', ['Received', 'Interview', 'Status', 'Answers', 'Action'], recent.map(row));
 }

@@ -45,4 +45,10 @@ export async function askCrowd(path, body) {
 }
 
 /** @type {{ [verdict: string]: string }} */
-export const VERDICTS = { queued: 'Queued', new: 'New item', held: 'Held for review', same: 'Joined an item', rejected: 'No item' };
+export const VERDICTS = {
+  queued: 'Queued',
+  new: 'New item',
+  held: 'Held for review',
+  same: 'Joined an item',
+  rejected: 'No item',
+};

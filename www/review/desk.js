@@ -47,9 +47,27 @@ export class ReviewDesk {
   /** @param {Overview} overview */
   constructor(overview) {
     this.#overview = overview;
-    const keys = ['J', ' and ', 'K', ' move, ', 'A', ' approves, ', 'E', ' edits, ', 'M', ' merges, ', 'R', ' retires, ', 'U', ' undoes.'];
+    const keys = [
+      'J',
+      ' and ',
+      'K',
+      ' move, ',
+      'A',
+      ' approves, ',
+      'E',
+      ' edits, ',
+      'M',
+      ' merges, ',
+      'R',
+      ' retires, ',
+      'U',
+      ' undoes.',
+    ];
     const hint = () => h('p', { class: 'muted keys' }, ...keys.map((part, at) => (at % 2 ? part : h('kbd', {}, part))));
-    const promise = overview.admit === 'review' ? 'No other respondent sees these until you approve them.' : 'These were held back. Others went straight to the bank.';
+    const promise =
+      overview.admit === 'review'
+        ? 'No other respondent sees these until you approve them.'
+        : 'These were held back. Others went straight to the bank.';
     const finders = h('div', { class: 'finders' }, h('label', {}, 'Search', this.#search), this.#seedForm());
     this.#cards = {
       Queue: card('Waiting for review', h('p', { class: 'muted' }, promise), hint(), this.#queue.node),
@@ -58,8 +76,26 @@ export class ReviewDesk {
       Answers: card('The latest answers', this.#answers),
       Try: card('Try an answer', trialForm(overview)),
     };
-    const header = h('header', {}, h('h1', {}, 'Crowd items'), h('div', { class: 'row' }, action('Undo', () => this.#undoLast()), h('a', { class: 'button', href: 'researcher' }, 'Progress and data')));
-    this.node = h('div', {}, header, h('nav', { class: 'tabs', 'aria-label': 'Sections' }, ...this.#tabs), this.#notices, this.#view, this.#toast);
+    const header = h(
+      'header',
+      {},
+      h('h1', {}, 'Crowd items'),
+      h(
+        'div',
+        { class: 'row' },
+        action('Undo', () => this.#undoLast()),
+        h('a', { class: 'button', href: 'researcher' }, 'Progress and data'),
+      ),
+    );
+    this.node = h(
+      'div',
+      {},
+      header,
+      h('nav', { class: 'tabs', 'aria-label': 'Sections' }, ...this.#tabs),
+      this.#notices,
+      this.#view,
+      this.#toast,
+    );
     addEventListener('keydown', (event) => this.#press(event));
     this.#show('Queue');
     this.#poll();
@@ -100,11 +136,16 @@ export class ReviewDesk {
     const { items } = this.#overview;
     const item = items.find(({ id }) => id === decision.item);
     /** @param {CrowdItem} item */
-    const back = ({ id, state, successor }) => (successor ? { action: 'merge', item: id, into: successor } : { action: ACTION_TO_REACH[state], item: id });
+    const back = ({ id, state, successor }) =>
+      successor ? { action: 'merge', item: id, into: successor } : { action: ACTION_TO_REACH[state], item: id };
     const before = new Map(items.map((one) => [one.id, back(one)]));
-    this.#send([decision], item ? `${OUTCOMES[decision.action][1]} “${item.text}”` : `Added “${decision.text}”`, (changed) => {
-      this.#undo.push(changed.map(({ id }) => before.get(id) ?? { action: 'retire', item: id }).reverse());
-    });
+    this.#send(
+      [decision],
+      item ? `${OUTCOMES[decision.action][1]} “${item.text}”` : `Added “${decision.text}”`,
+      (changed) => {
+        this.#undo.push(changed.map(({ id }) => before.get(id) ?? { action: 'retire', item: id }).reverse());
+      },
+    );
     if (item) item.state = OUTCOMES[decision.action][0];
     this.#draw();
   }
@@ -169,7 +210,9 @@ export class ReviewDesk {
   #draw() {
     const { items, answers, outages, loading, queued } = this.#overview;
     const [pending, active] = ['pending', 'active'].map((state) => items.filter((item) => item.state === state));
-    [pending, active].forEach(({ length }, at) => fill(this.#tabs[at], TABS[at], ' ', h('span', { class: 'count' }, length.toLocaleString())));
+    [pending, active].forEach(({ length }, at) =>
+      fill(this.#tabs[at], TABS[at], ' ', h('span', { class: 'count' }, length.toLocaleString())),
+    );
     const notices = [
       loading && 'The language models are loading. Answers wait for them.',
       ...outages.map((outage) => `Every new item is held, because ${outage}.`),
@@ -177,16 +220,31 @@ export class ReviewDesk {
     ];
     replaceIfChanged(this.#notices, ...notices.flatMap((notice) => (notice ? [h('p', {}, notice)] : [])));
 
-    if (this.#tab === 'Queue') this.#queue.show(pending, items, 'Nothing is waiting. New suggestions will appear here.');
+    if (this.#tab === 'Queue')
+      this.#queue.show(pending, items, 'Nothing is waiting. New suggestions will appear here.');
     if (this.#tab === 'Bank') {
       const sought = this.#search.value.trim().toLowerCase();
       const gone = items.filter(({ state }) => state === 'retired' || state === 'replaced');
-      this.#bank.show([...active, ...gone].filter(({ text }) => text.toLowerCase().includes(sought)), items, 'There are no such items.');
+      this.#bank.show(
+        [...active, ...gone].filter(({ text }) => text.toLowerCase().includes(sought)),
+        items,
+        'There are no such items.',
+      );
     }
     if (this.#tab === 'Answers') {
       const texts = new Map(items.map(({ id, text }) => [id, text]));
-      const rows = answers.map(({ text, verdict, item, reason }) => [text, VERDICTS[verdict], texts.get(item ?? ''), reason]);
-      replaceIfChanged(this.#answers, rows.length ? dataTable('Answers', ['Answer', 'Verdict', 'Item', 'Why'], rows) : h('p', { class: 'empty' }, 'Nobody has answered yet.'));
+      const rows = answers.map(({ text, verdict, item, reason }) => [
+        text,
+        VERDICTS[verdict],
+        texts.get(item ?? ''),
+        reason,
+      ]);
+      replaceIfChanged(
+        this.#answers,
+        rows.length
+          ? dataTable('Answers', ['Answer', 'Verdict', 'Item', 'Why'], rows)
+          : h('p', { class: 'empty' }, 'Nobody has answered yet.'),
+      );
     }
   }
 }
@@ -197,6 +255,7 @@ export class ReviewDesk {
  * @param {HTMLElement[]} children
  */
 function replaceIfChanged(parent, ...children) {
-  const same = parent.children.length === children.length && children.every((child, at) => child.isEqualNode(parent.children[at]));
+  const same =
+    parent.children.length === children.length && children.every((child, at) => child.isEqualNode(parent.children[at]));
   if (!same) fill(parent, ...children);
 }

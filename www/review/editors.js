@@ -21,7 +21,12 @@ function editor(verb, decision, close, ...fields) {
     if (decision()) close(decision());
   };
   const onkeydown = (/** @type {KeyboardEvent} */ event) => event.key === 'Escape' && close();
-  const buttons = h('div', { class: 'row' }, h('button', { class: 'primary' }, verb), action('Cancel', () => close()));
+  const buttons = h(
+    'div',
+    { class: 'row' },
+    h('button', { class: 'primary' }, verb),
+    action('Cancel', () => close()),
+  );
   return h('form', { class: 'stack', onsubmit, onkeydown }, ...fields, buttons);
 }
 
@@ -31,8 +36,16 @@ function editor(verb, decision, close, ...fields) {
  */
 export function rewordForm(item, close) {
   const input = h('input', { value: item.text, required: true, dir: 'auto' });
-  const note = item.state === 'active' && h('p', { class: 'muted' }, 'New wording starts a new item. Ratings so far stay with the old one.');
-  return editor('Save and approve', () => ({ action: 'reword', item: item.id, text: input.value }), close, h('label', {}, 'Wording', input), note);
+  const note =
+    item.state === 'active' &&
+    h('p', { class: 'muted' }, 'New wording starts a new item. Ratings so far stay with the old one.');
+  return editor(
+    'Save and approve',
+    () => ({ action: 'reword', item: item.id, text: input.value }),
+    close,
+    h('label', {}, 'Wording', input),
+    note,
+  );
 }
 
 /**
@@ -51,7 +64,8 @@ export function mergeForm(item, bank, close) {
     const sought = input.value.trim().toLowerCase();
     const found = sought ? others.filter(({ text }) => text.toLowerCase().includes(sought)) : nearest;
     /** @type {(other: CrowdItem, at: number) => HTMLElement} */
-    const choice = ({ id, text }, at) => h('label', {}, h('input', { type: 'radio', name: 'into', value: id, checked: at === 0 }), text);
+    const choice = ({ id, text }, at) =>
+      h('label', {}, h('input', { type: 'radio', name: 'into', value: id, checked: at === 0 }), text);
     fill(choices, ...found.slice(0, MOST_CHOICES).map(choice));
   };
   /** @param {KeyboardEvent} event */

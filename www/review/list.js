@@ -52,8 +52,16 @@ export class ItemList {
     const place = shown.findIndex(({ id, state }) => id === was?.id && state === was.state);
     [this.#shown, this.#drawn] = [shown.map((item) => ({ ...item })), drawn];
     this.#rows = shown.map((item, at) => this.#row(item, at));
-    const rest = items.length > MOST_ROWS && h('p', { class: 'muted' }, `And ${(items.length - MOST_ROWS).toLocaleString()} more.`);
-    fill(this.node, shown.length ? h('ul', { class: 'items', 'aria-label': this.#label }, ...this.#rows) : h('p', { class: 'empty' }, ifEmpty), rest);
+    const rest =
+      items.length > MOST_ROWS &&
+      h('p', { class: 'muted' }, `And ${(items.length - MOST_ROWS).toLocaleString()} more.`);
+    fill(
+      this.node,
+      shown.length
+        ? h('ul', { class: 'items', 'aria-label': this.#label }, ...this.#rows)
+        : h('p', { class: 'empty' }, ifEmpty),
+      rest,
+    );
     this.#mark(place < 0 ? this.#current : place, hadFocus);
   }
 
@@ -93,8 +101,15 @@ export class ItemList {
       answer && answer !== text && `From “${answer}”`,
       successor && `Now “${successor.text}”`,
     ];
-    const flag = state === 'pending' ? reason && `Held: ${reason}` : state !== 'active' && (successor ? 'Replaced' : 'Retired');
-    const words = h('div', { class: 'words' }, h('strong', { dir: 'auto' }, text), h('span', { class: 'muted' }, facts.filter(Boolean).join(' · ')), flag && h('span', { class: `flag ${state}` }, flag));
+    const flag =
+      state === 'pending' ? reason && `Held: ${reason}` : state !== 'active' && (successor ? 'Replaced' : 'Retired');
+    const words = h(
+      'div',
+      { class: 'words' },
+      h('strong', { dir: 'auto' }, text),
+      h('span', { class: 'muted' }, facts.filter(Boolean).join(' · ')),
+      flag && h('span', { class: `flag ${state}` }, flag),
+    );
 
     /** @type {(label: string, key: string, onclick: () => void, kind?: 'primary' | 'danger') => HTMLElement} */
     const keyed = (label, key, onclick, kind) => {
@@ -106,7 +121,13 @@ export class ItemList {
     const buttons = h(
       'div',
       { class: 'row' },
-      state !== 'active' && keyed(state === 'pending' ? 'Approve' : 'Restore', 'a', () => this.#decide({ action: 'approve', item: id }), state === 'pending' ? 'primary' : undefined),
+      state !== 'active' &&
+        keyed(
+          state === 'pending' ? 'Approve' : 'Restore',
+          'a',
+          () => this.#decide({ action: 'approve', item: id }),
+          state === 'pending' ? 'primary' : undefined,
+        ),
       inUse && keyed('Edit', 'e', () => this.#edit(place, (close) => rewordForm(item, close))),
       inUse && keyed('Merge', 'm', () => this.#edit(place, (close) => mergeForm(item, this.#bank, close))),
       inUse && keyed('Retire', 'r', () => this.#decide({ action: 'retire', item: id }), 'danger'),

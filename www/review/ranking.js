@@ -13,7 +13,8 @@ const MOST_RANKED = 200;
 function intervalBar({ mean, low, high }, codes) {
   const bar = h('span', { class: 'interval', 'aria-hidden': 'true' }, low !== null && h('i'), mean !== null && h('b'));
   for (const [name, value] of Object.entries({ mean, low, high })) {
-    if (value !== null) bar.style.setProperty(`--${name}`, `${(100 * (value - codes[0])) / (codes[codes.length - 1] - codes[0])}%`);
+    if (value !== null)
+      bar.style.setProperty(`--${name}`, `${(100 * (value - codes[0])) / (codes[codes.length - 1] - codes[0])}%`);
   }
   return bar;
 }
@@ -36,9 +37,25 @@ export function rankingTable(standings, { top, codes }) {
     `${Math.round(100 * (one.top_chance ?? 0))}%`,
     one.ratings.toLocaleString(),
   ];
-  const headings = ['#', 'Item', 'Mean', `${codes[0]} to ${codes[codes.length - 1]}`, '95% interval', `In top ${top}`, 'Ratings'];
+  const headings = [
+    '#',
+    'Item',
+    'Mean',
+    `${codes[0]} to ${codes[codes.length - 1]}`,
+    '95% interval',
+    `In top ${top}`,
+    'Ratings',
+  ];
   const table = dataTable('Ranking', headings, ranked.slice(0, MOST_RANKED).map(row));
   table.classList.add('ranking');
-  const rest = ranked.length > MOST_RANKED ? ` These are the first ${MOST_RANKED} of ${ranked.length.toLocaleString()}.` : '';
-  return [table, h('p', { class: 'muted' }, `An item with few ratings is ranked nearer the middle than its mean alone would put it. Survey weights are not applied here.${rest}`)];
+  const rest =
+    ranked.length > MOST_RANKED ? ` These are the first ${MOST_RANKED} of ${ranked.length.toLocaleString()}.` : '';
+  return [
+    table,
+    h(
+      'p',
+      { class: 'muted' },
+      `An item with few ratings is ranked nearer the middle than its mean alone would put it. Survey weights are not applied here.${rest}`,
+    ),
+  ];
 }

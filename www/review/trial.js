@@ -16,9 +16,19 @@ export function trialForm({ open, prompt }) {
     event.preventDefault();
     fill(result, 'Reading…');
     try {
-      const outcome = await askCrowd('/try', { text: answer.value, question: question.value, prompt: prompt && instructions.value });
-      const facts = { Verdict: VERDICTS[outcome.verdict], Why: outcome.reason, 'They would rate': outcome.wording, Item: outcome.item };
-      const fact = (/** @type {[string, string | null]} */ [name, value]) => value && h('div', {}, h('dt', {}, name), h('dd', {}, value));
+      const outcome = await askCrowd('/try', {
+        text: answer.value,
+        question: question.value,
+        prompt: prompt && instructions.value,
+      });
+      const facts = {
+        Verdict: VERDICTS[outcome.verdict],
+        Why: outcome.reason,
+        'They would rate': outcome.wording,
+        Item: outcome.item,
+      };
+      const fact = (/** @type {[string, string | null]} */ [name, value]) =>
+        value && h('div', {}, h('dt', {}, name), h('dd', {}, value));
       fill(result, h('dl', { class: 'facts' }, ...Object.entries(facts).map(fact)));
     } catch (error) {
       fill(result, h('p', { class: 'fault' }, /** @type {Error} */ (error).message));
@@ -30,7 +40,12 @@ export function trialForm({ open, prompt }) {
     open.length > 1 && h('label', {}, 'Question', question),
     h('label', {}, open.length > 1 ? 'Answer' : open[0].text, answer),
     prompt && h('label', {}, 'Prompt', instructions),
-    h('p', { class: 'muted' }, 'Nothing tried here is stored.', prompt && ' To keep a prompt, put it in survey.toml as prompt under [crowd.pipeline].'),
+    h(
+      'p',
+      { class: 'muted' },
+      'Nothing tried here is stored.',
+      prompt && ' To keep a prompt, put it in survey.toml as prompt under [crowd.pipeline].',
+    ),
     h('div', { class: 'row' }, h('button', { class: 'primary' }, 'Try it')),
     result,
   );

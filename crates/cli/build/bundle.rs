@@ -94,9 +94,17 @@ pub fn script(www: &Path, entry: &str, bindings: &str) -> Result<String> {
     Ok(codegen.with_private_member_mappings(minified.class_private_mappings).build(&program).code)
 }
 
-/// Drops comments and indentation.
-pub fn style(css: &str) -> String {
+/// Puts each `@import` in place, and drops comments and indentation.
+pub fn style(www: &Path, entry: &str) -> Result<String> {
+    let mut css = String::new();
+    for line in std::fs::read_to_string(www.join(entry))?.lines() {
+        match line.strip_prefix("@import '").and_then(|rest| rest.strip_suffix("';")) {
+            Some(name) => css += &style(www, &resolve(entry, name))?,
+            None => css += &format!("{line}\n"),
+        }
+    }
     let code: String = format!("*/{css}").split("/*").filter_map(|part| Some(part.split_once("*/")?.1)).collect();
     let words = code.split_whitespace().collect::<Vec<_>>().join(" ");
-    [(" { ", "{"), ("; }", "}"), ("; ", ";"), ("} ", "}")].iter().fold(words, |css, (from, to)| css.replace(from, to))
+    let spaces = [(" { ", "{"), ("; }", "}"), ("; ", ";"), ("} ", "}")];
+    Ok(spaces.iter().fold(words, |css, (from, to)| css.replace(from, to)))
 }

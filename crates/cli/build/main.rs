@@ -24,8 +24,8 @@ fn main() -> Result<()> {
         let bytes = match path.extension().and_then(|extension| extension.to_str()) {
             _ if is_verbatim => fs::read(&path)?,
             Some("js") if !name.contains('/') => bundle::script(&www, &name, &bindings).context(name.clone())?.into(),
-            Some("js" | "ts") => continue,
-            Some("css") => bundle::style(&fs::read_to_string(&path)?).into(),
+            Some("css") if !name.contains('/') => bundle::style(&www, &name).context(name.clone())?.into(),
+            Some("js" | "ts" | "css") => continue,
             _ => fs::read(&path)?,
         };
         files.insert(name, bytes);

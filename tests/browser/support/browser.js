@@ -12,13 +12,19 @@ after(async () => (await launched)?.close());
 
 /** A page in a fresh profile. An uncaught error in it fails the test. */
 export async function newPage(t, options = {}) {
-  const context = await (await (launched ??= chromium.launch({ executablePath: CHROMIUM }))).newContext({ reducedMotion: 'reduce', ...options });
+  const context = await (
+    await (launched ??= chromium.launch({ executablePath: CHROMIUM }))
+  ).newContext({ reducedMotion: 'reduce', ...options });
   const errors = [];
   context.on('weberror', (error) => errors.push(error.error()));
   context.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
   t.after(async () => {
     await context.close();
     assert.deepEqual(errors, []);
+  });
+  await context.addInitScript(() => {
+    window.records = [];
+    addEventListener('askfew:complete', (event) => window.records.push(event.detail));
   });
   return context.newPage();
 }
@@ -49,13 +55,7 @@ export async function finishShort(scope, label = 'Yes') {
   for (let count = 0; count < 3; count++) await choose(scope, label);
 }
 
-/** Keeps the page's `askfew:complete` records in `window.records`. */
-export const keepRecords = (page) =>
-  page.addInitScript(() => {
-    window.records = [];
-    addEventListener('askfew:complete', (event) => window.records.push(event.detail));
-  });
-
+/** The record of the page’s first `askfew:complete`. */
 export const keptRecord = async (page) => (await page.waitForFunction(() => window.records[0])).jsonValue();
 
 /** The outbox, as IndexedDB holds it. */
@@ -73,11 +73,22 @@ export const shelved = (page) =>
 export async function accessible(page, state) {
   if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
   const tags = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa', 'best-practice'];
-  for (const [colorScheme, runOnly] of [['dark', ['color-contrast']], ['light', tags]]) {
+  for (const [colorScheme, runOnly] of [
+    ['dark', ['color-contrast']],
+    ['light', tags],
+  ]) {
     await page.emulateMedia({ colorScheme });
-    const found = await page.evaluate(async (runOnly) => (await window.axe.run({ runOnly, iframes: false, preload: false })).violations, runOnly);
-    assert.deepEqual(found.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`)), [], `${state}, ${colorScheme}`);
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${state}-${colorScheme}.png`), fullPage: true });
+    const found = await page.evaluate(
+      async (runOnly) => (await window.axe.run({ runOnly, iframes: false, preload: false })).violations,
+      runOnly,
+    );
+    assert.deepEqual(
+      found.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`)),
+      [],
+      `${state}, ${colorScheme}`,
+    );
+    if (process.env.SCREENSHOTS)
+      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${state}-${colorScheme}.png`), fullPage: true });
   }
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${state} scrolls sideways`);
 }

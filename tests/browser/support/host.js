@@ -6,8 +6,19 @@ import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 
-const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.wasm': 'application/wasm', '.svg': 'image/svg+xml' };
-export const CORS = { 'access-control-allow-origin': '*', 'access-control-allow-headers': '*', 'access-control-expose-headers': '*' };
+export const TYPES = {
+  '.json': 'application/json',
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.wasm': 'application/wasm',
+  '.svg': 'image/svg+xml',
+};
+export const CORS = {
+  'access-control-allow-origin': '*',
+  'access-control-allow-headers': '*',
+  'access-control-expose-headers': '*',
+};
 
 /**
  * `routes` maps a path to a folder (if the path ends in a slash), to content, or to a function of the request
@@ -18,7 +29,8 @@ export async function host(t, routes, headers = {}) {
   async function reply(request) {
     const { pathname } = new URL(request.url, 'http://host');
     const route = routes[pathname];
-    if (typeof route === 'function') return route({ method: request.method, headers: request.headers, body: await text(request) });
+    if (typeof route === 'function')
+      return route({ method: request.method, headers: request.headers, body: await text(request) });
     const name = pathname.replace(/\/$/, '/index.html');
     const type = { 'content-type': TYPES[extname(name)] ?? 'application/octet-stream' };
     if (route && !pathname.endsWith('/')) return [200, route, type];
@@ -46,12 +58,16 @@ export async function endpoint(t, answer = () => [200, {}]) {
     return answer(posts.at(-1), headers);
   };
   const site = await host(t, { '/in': route }, CORS);
-  return Object.assign(site, { posts, url: `${site.origin}/in`, toml: `[endpoint]\nkind = "json"\nurl = "${site.origin}/in"` });
+  return Object.assign(site, {
+    posts,
+    url: `${site.origin}/in`,
+    toml: `[endpoint]\nkind = "json"\nurl = "${site.origin}/in"`,
+  });
 }
 
 /** Waits until `probe` gives something truthy, and returns that. */
 export async function eventually(probe, seconds = process.env.PATIENCE ? 20 : 90) {
-  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; ) {
+  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline;) {
     const value = await probe();
     if (value) return value;
     await new Promise((resolve) => setTimeout(resolve, 50));

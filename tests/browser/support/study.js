@@ -33,7 +33,10 @@ export const fullSurvey = () => readFileSync(new URL('../studies/full.toml', imp
 
 export function parseCsv(text) {
   const rows = [[]];
-  for (const [, quoted, plain, end] of text.replace(/^\ufeff/, '').trimEnd().matchAll(/(?:"((?:[^"]|"")*)"|([^,\r\n]*))(,|\r?\n|$)/g)) {
+  for (const [, quoted, plain, end] of text
+    .replace(/^\ufeff/, '')
+    .trimEnd()
+    .matchAll(/(?:"((?:[^"]|"")*)"|([^,\r\n]*))(,|\r?\n|$)/g)) {
     rows.at(-1).push(quoted?.replaceAll('""', '"') ?? plain);
     if (!end) break;
     if (end !== ',') rows.push([]);
@@ -42,7 +45,8 @@ export function parseCsv(text) {
   return body.map((row) => Object.fromEntries(names.map((name, place) => [name, row[place]])));
 }
 
-export const toCsv = (rows) => rows.map((row) => `${row.map((cell) => `"${String(cell ?? '').replaceAll('"', '""')}"`).join(',')}\r\n`).join('');
+export const toCsv = (rows) =>
+  rows.map((row) => `${row.map((cell) => `"${String(cell ?? '').replaceAll('"', '""')}"`).join(',')}\r\n`).join('');
 
 export class Study {
   home = scratchFolder();
@@ -97,7 +101,8 @@ export class Study {
       const url = /^Survey: +(\S+)/.exec(line)?.[1];
       if (!url) continue;
       const token = this.read('token').trim();
-      const admin = async (path, options) => (await fetch(`${url}api/admin/${path}`, { ...options, headers: { authorization: `Bearer ${token}` } })).json();
+      const admin = async (path, options) =>
+        (await fetch(`${url}api/admin/${path}`, { ...options, headers: { authorization: `Bearer ${token}` } })).json();
       return { url, token, admin, stop };
     }
     throw new Error(`The collector did not start: ${log}`);
@@ -105,4 +110,5 @@ export class Study {
 }
 
 /** A file from examples/embedding, pointed at `url` in place of the demo. */
-export const embeddingExample = (name, url) => readFileSync(join(ROOT, 'examples/embedding', name), 'utf8').replaceAll('http://127.0.0.1:8080/', url);
+export const embeddingExample = (name, url) =>
+  readFileSync(join(ROOT, 'examples/embedding', name), 'utf8').replaceAll('http://127.0.0.1:8080/', url);

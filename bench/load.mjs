@@ -1,0 +1,134 @@
+// What a respondent downloads, and how long a phone takes to show the first question, beside SurveyJS.
+// Both come gzipped from one static server. SurveyJS gets its fontless stylesheet and that one question alone.
+import { once } from 'node:events';
+import { cpSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { extname } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { chromium } from 'playwright-core';
+import { TYPES } from '../tests/browser/support/host.js';
+import { CHROMIUM } from '../tests/browser/support/programs.js';
+import { ASKFEW, enterScratch, measure, printTable } from './processes.mjs';
+import { makeItems, seeded } from './synthetic.mjs';
+
+const RUNS = 7;
+// Lighthouse's mobile profile.
+const NETWORK = { offline: false, latency: 150, downloadThroughput: 1.6e6 / 8, uploadThroughput: 750e3 / 8 };
+const CPU_SLOWDOWN = 4;
+const PEER_FILES = [
+  'survey-core/survey-core.fontless.min.css',
+  'survey-core/survey.core.min.js',
+  'survey-js-ui/survey-js-ui.min.js',
+];
+
+const inProject = (path) => new URL(`../${path}`, import.meta.url);
+
+/** The example study, opening on its first question. */
+async function publishExample() {
+  cpSync(inProject('examples/opinions'), 'study', { recursive: true });
+  writeFileSync(
+    'study/survey.toml',
+    readFileSync('study/survey.toml', 'utf8').replace(/\[welcome][^]*?(?=\[closing])/, ''),
+  );
+  await measure(ASKFEW, 'fit', 'study', 'study/pilot.csv');
+  await measure(ASKFEW, 'site', 'study', '--out', 'example');
+}
+
+async function publishGenerated(folder, count, rank) {
+  const row = ({ loadings, cutpoints }, index) => [`q${index + 1}`, ...loadings, ...cutpoints.map((one) => -one)];
+  const numbered = (letter, length) => Array.from({ length }, (_, index) => `${letter}${index + 1}`);
+  const rows = [['id', ...numbered('a', rank), ...numbered('d', 4)], ...makeItems(count, rank, 5, seeded(1)).map(row)];
+  writeFileSync('parameters.csv', rows.join('\n'));
+  await measure(ASKFEW, 'init', 'parameters.csv', '--out', `${folder}-study`);
+  await measure(ASKFEW, 'site', `${folder}-study`, '--out', folder);
+}
+
+function publishPeer(question) {
+  mkdirSync('peer');
+  const [style, ...scripts] = PEER_FILES.map((file) => {
+    cpSync(inProject(`node_modules/${file}`), `peer/${file.split('/')[1]}`);
+    return file.split('/')[1];
+  });
+  const survey = JSON.stringify({ elements: [{ type: 'radiogroup', name: 'q', ...question }] });
+  writeFileSync(
+    'peer/index.html',
+    `<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+    <link rel="stylesheet" href="${style}">${scripts.map((name) => `<script src="${name}"></script>`).join('')}
+    <div id="survey"></div><script>new Survey.Model(${survey}).render(document.getElementById('survey'))</script>`,
+  );
+}
+
+/** Runs in the page, and resolves in the frame after the one that drew the answers. */
+function watchForQuestion() {
+  window.shown = new Promise((resolve) => {
+    const look = () => {
+      const root = document.querySelector('askfew-survey')?.shadowRoot ?? document;
+      requestAnimationFrame(root.querySelector('[type=radio]') ? () => resolve(performance.now()) : look);
+    };
+    look();
+  });
+}
+
+/** Loads a folder's page into an empty cache, several times. */
+async function coldLoad(browser, folder) {
+  const names = readdirSync(folder).filter((name) => extname(name));
+  const files = new Map(names.map((name) => [name, gzipSync(readFileSync(`${folder}/${name}`), { level: 9 })]));
+  const sent = new Set();
+  const server = createServer((request, response) => {
+    const name = new URL(request.url, 'http://host').pathname.slice(1);
+    if (!files.has(name)) return response.writeHead(404).end();
+    sent.add(name);
+    response.writeHead(200, { 'content-type': TYPES[extname(name)], 'content-encoding': 'gzip' }).end(files.get(name));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const times = [];
+  let question;
+  for (let run = 0; run < RUNS; run++) {
+    const page = await browser.newPage({ viewport: { width: 390, height: 800 }, isMobile: true });
+    const devtools = await page.context().newCDPSession(page);
+    await devtools.send('Network.enable');
+    await devtools.send('Network.emulateNetworkConditions', NETWORK);
+    await devtools.send('Emulation.setCPUThrottlingRate', { rate: CPU_SLOWDOWN });
+    await page.addInitScript(watchForQuestion);
+    await page.goto(`http://127.0.0.1:${server.address().port}/index.html`, { waitUntil: 'commit' });
+    times.push(await page.evaluate(() => window.shown));
+    const [[title], choices] = await Promise.all(['h1', 'label'].map((tag) => page.locator(tag).allTextContents()));
+    question = { title, choices };
+    await page.close();
+  }
+  server.close();
+  const kilobytes = (kind) =>
+    [...sent].reduce((sum, name) => sum + (kind.test(name) ? files.get(name).length : 0), 0) / 1000;
+  return {
+    ms: times.sort((a, b) => a - b)[RUNS >> 1],
+    code: kilobytes(/\.(js|wasm|css)$/),
+    all: kilobytes(/./),
+    question,
+  };
+}
+
+enterScratch();
+await publishExample();
+await publishGenerated('usual', 135, 8);
+await publishGenerated('large', 1000, 32);
+const browser = await chromium.launch({ executablePath: CHROMIUM });
+const example = await coldLoad(browser, 'example');
+publishPeer(example.question);
+const peer = await coldLoad(browser, 'peer');
+const pages = {
+  'SurveyJS, one question': peer,
+  'askfew, the example': example,
+  'askfew, 135 questions at rank 8': await coldLoad(browser, 'usual'),
+  'askfew, 1,000 questions at rank 32': await coldLoad(browser, 'large'),
+};
+await browser.close();
+printTable(
+  ['Page', 'JS, wasm and CSS', 'All files', `First question, median of ${RUNS}`, 'Times faster'],
+  Object.entries(pages).map(([name, { ms, code, all }]) => [
+    name,
+    `${code.toFixed(1)} kB`,
+    `${all.toFixed(1)} kB`,
+    `${ms.toFixed(0)} ms`,
+    (peer.ms / ms).toFixed(1),
+  ]),
+);
