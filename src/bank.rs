@@ -1,8 +1,9 @@
 use crate::covariate::Given;
 use crate::design::{Design, Term};
 use crate::error::Error;
+use crate::likelihood::Normal;
 use crate::model::{Item, Model};
-use crate::posterior::Posterior;
+use crate::posterior::{Posterior, Site};
 use crate::prediction::{Prediction, Score};
 use crate::selection::{Layout, Outlook};
 
@@ -44,12 +45,25 @@ impl Bank {
     /// The belief about a respondent with these covariates (in the model's order) and these answers
     /// (item and code), whatever order they came in.
     pub fn posterior(&self, covariates: &[Given], answers: impl Iterator<Item = (usize, f64)>) -> Posterior {
-        let mut prior = self.opening.posterior.clone();
+        self.settle(covariates, answers).0
+    }
+
+    /// For each answer, what all the others say of its `η`.
+    pub fn without_each(&self, covariates: &[Given], answers: &[(usize, f64)]) -> Vec<Normal> {
+        let (posterior, sites) = self.settle(covariates, answers.iter().copied());
+        let cavity =
+            |(&(item, _), site): (&(usize, f64), &Site)| site.cavity(posterior.belief(&self.items()[item].loadings));
+        answers.iter().zip(&sites[sites.len() - answers.len()..]).map(cavity).collect()
+    }
+
+    fn settle(&self, covariates: &[Given], answers: impl Iterator<Item = (usize, f64)>) -> (Posterior, Vec<Site>) {
+        let mut posterior = self.opening.posterior.clone();
         let known = || self.model.covariates.iter().zip(covariates);
-        known().for_each(|(covariate, given)| covariate.shift(given, &mut prior));
+        known().for_each(|(covariate, given)| covariate.shift(given, &mut posterior));
         let mut all: Vec<_> = known().filter_map(|(covariate, given)| covariate.answer(given)).collect();
         all.extend(answers.map(|(item, code)| (&self.model.items[item], code)));
-        prior.settled(&all)
+        let sites = posterior.settle(&all);
+        (posterior, sites)
     }
 
     /// The posterior, and every question's distribution under it. Answered questions are certain.

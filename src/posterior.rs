@@ -67,8 +67,8 @@ impl Posterior {
     }
 
     /// Takes in all `answers`, then sweeps them again (expectation propagation) until their order no
-    /// longer matters.
-    pub fn settled(mut self, answers: &[(&Item, f64)]) -> Self {
+    /// longer matters. Returns each answer's site.
+    pub fn settle(&mut self, answers: &[(&Item, f64)]) -> Vec<Site> {
         let mut direction = vec![0.0; self.mean.len()];
         let mut sites = vec![Site::default(); answers.len()];
         for _ in 0..MAX_SWEEPS {
@@ -88,7 +88,7 @@ impl Posterior {
                 break;
             }
         }
-        self
+        sites
     }
 
     fn columns(&self) -> impl Iterator<Item = &[f64]> {

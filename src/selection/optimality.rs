@@ -2,14 +2,14 @@
 //! turn it into `S − information_q · w_q w_qᵀ`.
 
 use super::forecast::Forecast;
-use super::outlook::{Outlook, add_products, column};
+use super::outlook::{Outlook, add_products, column, combine};
 use crate::bank::Bank;
 use crate::likelihood::{Evidence, Normal};
 use crate::logistic::SIGMOID;
-use crate::posterior::Posterior;
+use crate::posterior::dot;
+use nalgebra::DMatrix;
 
-/// Squarings of the covariance in the search for its largest eigenvalue.
-const SQUARINGS: i32 = 24;
+const MAX_SWEEPS: usize = 30;
 
 /// The fall in the trace.
 pub(super) fn trace(outlook: &Outlook, forecasts: &[Forecast], gains: &mut [f64]) {
@@ -32,30 +32,56 @@ pub(super) fn determinant(outlook: &Outlook, forecasts: &[Forecast], gains: &mut
 /// it, so the trace breaks ties.
 pub(super) fn largest_eigenvalue(outlook: &Outlook, forecasts: &[Forecast], gains: &mut [f64]) {
     trace(outlook, forecasts, gains);
-    let before = spectral_norm(outlook.posterior.clone());
-    for (item, gain) in gains.iter_mut().enumerate().filter(|(_, gain)| **gain > 0.0) {
-        let direction: Vec<f64> =
-            (0..outlook.directions.ncols()).map(|factor| outlook.directions[(item, factor)]).collect();
-        let mut after = outlook.posterior.clone();
-        after.absorb(&direction, Evidence { slope: 0.0, curvature: forecasts[item].information });
-        *gain = 1e-5 * *gain + before - spectral_norm(after);
+    let axes = principal_axes(&outlook.posterior.covariance);
+    let (rank, count) = (axes.ncols(), gains.len());
+    let (mut values, mut reach) = (vec![0.0; rank], vec![0.0; rank * count]);
+    let (mut first, mut second) = (0.0f64, 0.0f64);
+    for (axis, (value, reach)) in values.iter_mut().zip(reach.chunks_exact_mut(count)).enumerate() {
+        *value = dot(column(&axes, axis), column(&axes, axis)).sqrt();
+        (first, second) = (first.max(*value), second.max(first.min(*value)));
+        combine(reach, &outlook.directions, column(&axes, axis));
+        reach.iter_mut().for_each(|reach| *reach = (*reach / *value).powi(2));
+    }
+    // The new largest eigenvalue lies between the old first two, at the root of the secular equation.
+    for (item, (gain, forecast)) in gains.iter_mut().zip(forecasts).enumerate() {
+        let (mut low, mut high) = (second, first);
+        while high - low > 1e-9 * first {
+            let middle = 0.5 * (low + high);
+            let terms =
+                values.iter().zip(reach.chunks_exact(count)).map(|(value, reach)| reach[item] / (value - middle));
+            *(if forecast.information * terms.sum::<f64>() < 1.0 { &mut low } else { &mut high }) = middle;
+        }
+        *gain = 1e-5 * *gain + first - high;
     }
 }
 
-/// Repeated squaring, which adds far less to the download than an eigensolver.
-fn spectral_norm(mut power: Posterior) -> f64 {
-    let (rank, mut log_norm) = (power.mean.len(), 0.0);
-    let mut squared = power.covariance.clone();
-    for squaring in 0..SQUARINGS {
-        let trace = power.covariance.trace().max(f64::MIN_POSITIVE);
-        log_norm += trace.ln() / 2f64.powi(squaring);
-        power.covariance.iter_mut().for_each(|entry| *entry /= trace);
-        for (index, target) in squared.as_mut_slice().chunks_exact_mut(rank.max(1)).enumerate() {
-            power.project(column(&power.covariance, index), target);
+/// A covariance's eigenvectors as columns, each as long as its eigenvalue. One-sided Jacobi rotations add
+/// far less to the download than a general eigensolver.
+fn principal_axes(covariance: &DMatrix<f64>) -> DMatrix<f64> {
+    let (mut axes, rank) = (covariance.clone(), covariance.nrows());
+    for _ in 0..MAX_SWEEPS {
+        let mut turned = false;
+        for later in 1..rank {
+            let (before, after) = axes.as_mut_slice().split_at_mut(later * rank);
+            let right = &mut after[..rank];
+            for left in before.chunks_exact_mut(rank) {
+                let (shared, own, other) = (dot(left, right), dot(left, left), dot(right, right));
+                if shared * shared > 1e-22 * own * other {
+                    let gap = (other - own) / (2.0 * shared);
+                    let tangent = 1f64.copysign(gap) / (gap.abs() + (1.0 + gap * gap).sqrt());
+                    let cosine = 1.0 / (1.0 + tangent * tangent).sqrt();
+                    for (a, b) in left.iter_mut().zip(right.iter_mut()) {
+                        (*a, *b) = (cosine * (*a - tangent * *b), cosine * (*b + tangent * *a));
+                    }
+                    turned = true;
+                }
+            }
         }
-        std::mem::swap(&mut power.covariance, &mut squared);
+        if !turned {
+            break;
+        }
     }
-    log_norm.exp()
+    axes
 }
 
 /// The fall in the trace of the Laplace approximation: the prior, plus each answer's observed information

@@ -5,7 +5,7 @@ mod site;
 mod terminal;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{collect, crowd, design, field, init, publish};
+use commands::{collect, crowd, design, field, init, publish, simulate};
 use std::process::ExitCode;
 
 /// Adaptive surveys: ask each respondent the few questions that say most about the rest.
@@ -24,6 +24,8 @@ enum Command {
     Check(design::Check),
     /// Fit the model to a pilot, to the interviews collected so far, or to both
     Fit(design::Fit),
+    /// Find from a pilot how short the survey can be, and what that costs
+    Simulate(simulate::Simulate),
     /// Play each row of a table as a respondent
     Replay(design::Replay),
     /// Write one question order for everyone, for paper and telephone surveys
@@ -36,6 +38,10 @@ enum Command {
     Import(collect::Import),
     /// Write the interviews as a table, with predictions for what was not asked
     Export(field::Export),
+    /// Write means or answer shares with intervals, overall and by subgroup
+    Estimate(field::Estimate),
+    /// Write the results as one HTML page
+    Report(field::Report),
     /// Try, review and plan crowd questions
     #[command(subcommand)]
     Crowd(crowd::Crowd),
@@ -57,12 +63,15 @@ fn main() -> ExitCode {
         Command::Init(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Fit(command) => command.run(),
+        Command::Simulate(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::Order(command) => command.run(),
         Command::Site(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Export(command) => command.run(),
+        Command::Estimate(command) => command.run(),
+        Command::Report(command) => command.run(),
         Command::Crowd(command) => command.run(),
         Command::Erase(command) => command.run(),
         Command::Backup(command) => command.run(),

@@ -120,7 +120,7 @@ pub enum Variable<'a> {
     Joined(&'a Joined),
     Question(usize),
     Parameter(&'a str),
-    Own(fn(&'a Field, &'a Case) -> &'a str),
+    Own(for<'b> fn(&'b Field, &'b Case) -> &'b str),
 }
 
 impl Field {

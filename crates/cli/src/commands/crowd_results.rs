@@ -5,6 +5,7 @@ use crate::say;
 use crate::terminal::warn;
 use anyhow::Result;
 use askfew_study::crowd::{Results, Weighting, predictions_sheet, standings_sheet, submissions_sheet};
+use askfew_study::estimate::{Group, Toplines};
 use askfew_study::field::Field;
 use askfew_study::sheet::Sheet;
 use std::path::Path;
@@ -25,6 +26,15 @@ fn save(sheet: &Sheet, out: &Path, suffix: &str, what: &str) -> Result<()> {
     sheet.save(&path)?;
     say!("Wrote {what} to {}.", path.display());
     Ok(())
+}
+
+pub fn estimate(field: &Field, toplines: &Toplines, weighting: Weighting, out: &Path) -> Result<()> {
+    let Some(results) = results(field) else { return Ok(()) };
+    let standings = |group: &Group| {
+        ([group.variable.clone(), group.level.clone()], results.standings(group.weights(field), weighting))
+    };
+    let sheet = standings_sheet(&results, toplines.groups.iter().map(standings).collect());
+    save(&sheet, out, "crowd", "the ranking of crowd items")
 }
 
 pub fn export(field: &Field, out: &Path) -> Result<()> {

@@ -1,10 +1,23 @@
 //! The commands that read the interviews.
 
-use super::{Collected, beside};
+use super::{Collected, beside, crowd_results, page_path, save_or_print};
 use crate::say;
-use anyhow::Result;
-use askfew_study::export;
-use std::path::PathBuf;
+use crate::terminal::{warn, with_progress};
+use anyhow::{Result, ensure};
+use askfew_study::crowd::Weighting;
+use askfew_study::error::listed;
+use askfew_study::estimate::{self, Request, Toplines};
+use askfew_study::field::Field;
+use askfew_study::folder::write_bytes;
+use askfew_study::impute::Imputations;
+use askfew_study::sheet::Sheet;
+use askfew_study::{export, report};
+use std::path::{Path, PathBuf};
+
+/// A pipe has no place beside it.
+fn has_room_beside(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|file| file.is_file())
+}
 
 #[derive(clap::Args)]
 pub struct Export {
@@ -16,24 +29,127 @@ pub struct Export {
     /// A row for each interview and question
     #[arg(long)]
     long: bool,
+    /// Write this many completed tables, in the long form that R's mice reads
+    #[arg(long, value_name = "M", conflicts_with = "long", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    imputations: Option<u16>,
+    /// The analysis variables that the imputations condition on [default: all that are known of everyone]
+    #[arg(long, value_delimiter = ',', value_name = "A,B", requires = "imputations")]
+    with: Vec<String>,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
 }
 
 impl Export {
     pub fn run(self) -> Result<()> {
         let (_, field) = self.collected.load()?;
-        let sheet = if self.long { export::long(&field) } else { export::wide(&field) };
-        sheet.save(&self.out)?;
-        // A pipe has no place beside it.
-        if self.out.symlink_metadata()?.is_file() {
-            super::crowd_results::export(&field, &self.out)?;
-            let codebook = beside(&self.out, "codebook");
-            export::codebook(&field, &sheet).save(&codebook)?;
-            say!(
-                "Wrote {} and {}. For means and shares use `askfew estimate`: averages of these columns are biased.",
-                self.out.display(),
-                codebook.display()
-            );
+        let Some(count) = self.imputations else {
+            self.save(&field, &if self.long { export::long(&field) } else { export::wide(&field) })?;
+            eprintln!("For means and shares use `askfew estimate`: averages of these columns are biased.");
+            return if has_room_beside(&self.out) { crowd_results::export(&field, &self.out) } else { Ok(()) };
+        };
+        let tables = with_progress("Refitting", |progress| {
+            Imputations::new(&field, &self.with, count.into(), self.seed, progress)
+        })?;
+        let variables = Some(listed(tables.variables())).filter(|names| !names.is_empty());
+        eprintln!(
+            "Imputing the {} interviews that answered a bank question, conditioning on {}.",
+            tables.interviews(),
+            variables.as_deref().unwrap_or("no other variable")
+        );
+        if !tables.left_out.is_empty() {
+            warn(format!(
+                "there was no room for {}; name the variables of your analysis with --with",
+                listed(&tables.left_out)
+            ));
         }
+        self.save(&field, &tables.sheet())
+    }
+
+    fn save(&self, field: &Field, sheet: &Sheet) -> Result<()> {
+        sheet.save(&self.out)?;
+        if has_room_beside(&self.out) {
+            let codebook = beside(&self.out, "codebook");
+            export::codebook(field, sheet).save(&codebook)?;
+            say!("Wrote {} and {}.", self.out.display(), codebook.display());
+        }
+        Ok(())
+    }
+}
+
+#[derive(clap::Args)]
+struct Groups {
+    /// Also estimate for each value of these: fixed questions, URL parameters, imported columns, arm, version, language or device
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    by: Vec<String>,
+    /// The imported column or URL parameter that holds survey weights
+    #[arg(long, value_name = "NAME")]
+    weight: Option<String>,
+}
+
+impl Groups {
+    fn request(self) -> Request {
+        Request { by: self.by, weight: self.weight }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Estimate {
+    #[command(flatten)]
+    collected: Collected,
+    /// The table to write: .csv, .xlsx or .sav. Differences between groups go beside it. To the terminal if left out
+    #[arg(long, value_name = "CSV")]
+    out: Option<PathBuf>,
+    /// A row for each answer with its share, in place of a row for each question with its mean
+    #[arg(long)]
+    shares: bool,
+    #[command(flatten)]
+    groups: Groups,
+    /// Weight ratings of crowd items by the plain inverse of their probability, as Velez does
+    #[arg(long)]
+    inverse_probability: bool,
+}
+
+impl Estimate {
+    pub fn run(self) -> Result<()> {
+        let (_, field) = self.collected.load()?;
+        ensure!(!field.cases.is_empty(), "there are no interviews to estimate from");
+        let toplines = Toplines::new(&field, &self.groups.request())?;
+        toplines.notes.iter().for_each(|note| eprintln!("{note}"));
+        toplines.gaps(&field).iter().for_each(warn);
+        save_or_print(&estimate::table(&field, &toplines, self.shares), self.out.as_deref())?;
+        let Some(out) = self.out.filter(|out| has_room_beside(out)) else { return Ok(()) };
+        say!("Wrote {}.", out.display());
+        if toplines.groups.len() > 2 {
+            let path = beside(&out, "differences");
+            estimate::differences(&field, &toplines, self.shares).save(&path)?;
+            say!("Wrote the differences between groups to {}.", path.display());
+        }
+        let weighting = if self.inverse_probability { Weighting::InverseProbability } else { Weighting::Stabilised };
+        crowd_results::estimate(&field, &toplines, weighting, &out)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Report {
+    #[command(flatten)]
+    collected: Collected,
+    /// The page to write. The list of suspect interviews goes beside it [default: report.html in the study]
+    #[arg(long, value_name = "HTML")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    groups: Groups,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+}
+
+impl Report {
+    pub fn run(self) -> Result<()> {
+        let (study, field) = self.collected.load()?;
+        let page = page_path(self.out, &study, "report.html");
+        write_bytes(&page, report::html(&study, &field, &self.groups.request(), self.seed)?.as_bytes())?;
+        let (suspects, path) = (report::suspects(&field), beside(&page, "suspects"));
+        report::suspects_sheet(&field, &suspects).save(&path)?;
+        say!("Wrote {}, and listed {} suspect interviews in {}.", page.display(), suspects.len(), path.display());
         Ok(())
     }
 }

@@ -6,6 +6,7 @@ pub mod design;
 pub mod field;
 pub mod init;
 pub mod publish;
+pub mod simulate;
 
 use crate::terminal::warn;
 use anyhow::{Context, Result, ensure};
@@ -84,4 +85,14 @@ pub fn save_or_print(sheet: &Sheet, path: Option<&Path>) -> Result<()> {
 /// `results.csv` and `codebook` give `results-codebook.csv`.
 pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     path.with_file_name(format!("{}-{suffix}.csv", path.file_stem().unwrap_or_default().to_string_lossy()))
+}
+
+/// Where a report goes: to the named file, or under its usual name in the named folder or the study's.
+pub fn page_path(out: Option<PathBuf>, study: &Study, name: &str) -> PathBuf {
+    match out {
+        None => study.path(name),
+        Some(out) if out.is_dir() || out.extension().is_none() => out.join(name),
+        Some(out) if out.extension().is_some_and(|extension| extension == "htm") => out,
+        Some(out) => out.with_extension("html"),
+    }
 }

@@ -1,7 +1,7 @@
 //! Weights and subgroups.
 
-use super::{Estimator, Topline, Usable};
-use crate::error::{Error, Result, quoted};
+use super::{Estimator, Topline, Usable, lines};
+use crate::error::{Error, Result, listed, quoted};
 use crate::field::{Field, Variable};
 use indexmap::IndexMap;
 
@@ -31,6 +31,15 @@ pub struct Toplines {
     pub groups: Vec<Group>,
     /// Who was left out, and why.
     pub notes: Vec<String>,
+}
+
+impl Group {
+    /// The weight of each of the field's cases, which is zero outside the group.
+    pub fn weights(&self, field: &Field) -> impl Fn(usize) -> f64 + use<> {
+        let mut weights = vec![0.0; field.cases.len()];
+        self.cases.iter().for_each(|&(index, weight)| weights[index] = weight);
+        move |index| weights[index]
+    }
 }
 
 impl Toplines {
@@ -63,6 +72,16 @@ impl Toplines {
             cases,
         };
         Ok(Self { groups: subsets.into_iter().map(group).collect(), notes })
+    }
+
+    /// For each reason that something was withheld from everyone's toplines, a sentence naming the questions.
+    pub fn gaps(&self, field: &Field) -> Vec<String> {
+        let mut ids = IndexMap::<_, Vec<_>>::new();
+        for line in lines(field, false) {
+            let reason = self.groups[0].toplines[line.index].withheld.map(|why| why.reason());
+            reason.into_iter().for_each(|reason| ids.entry(reason).or_default().push(line.id));
+        }
+        ids.into_iter().map(|(reason, ids)| format!("{reason} ({})", listed(ids))).collect()
     }
 }
 

@@ -1,9 +1,8 @@
 //! 95% intervals.
 
+use crate::spread::Z;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use std::sync::LazyLock;
-
-const Z: f64 = 1.959_963_984_540_054;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Estimate {
@@ -97,6 +96,12 @@ impl Estimate {
         let centre = (value + 0.5 * widening) / (1.0 + widening);
         let reach = (widening * value * (1.0 - value) + 0.25 * widening * widening).sqrt() / (1.0 + widening);
         Self { low: (centre - reach).clamp(0.0, value), high: (centre + reach).clamp(value, 1.0), ..plain }
+    }
+
+    /// A share of a simple random sample.
+    pub fn proportion(count: usize, of: usize) -> Self {
+        let (value, of) = (count as f64 / of as f64, of as f64);
+        Self::share(value, Some(Spread { sample: 0.0, model: value * (1.0 - value) / of, answers: of, most: of }))
     }
 
     pub(super) fn rescaled(self, offset: f64, factor: f64) -> Self {

@@ -12,3 +12,6 @@ pub use interval::{Estimate, Withheld};
 pub use readings::{Estimator, Usable};
 pub use table::{differences, table};
 pub use tally::Topline;
+
+pub(crate) use table::{Line, lines};
+pub(crate) use tally::MIN_CHECKS;

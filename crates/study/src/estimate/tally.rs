@@ -13,7 +13,7 @@ use rayon::prelude::*;
 /// Sums are always split this many ways, so that the number of threads changes nothing.
 const PARTS: usize = 16;
 const MIN_PART: usize = 256;
-const MIN_CHECKS: f64 = 20.0;
+pub(crate) const MIN_CHECKS: f64 = 20.0;
 const MIN_ANSWERS: f64 = 10.0;
 const NEARLY_ALL: f64 = 0.9;
 

@@ -1,5 +1,6 @@
 //! Fitting the factor model to a sample.
 
+mod bootstrap;
 mod cells;
 mod completion;
 mod expectation;
@@ -9,15 +10,15 @@ mod rotation;
 mod side;
 mod start;
 
-pub(crate) use cells::Cells;
-pub(crate) use marginal::Marginal;
-pub(crate) use side::Regressors;
+pub(crate) use bootstrap::{Draws, draws};
 
 use crate::error::{Error, Result, listed};
 use crate::sample::Sample;
 use crate::survey::{LikelihoodName, Method, Question, Survey, Usage};
 use crate::version::unfitted;
 use askfew_engine::{Bank, Covariate, Design, Effect, Item, Likelihood, MAX_RANK, Model};
+use cells::Cells;
+use marginal::Marginal;
 
 /// The fewest respondents who must have answered two questions or more.
 pub const MIN_ROWS: usize = 20;
@@ -76,9 +77,8 @@ pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
     let side = side::Side::new(survey, sample, &cells.rows);
 
     let (mut model, shifts, iterations, converged) = if survey.model.method == Method::Marginal {
-        let ceiling = RANK_CEILING.min(items.len() * 2 / 3).min(cells.len() / 5).max(1);
         let previous = options.collected_with.filter(|model| model.rank() > 0);
-        let start = start::start(items, &cells, rank.unwrap_or(ceiling), previous, options.seed);
+        let start = start::start(items, &cells, rank.unwrap_or(rank_ceiling(&cells)), previous, options.seed);
         let mut marginal = Marginal::new(start, &cells, &side.regressors, survey.model.noise);
         let (iterations, converged) = marginal.run(rank.is_none(), options.progress)?;
         let (items, shifts) = rotation::varimax(marginal.items, marginal.shifts);
@@ -114,6 +114,10 @@ pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
     round(&mut model);
     Bank::new(model.clone(), Design::default())?;
     Ok(Fit { model, iterations, converged, rows: cells.len(), uninformative })
+}
+
+fn rank_ceiling(cells: &Cells) -> usize {
+    RANK_CEILING.min(cells.margins.len() * 2 / 3).min(cells.len() / 5).max(1)
 }
 
 fn check_size(survey: &Survey, cells: &Cells, rank: Option<usize>) -> Result<Option<usize>> {

@@ -1,0 +1,87 @@
+//! The design report.
+
+use super::{distinct, page_path, read_sample};
+use crate::say;
+use crate::terminal::with_progress;
+use anyhow::Result;
+use askfew_study::folder::{Study, write_bytes};
+use askfew_study::sample::OffScale;
+use askfew_study::simulate::{Holdout, Settings, Simulation};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Simulate {
+    /// The study's folder
+    study: PathBuf,
+    /// The pilot table
+    pilot: PathBuf,
+    /// The page to write. Its numbers go beside it as CSV [default: design.html in the study]
+    #[arg(long, value_name = "HTML")]
+    out: Option<PathBuf>,
+    /// The planned sample size
+    #[arg(long, default_value_t = 1000, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    respondents: u32,
+    /// The wanted margin of error of the toplines, in percentage points, such as 3
+    #[arg(long, value_name = "POINTS", value_parser = per_cent)]
+    margin: Option<f64>,
+    /// The share of the information to keep, in per cent. By default, questions are added while they pay
+    #[arg(long, value_name = "PERCENT", value_parser = per_cent)]
+    keep: Option<f64>,
+    /// Study this number of adaptive questions, in place of a recommended one
+    #[arg(long, value_name = "N", conflicts_with = "keep")]
+    length: Option<u16>,
+    /// Which answers are hidden to test the predictions
+    #[arg(long, value_enum, default_value_t = Hidden::Sparse)]
+    holdout: Hidden,
+    /// The number of factors. Chosen from the data if left out
+    #[arg(long, value_name = "R")]
+    rank: Option<usize>,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Hidden {
+    /// A random fifth of each respondent's answers
+    Sparse,
+    /// Each question in turn
+    Question,
+    /// Each fifth of the questions in turn
+    Folds,
+}
+
+/// Below 1 is refused, since 0.5 could be meant as a half or as half a per cent.
+fn per_cent(text: &str) -> Result<f64, &'static str> {
+    match text.trim_end_matches('%').parse::<f64>() {
+        Ok(number) if number <= 100.0 && number >= if text.ends_with('%') { 0.01 } else { 1.0 } => Ok(number / 100.0),
+        _ => Err("give it in per cent, such as 3 or 60, and write a smaller one as 0.5%"),
+    }
+}
+
+impl Simulate {
+    pub fn run(self) -> Result<()> {
+        let study = Study::open(&self.study)?;
+        let page = page_path(self.out, &study, "design.html");
+        let table = page.with_extension("csv");
+        distinct(&table, &self.pilot)?;
+        let (survey, pilot) = (&study.survey, read_sample(&study, &self.pilot, OffScale::Refuse)?);
+        let settings = Settings {
+            rank: self.rank,
+            seed: self.seed,
+            holdout: [Holdout::Sparse, Holdout::Question, Holdout::Folds][self.holdout as usize],
+            keep: self.keep,
+            length: self.length.map(usize::from),
+            respondents: self.respondents as usize,
+            margin: self.margin,
+        };
+        // A model that no longer matches the survey is no reason to withhold the report.
+        let version = study.current().ok().filter(|version| version.is_fitted());
+        let model = version.as_ref().map(|version| version.bank.model());
+        let found = with_progress("Simulating", |progress| Simulation::run(survey, &pilot, model, settings, progress))?;
+        write_bytes(&page, found.html(survey).as_bytes())?;
+        found.sheet(survey).save(&table)?;
+        found.recommendation(survey).iter().for_each(|sentence| say!("{sentence}"));
+        say!("Wrote {} and {}.", page.display(), table.display());
+        Ok(())
+    }
+}

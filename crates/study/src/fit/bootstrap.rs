@@ -1,0 +1,57 @@
+//! Draws of the model's parameters, by refitting under random weights (the Bayesian bootstrap).
+
+use super::cells::Cells;
+use super::marginal::Marginal;
+use super::side::Side;
+use super::{Options, check_size, rank_ceiling, start, templates};
+use crate::error::{Error, Result};
+use crate::sample::Sample;
+use crate::survey::Survey;
+use askfew_engine::{Item, stream};
+use nalgebra::DMatrix;
+use rand::RngExt;
+use rand_distr::Gamma;
+
+/// Models in which the survey's covariates act on each question directly.
+pub(crate) struct Draws {
+    pub rank: usize,
+    /// Each item's loadings are on the factors, then on the predictors.
+    pub models: Vec<Vec<Item>>,
+    /// The sample's rows that have an answer.
+    pub rows: Vec<usize>,
+    /// A column for each of those rows.
+    pub predictors: DMatrix<f64>,
+}
+
+/// `worth` gives the number of respondents that a row of the sample counts for.
+pub(crate) fn draws(
+    survey: &Survey,
+    sample: &Sample,
+    worth: impl Fn(usize) -> f64,
+    count: usize,
+    options: Options,
+) -> Result<Draws> {
+    let (items, free) = templates(survey, sample);
+    let cells = Cells::new(&items, sample, &free);
+    let rank = check_size(survey, &cells, options.rank)?;
+    let mut regressors = Side::new(survey, sample, &cells.rows).regressors;
+    regressors.direct = true;
+    let start = start::start(items, &cells, rank.unwrap_or(rank_ceiling(&cells)), options.collected_with, options.seed);
+    let mut centre = Marginal::new(start, &cells, &regressors, None);
+    centre.weights = cells.rows.iter().map(|&row| worth(row)).collect();
+    centre.run(rank.is_none(), &|_| {})?;
+
+    let draw = |index: usize| {
+        (options.progress)((index + 1) as f64 / (count + 1) as f64);
+        let (mut refit, mut random) = (centre.clone(), stream(options.seed, index as u64 + 1));
+        // The sum of n exponential weights is gamma, which also serves for a fraction of a respondent.
+        for weight in &mut refit.weights {
+            *weight = random.sample(Gamma::new(*weight, 1.0).expect("a row's worth is positive"));
+        }
+        refit.run(false, &|_| {})?;
+        Ok::<_, Error>(refit.items)
+    };
+    let models = (0..count).map(draw).collect::<Result<_>>()?;
+    let rank = centre.shifts.ncols();
+    Ok(Draws { rank, models, predictors: regressors.values.remove_row(0), rows: cells.rows })
+}

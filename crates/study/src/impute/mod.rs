@@ -1,0 +1,150 @@
+//! Multiple imputation. Each completed table is drawn from its own refit of the model to the field's
+//! interviews, so the spread between tables carries the model's uncertainty too.
+
+mod answers;
+mod variables;
+
+pub use answers::{draw_answer, draw_factors};
+
+use crate::cells;
+use crate::error::{Error, Result};
+use crate::export::question_heading;
+use crate::field::Field;
+use crate::fit::{self, Draws, Options, Progress};
+use crate::record::Status;
+use crate::sample::{Sample, given};
+use crate::sheet::{Cell, Heading, Sheet, unique};
+use crate::survey::{Covariate, Fitting, Method, Survey, Usage};
+use askfew_engine::{Bank, Given, Posterior, stream};
+use nalgebra::DMatrix;
+use variables::Conditioned;
+
+/// The study's model enters the refits as if it were this many complete interviews, the size of a small
+/// pilot. They have their own means, so they speak only to how answers hang together.
+const PRIOR_WORTH: f64 = 200.0;
+/// Spreading that worth over more rows keeps their own luck out of the result.
+const PRIOR_ROWS: usize = 1000;
+
+pub struct Imputations<'a> {
+    field: &'a Field,
+    variables: Vec<Conditioned<'a>>,
+    /// Variables that the default had no room for.
+    pub left_out: Vec<&'a str>,
+    /// The cases that are imputed, which are the sample's first rows.
+    cases: Vec<usize>,
+    sample: Sample,
+    draws: Draws,
+    seed: u64,
+}
+
+impl<'a> Imputations<'a> {
+    /// `names` are the analysis variables. If there are none, every variable that is known of everyone is used.
+    pub fn new(field: &'a Field, names: &'a [String], count: usize, seed: u64, progress: Progress) -> Result<Self> {
+        let (version, (variables, left_out)) = (&field.versions[0], variables::choose(field, names)?);
+        let all = field.sample();
+        let counts = |&index: &usize| !field.cases[index].screened_out && all.answered(index).next().is_some();
+        let cases: Vec<_> = (0..all.len()).filter(counts).collect();
+        if cases.len() < fit::MIN_ROWS {
+            let (found, least) = (cases.len(), fit::MIN_ROWS);
+            return Err(Error::Refused(format!(
+                "imputing takes {least} interviews with a bank answer, and there are {found}"
+            )));
+        }
+        let mut sample = all.select(&cases);
+        drop(all);
+        for (known, &case) in sample.covariates.iter_mut().zip(&cases) {
+            let value = |one: &Conditioned| field.value(one.variable, &field.cases[case]).map(|text| given(&text));
+            *known = variables.iter().map(|one| value(one).unwrap_or_default()).chain([given("1")]).collect();
+        }
+        if version.is_fitted() {
+            sample.append(prior_rows(&version.bank, variables.len(), seed));
+        }
+
+        let covariate = |id: &str, usage| Covariate { id: id.into(), usage, column: None, missing: Vec::new() };
+        let covariates = variables.iter().map(|one| covariate(one.name, one.usage));
+        let survey = Survey {
+            covariates: covariates.chain([covariate("in the field", Usage::Regression)]).collect(),
+            model: Fitting { method: Method::Marginal, ..Fitting::default() },
+            ..version.survey.clone()
+        };
+        let model = Some(version.bank.model()).filter(|_| version.is_fitted());
+        let rank = model.map(|model| model.rank().min(survey.bank.len()));
+        let worth = |row| if row < cases.len() { 1.0 } else { PRIOR_WORTH / PRIOR_ROWS as f64 };
+        let draws =
+            fit::draws(&survey, &sample, worth, count, Options { rank, seed, collected_with: model, progress })?;
+        Ok(Self { field, variables, left_out, cases, sample, draws, seed })
+    }
+
+    pub fn interviews(&self) -> usize {
+        self.cases.len()
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.variables.iter().map(|one| one.name)
+    }
+
+    /// A row's answers in table `table`, from 1. Table 0 has only what was answered.
+    pub fn completed(&self, table: usize, row: usize) -> Vec<f64> {
+        let mut answers = self.sample.row(row).to_vec();
+        let Some(items) = table.checked_sub(1).map(|index| &self.draws.models[index]) else { return answers };
+        debug_assert_eq!(self.draws.rows[row], row);
+        let (rank, known) = (self.draws.rank, self.draws.predictors.column(row));
+        let size = rank + known.len();
+        let mut posterior = Posterior {
+            mean: known.clone_owned().insert_rows(0, rank, 0.0),
+            covariance: DMatrix::from_fn(size, size, |a, b| f64::from(a == b && a < rank)),
+        };
+        posterior.settle(&self.sample.answered(row).map(|(item, code)| (&items[item], code)).collect::<Vec<_>>());
+        let mut random = stream(!self.seed, (table * self.cases.len() + row) as u64);
+        let factors = draw_factors(&posterior, rank, &mut random);
+        for (answer, item) in answers.iter_mut().zip(items).filter(|(answer, _)| answer.is_nan()) {
+            *answer = draw_answer(item, factors.as_slice(), &mut random);
+        }
+        // "Don't know" is an answer, and not a gap.
+        let log = self.field.cases[self.cases[row]].log.iter().filter(|seen| seen.status == Status::DontKnow);
+        log.filter(|seen| (seen.question as usize) < items.len())
+            .for_each(|seen| answers[seen.question as usize] = f64::NAN);
+        answers
+    }
+
+    /// The long form that `mice::as.mids` reads: the table with its gaps as `.imp` 0, then each completed one.
+    pub fn sheet(&self) -> Sheet<'_> {
+        let (field, version, rows) = (self.field, &self.field.versions[0], self.cases.len());
+        let mut headings = vec![
+            Heading::new(".imp", "The completed table, from 1. Table 0 has only the answers that were given"),
+            Heading::new(".id", "The interview's row in each table"),
+            Heading::new("interview_id", "The interview's id"),
+        ];
+        let others = self.variables().map(|name| Heading::new(name, "The imputations condition on this"));
+        let scales = version.survey.scales.iter().map(|scale| Heading::new(&scale.id, "Scale score"));
+        for heading in version.survey.bank.iter().map(question_heading).chain(scales).chain(others) {
+            let name = unique(&heading.name, |name| headings.iter().any(|taken| taken.name == name));
+            headings.push(Heading { name, ..heading });
+        }
+        Sheet::new(headings, (self.draws.models.len() + 1) * rows, move |unit, cells| {
+            let (table, row) = (unit / rows, unit % rows);
+            let answers = self.completed(table, row);
+            cells.extend(cells![table, row + 1, &*field.cases[self.cases[row]].id]);
+            cells.extend(answers.iter().map(|&answer| Cell::from(answer)));
+            for scale in &version.bank.design().scales {
+                cells.push(scale.keys.iter().fold(scale.offset, |sum, &(item, key)| sum + key * answers[item]).into());
+            }
+            for known in &self.sample.covariates[row][..self.variables.len()] {
+                cells.push(known.number.map_or((*known.text).into(), Cell::from));
+            }
+        })
+    }
+}
+
+/// Complete interviews drawn from the model, of whom none of the `variables` is known.
+fn prior_rows(bank: &Bank, variables: usize, seed: u64) -> Sample {
+    let (model, mut random) = (bank.model(), stream(seed, u64::MAX));
+    let prior = bank.posterior(&vec![Given::default(); model.covariates.len()], std::iter::empty());
+    let mut answers = Vec::new();
+    for _ in 0..PRIOR_ROWS {
+        let factors = draw_factors(&prior, model.rank(), &mut random);
+        answers.extend(model.items.iter().map(|item| draw_answer(item, factors.as_slice(), &mut random)));
+    }
+    let known: Vec<_> = std::iter::repeat_n(Given::default(), variables).chain([given("0")]).collect();
+    Sample { width: model.items.len(), answers, covariates: vec![known; PRIOR_ROWS] }
+}

@@ -1,0 +1,84 @@
+//! The variables that imputations condition on. One that is left out has its slopes shrunk towards zero.
+
+use crate::error::{Error, Result, listed, quoted};
+use crate::field::{Field, Variable};
+use crate::survey::{Kind, Usage};
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+
+/// Numbers with no more values than this may be mere labels, so each value gets its own effect.
+const MAX_NUMBERED_LEVELS: usize = 8;
+const MAX_LEVELS: usize = 60;
+/// The most effects on one question. Each costs a rarely asked question one of its few answers.
+const MAX_PREDICTORS: usize = 64;
+
+pub(super) struct Conditioned<'a> {
+    pub name: &'a str,
+    pub variable: Variable<'a>,
+    pub usage: Usage,
+    predictors: usize,
+}
+
+/// None if the variable is constant, or is text with too many values.
+fn conditioned<'a>(field: &'a Field, name: &'a str, variable: Variable<'a>) -> Option<Conditioned<'a>> {
+    let (mut levels, mut numeric, mut known) = (FxHashSet::default(), true, 0);
+    for text in field.cases.iter().filter_map(|case| field.value(variable, case)) {
+        numeric &= text.trim().parse().is_ok_and(f64::is_finite);
+        known += 1;
+        if levels.len() <= MAX_LEVELS {
+            levels.insert(text.trim().to_ascii_lowercase());
+        }
+    }
+    let is_choice = matches!(variable, Variable::Question(index) if field.questions[index].is_choice());
+    let (usage, predictors) = match levels.len() {
+        0 | 1 => return None,
+        count if numeric && (count == 2 || (count > MAX_NUMBERED_LEVELS && !is_choice)) => (Usage::Regression, 1),
+        count if count <= MAX_LEVELS && 2 * count <= known => (Usage::Subgroup, count),
+        _ => return None,
+    };
+    Some(Conditioned { name, variable, usage, predictors })
+}
+
+/// The named variables, or else all that are known of everyone. Also returns the names of those that had no room.
+pub(super) fn choose<'a>(field: &'a Field, names: &'a [String]) -> Result<(Vec<Conditioned<'a>>, Vec<&'a str>)> {
+    let survey = &field.versions[0].survey;
+    let mut chosen = Vec::new();
+    for name in names.iter().collect::<IndexSet<_>>() {
+        let variable = field.variable(name)?;
+        // A bank question is in the model already.
+        if !survey.bank.iter().any(|question| question.id == *name) {
+            chosen.push(conditioned(field, name, variable).ok_or_else(|| {
+                Error::Refused(format!(
+                    "the variable {} is the same for everyone, or is text with too many values; leave it out, or group its values",
+                    quoted(name)
+                ))
+            })?);
+        }
+    }
+    // Covariates decided which questions were asked, so they always count.
+    let mut wanted: IndexSet<&str> = survey.covariates.iter().map(|covariate| &*covariate.id).collect();
+    if names.is_empty() {
+        wanted.extend(field.joined.keys().map(String::as_str).chain(["arm"]).chain(field.parameters()));
+        let coded = survey.fixed().filter(|question| !matches!(question.kind, Kind::Text | Kind::Multiple));
+        wanted.extend(coded.filter(|question| question.expect.is_none()).map(|question| &*question.id));
+        wanted.retain(|name| survey.participant_id.as_deref() != Some(name));
+    }
+    let mut room = MAX_PREDICTORS.checked_sub(chosen.iter().map(|one| one.predictors).sum()).ok_or_else(|| {
+        let names = listed(names);
+        Error::Refused(format!(
+            "{names} have more than {MAX_PREDICTORS} values between them; name fewer, or group them"
+        ))
+    })?;
+    let mut left_out = Vec::new();
+    for name in wanted.into_iter().filter(|name| !names.iter().any(|named| named == name)) {
+        match field.variable(name).ok().and_then(|variable| conditioned(field, name, variable)) {
+            Some(one) if one.predictors <= room => {
+                room -= one.predictors;
+                chosen.push(one);
+            }
+            Some(_) => left_out.push(name),
+            None => {}
+        }
+    }
+    Ok((chosen, left_out))
+}

@@ -1,0 +1,153 @@
+//! A report as one self-contained HTML page, with no script. The template escapes all text.
+
+mod chart;
+
+pub use chart::{Chart, Series};
+
+use serde::Serialize;
+
+const OPEN_ROWS: usize = 40;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Page {
+    /// What kind of report it is.
+    pub kind: &'static str,
+    pub title: String,
+    pub sections: Vec<Section>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Section {
+    pub heading: String,
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", content = "of", rename_all = "lowercase")]
+pub enum Block {
+    Lead(String),
+    Text(String),
+    /// Text to be copied.
+    Verbatim(String),
+    /// Large figures, each with its caption.
+    Figures(Vec<(String, String)>),
+    Charts(Vec<Chart>),
+    Table(Table),
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Table {
+    /// If set, the table is folded away under these words.
+    pub summary: Option<String>,
+    /// The name of each colour that its plots use.
+    pub legend: Vec<String>,
+    pub headings: Vec<String>,
+    pub rows: Vec<Vec<Entry>>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(tag = "kind", content = "of", rename_all = "lowercase")]
+pub enum Entry {
+    Text(String),
+    Number(String),
+    /// A number, with a note under it.
+    Noted(String, &'static str),
+    /// A question's id and wording.
+    Name(String, String),
+    Flag(String),
+    /// A number, coloured by a strength from -1 to 1.
+    Heat(String, f64),
+    /// Marks along a line, and the words at its two ends.
+    Marks(Vec<Mark>, [String; 2]),
+    /// Shares of a whole, each with its label.
+    Stack(Vec<(f64, String)>),
+}
+
+/// A point and a range, from 0 to 1 along their line. Either may be missing.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Mark {
+    pub point: Option<f64>,
+    pub range: Option<(f64, f64)>,
+    pub colour: usize,
+    /// Marks on one lane share a line.
+    pub lane: usize,
+    pub title: String,
+}
+
+impl Mark {
+    /// Places `[low, point, high]` on a line between two `ends`. NaN leaves a part out.
+    pub fn between((first, last): (f64, f64), values: [f64; 3], title: String) -> Self {
+        let place = |value: f64| ((value - first) / (last - first)).clamp(0.0, 1.0);
+        let [low, point, high] = values.map(|value| Some(place(value)).filter(|place| place.is_finite()));
+        Self { point, range: low.zip(high), title, ..Self::default() }
+    }
+}
+
+impl Table {
+    pub fn new(headings: &[&str], rows: Vec<Vec<Entry>>) -> Self {
+        Self { headings: headings.iter().map(|&heading| heading.into()).collect(), rows, ..Self::default() }
+    }
+
+    pub fn folded(self, summary: impl Into<String>) -> Self {
+        Self { summary: Some(summary.into()), ..self }
+    }
+
+    pub fn folded_if_long(self) -> Self {
+        let rows = self.rows.len();
+        if rows > OPEN_ROWS { self.folded(format!("Show all {} rows", grouped(rows))) } else { self }
+    }
+}
+
+impl Entry {
+    pub fn question(question: &crate::survey::Question) -> Self {
+        let text = question.text.first();
+        Self::Name(question.id.clone(), if text == question.id { String::new() } else { text.into() })
+    }
+
+    pub fn decimal(value: f64, places: usize) -> Self {
+        Self::Number(decimal(value, places))
+    }
+
+    pub fn percent(share: f64) -> Self {
+        Self::Number(percent(share))
+    }
+
+    pub fn count(count: usize) -> Self {
+        Self::Number(grouped(count))
+    }
+}
+
+impl Page {
+    /// Leaves out a section with nothing in it.
+    pub fn add(&mut self, heading: impl Into<String>, blocks: Vec<Block>) {
+        self.sections.extend((!blocks.is_empty()).then(|| Section { heading: heading.into(), blocks }));
+    }
+
+    pub fn html(&self) -> String {
+        let mut templates = minijinja::Environment::new();
+        templates.set_trim_blocks(true);
+        templates.set_lstrip_blocks(true);
+        templates.add_filter("place", |share: f64| format!("{:.1}%", 100.0 * share));
+        let context = minijinja::context! { page => self, style => include_str!("page.css") };
+        templates.render_named_str("page.html", include_str!("page.html"), context).expect("the template is sound")
+    }
+}
+
+pub fn decimal(value: f64, places: usize) -> String {
+    let rounded = (value * 10f64.powi(places as i32)).round() / 10f64.powi(places as i32) + 0.0;
+    if value.is_finite() { format!("{rounded:.places$}").replace('-', "−") } else { "–".into() }
+}
+
+pub fn percent(share: f64) -> String {
+    if share.is_finite() { decimal(100.0 * share, 0) + "%" } else { "–".into() }
+}
+
+/// 12,345.
+pub fn grouped(count: usize) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}
+
+/// "1 check", "2 checks".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,102 @@
+//! The report's account of the fieldwork: who finished, where others left, and what they skipped.
+
+use super::suspects::median_times;
+use crate::estimate::{Estimate, Group, Toplines};
+use crate::field::{Case, Field};
+use crate::page::{Block, Chart, Entry, Series, Table, counted, decimal, grouped, percent};
+use crate::record::Status;
+use crate::spread::quantile;
+
+fn broke_off(case: &Case) -> bool {
+    !case.finished && !case.screened_out
+}
+
+pub(super) fn median_minutes<'a>(cases: impl Iterator<Item = &'a Case>) -> f64 {
+    let finished = cases.filter(|case| case.finished && !case.screened_out);
+    quantile(&mut finished.filter_map(Case::seconds).collect::<Vec<_>>(), 0.5) / 60.0
+}
+
+pub(super) fn overview(field: &Field, toplines: &Toplines) -> Vec<Block> {
+    let read = Block::Text(format!("This report covers {}.", field.counts));
+    if field.cases.is_empty() {
+        return vec![Block::Lead("There are no interviews to report on yet.".into()), read];
+    }
+    let left = field.cases.iter().filter(|case| broke_off(case)).count();
+    let minutes = median_minutes(field.cases.iter());
+    let mut figures = vec![
+        (grouped(field.cases.len()), "interviews".into()),
+        (percent(1.0 - left as f64 / field.cases.len() as f64), "reached the end".into()),
+    ];
+    figures.extend(minutes.is_finite().then(|| (decimal(minutes, 1), "minutes, at the median".into())));
+    [Block::Figures(figures), read].into_iter().chain(toplines.notes.iter().cloned().map(Block::Text)).collect()
+}
+
+/// The share who have not broken off after each number of questions.
+fn staying<'a>(name: &str, cases: impl Iterator<Item = &'a Case>) -> Series {
+    let (mut left_after, mut all) = (vec![0.0], 0.0);
+    for case in cases {
+        let done = case.log.iter().filter(|seen| seen.status != Status::Shown).count() + case.ratings.len();
+        left_after.resize(left_after.len().max(done + 2), 0.0);
+        left_after[done + 1] += f64::from(broke_off(case));
+        all += 1.0;
+    }
+    let mut left = 0.0;
+    let point = |(questions, leaving): (usize, &f64)| {
+        left += leaving;
+        (questions as f64, 100.0 * (1.0 - left / all))
+    };
+    Series::new(name, left_after.iter().enumerate().map(point))
+}
+
+fn staying_chart(series: &[Series]) -> Block {
+    Block::Charts(vec![Chart::new("Respondents who have not broken off", ["Questions", "Per cent"], series, false)])
+}
+
+pub(super) fn drop_off(field: &Field) -> Vec<Block> {
+    let left = field.cases.iter().filter(|case| broke_off(case)).count();
+    vec![
+        Block::Text(format!(
+            "{} did not reach the end, or had not yet when this was made. People who left before their first answer may have sent nothing.",
+            counted(left, "interview")
+        )),
+        staying_chart(&[staying("", field.cases.iter())]),
+    ]
+}
+
+pub(super) fn arms(field: &Field, groups: &[Group]) -> Vec<Block> {
+    let cases = |group: &'_ Group| group.cases.iter().map(|&(index, _)| &field.cases[index]).collect::<Vec<_>>();
+    let row = |group: &Group| {
+        let cases = cases(group);
+        let left = Estimate::proportion(cases.iter().filter(|case| broke_off(case)).count(), cases.len());
+        vec![
+            Entry::Name(group.level.clone(), String::new()),
+            Entry::count(cases.len()),
+            Entry::Number(format!("{} ({} to {})", percent(left.value), percent(left.low), percent(left.high))),
+            Entry::decimal(median_minutes(cases.into_iter()), 1),
+        ]
+    };
+    let series: Vec<_> = groups.iter().map(|group| staying(&group.level, cases(group).into_iter())).collect();
+    vec![
+        Block::Table(Table::new(
+            &["Arm", "Interviews", "Broke off (95% interval)", "Median minutes"],
+            groups.iter().map(row).collect(),
+        )),
+        staying_chart(&series),
+    ]
+}
+
+pub(super) fn questions(field: &Field) -> Vec<Block> {
+    let mut counts = vec![[0; 4]; field.questions.len()];
+    for case in &field.cases {
+        case.log.iter().for_each(|seen| counts[seen.question as usize][seen.status as usize] += 1);
+    }
+    let row = |((question, counts), ms): ((_, [usize; 4]), f64)| {
+        let shown: usize = counts.iter().sum();
+        let share = |status: Status| Entry::Number(decimal(100.0 * counts[status as usize] as f64 / shown as f64, 1));
+        let shares = [Status::Skipped, Status::DontKnow, Status::Shown].map(share);
+        [&[Entry::question(question), Entry::count(shown)], &shares[..], &[Entry::decimal(ms / 1000.0, 1)]].concat()
+    };
+    let rows = field.questions.iter().zip(counts).zip(median_times(field)).map(row).collect();
+    let headings = ["Question", "Shown", "Skipped, %", "Don't know, %", "Left here, %", "Median seconds"];
+    vec![Block::Table(Table::new(&headings, rows).folded_if_long())]
+}

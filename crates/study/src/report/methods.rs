@@ -1,0 +1,79 @@
+//! A methods paragraph for the researcher to adapt. It states only what the field shows.
+
+use crate::estimate::{Request, Usable};
+use crate::field::Field;
+use crate::page::{Block, counted, grouped};
+use crate::record::Via;
+use crate::spread::quantile;
+
+pub(super) fn paragraph(field: &Field, request: &Request, source: &str) -> Vec<Block> {
+    let (version, counts) = (&field.versions[0], &field.counts);
+    let finished = || field.cases.iter().filter(|case| case.finished && !case.screened_out);
+    let mut said = vec![format!(
+        "We collected {} with askfew {}, not counting {} that we excluded; {} were completed.",
+        counted(field.cases.len(), "interview"),
+        env!("CARGO_PKG_VERSION"),
+        grouped(counts.excluded),
+        grouped(finished().count())
+    )];
+    let median = |vias: &[Via]| {
+        let count = |case: &crate::field::Case| case.log.iter().filter(|seen| vias.contains(&seen.via)).count() as f64;
+        quantile(&mut finished().map(count).collect::<Vec<_>>(), 0.5) as usize
+    };
+    let mut used: Vec<_> = field.cases.iter().filter_map(|case| case.version).collect();
+    used.sort_unstable();
+    used.dedup();
+    let bank = counted(version.survey.bank.len(), "question");
+    if let Some(&fitted) = used.iter().find(|&&index| field.versions[index].is_fitted()) {
+        let design = field.versions[fitted].bank.design();
+        let arms: Vec<_> = design.arms.iter().map(|rule| rule.name()).collect();
+        said.push(format!(
+            "From a bank of {bank}, the median respondent was asked {}, and then {} drawn at random with known probabilities.",
+            median(&[Via::Always, Via::Rule, Via::Random]),
+            median(&[Via::Check])
+        ));
+        said.push(format!(
+            "{} {} rule, under a model with {} (after Zhang, Taylor, Cobb and Sekhon, \"Active matrix factorization for surveys\").",
+            if arms.len() > 1 { "Respondents were randomised to the" } else { "Questions were chosen by the" },
+            arms.join(" or the "),
+            counted(field.versions[fitted].bank.model().rank(), "factor")
+        ));
+        said.extend((fitted == 0 && !source.is_empty()).then(|| source.into()));
+    } else if !version.survey.bank.is_empty() {
+        said.push(format!(
+            "From a bank of {bank}, the median respondent was asked {} at random.",
+            median(&[Via::Check])
+        ));
+    }
+    if used.len() > 1 {
+        said.push(format!("The study ran in {} versions, and each interview was analysed under its own.", used.len()));
+    }
+    let checked = field.cases.iter().filter(|case| Usable::of(case) == Usable::Checked).count();
+    if checked > 0 {
+        said.push(format!(
+            "Means and shares rest on the {} that reached the randomly drawn questions. They use a difference estimator: answers that \
+             were not asked are predicted, and the predictions are corrected by their errors on the randomly drawn questions, weighted by \
+             the inverse of the probability of the draw. The estimates therefore do not depend on the model being right. Intervals are 95%, \
+             from the larger of the sample's and the model's variance, and Wilson intervals for shares.",
+            counted(checked, "interview")
+        ));
+    }
+    said.push(
+        request
+            .weight
+            .as_ref()
+            .map_or("The estimates are unweighted.".into(), |name| format!("They are weighted by {name}.")),
+    );
+    if version.survey.crowd.is_some() {
+        said.push(
+            "Respondents' own suggestions became items that later respondents rated (after Velez, \"Crowdsourced adaptive surveys\"). Items were \
+             drawn adaptively with known probabilities and are ranked by posterior mean. Their means weight each rating by the inverse square \
+             root of its probability, and leave out authors' ratings of their own items."
+                .into(),
+        );
+    }
+    vec![
+        Block::Text("A starting point for a paper. Add how respondents were recruited.".into()),
+        Block::Verbatim(said.join(" ")),
+    ]
+}

@@ -1,0 +1,176 @@
+//! The report's warnings: drift, suspect interviews and order effects.
+
+use super::order::{PERMUTATIONS, PairEffect, PositionEffect, position_effects, previous_effects, runs};
+use super::suspects::{Reason, joined, suspects};
+use crate::estimate::{Estimate, Group};
+use crate::field::Field;
+use crate::page::{Block, Entry, Mark, Table, counted, decimal};
+use crate::spread::{Z, bonferroni};
+use crate::survey::Question;
+
+const SUSPECTS_SHOWN: usize = 200;
+const PAIRS_SHOWN: usize = 40;
+const CHANCE: f64 = 0.05;
+
+/// A plot centred on zero, just wide enough for `reach`.
+fn about_zero(reach: f64, values: [f64; 3], title: String) -> Entry {
+    Entry::Marks(vec![Mark::between((-reach, reach), values, title)], ["lower".into(), "higher".into()])
+}
+
+pub(super) fn drift(field: &Field, everyone: &Group) -> Vec<Block> {
+    let is_modelled =
+        |case: &crate::field::Case| case.version.is_none_or(|version| field.versions[version].is_fitted());
+    if !field.cases.iter().any(is_modelled) {
+        return Vec::new();
+    }
+    let measured =
+        field.questions.iter().zip(&everyone.toplines).filter_map(|(one, topline)| Some((one, topline.drift?)));
+    let mut measured: Vec<_> = measured.collect();
+    if measured.is_empty() {
+        return vec![Block::Text(
+            "There are too few checks so far to tell whether answers have moved away from the model.".into(),
+        )];
+    }
+    let range = |question: &Question| question.span().last().unwrap_or(&1.0) - question.span()[0];
+    let size = |drift: &Estimate| Z * drift.value.abs() / (drift.high - drift.value);
+    measured.sort_by(|a, b| size(&b.1).total_cmp(&size(&a.1)));
+    let reach = measured.iter().map(|(one, drift)| drift.high.max(-drift.low) / range(one)).fold(0.0, f64::max);
+    let bar = bonferroni(measured.len());
+    let row = |&(question, drift): &(&Question, Estimate)| {
+        let [low, value, high] = [drift.low, drift.value, drift.high].map(|value| decimal(value, 2));
+        let figure = format!("{value} ({low} to {high})");
+        vec![
+            Entry::question(question),
+            about_zero(reach * range(question), [drift.low, drift.value, drift.high], figure.clone()),
+            Entry::Number(figure),
+            Entry::Flag(if size(&drift) > bar { "drifted" } else { "" }.into()),
+        ]
+    };
+    let table = |rows: &[_]| {
+        Table::new(
+            &["Question", "Checks against predictions", "Difference (95% interval)", ""],
+            rows.iter().map(row).collect(),
+        )
+    };
+    let (drifted, steady) = measured.split_at(measured.partition_point(|(_, drift)| size(drift) > bar));
+    let mut blocks = vec![Block::Text(match drifted.len() {
+        0 => format!(
+            "The checks agree with the model's predictions, within chance, on all {} with enough checks.",
+            counted(steady.len(), "question")
+        ),
+        count => format!(
+            "On {}, the checks differ from the model's predictions by more than chance. The toplines allow for that. \
+             The exported predictions do not, until the model is refitted and the data imputed.",
+            counted(count, "question")
+        ),
+    })];
+    blocks.extend((!drifted.is_empty()).then(|| Block::Table(table(drifted))));
+    blocks.extend(
+        (!steady.is_empty()).then(|| Block::Table(table(steady).folded("Show the questions that have not drifted"))),
+    );
+    blocks
+}
+
+pub(super) fn suspect_interviews(field: &Field) -> Vec<Block> {
+    let found = suspects(field);
+    let count = |reason: Reason| {
+        let count = found.iter().filter(|(_, reasons)| reasons.contains(&reason)).count();
+        vec![Entry::Name(reason.name().into(), String::new()), Entry::Text(reason.rule().into()), Entry::count(count)]
+    };
+    let text = format!(
+        "{} flagged. They still count in this report. To leave one out of every result, put its id on a line of exclude.csv in the study's folder.",
+        counted(found.len(), "interview")
+    );
+    let mut blocks = vec![
+        Block::Text(text),
+        Block::Table(Table::new(&["Flag", "Rule", "Interviews"], Reason::ALL.map(count).into())),
+    ];
+    let row = |(index, reasons): &(usize, Vec<_>)| {
+        vec![Entry::Text(field.cases[*index].id.to_string()), Entry::Text(joined(reasons))]
+    };
+    let table = Table::new(&["Interview", "Why"], found.iter().take(SUSPECTS_SHOWN).map(row).collect());
+    let summary =
+        if found.len() > SUSPECTS_SHOWN { format!("Show the first {SUSPECTS_SHOWN}") } else { "Show them".into() };
+    blocks.extend((!found.is_empty()).then(|| Block::Table(table.folded(summary))));
+    blocks
+}
+
+pub(super) fn order_effects(field: &Field, seed: u64) -> Vec<Block> {
+    if field.versions.iter().all(|version| version.survey.bank.is_empty()) {
+        return Vec::new();
+    }
+    let runs = runs(field);
+    let mut blocks = positions(field, position_effects(&runs, field.questions.len(), seed));
+    match previous_effects(&runs) {
+        None => blocks.push(Block::Text(
+            "The effect of the previous question can be measured only where chance alone chose it. \
+             For that, give some respondents a random order: arms = [\"adaptive\", \"random\"]."
+                .into(),
+        )),
+        Some((pairs, seen)) => blocks.extend(previous(field, &pairs, seen)),
+    }
+    blocks
+}
+
+fn positions(field: &Field, mut effects: Vec<PositionEffect>) -> Vec<Block> {
+    if effects.is_empty() {
+        return vec![Block::Text(
+            "Too few questions have come in a random order to measure the effect of their position.".into(),
+        )];
+    }
+    effects.sort_by(|a, b| a.p.total_cmp(&b.p));
+    let reach = effects.iter().map(|one| one.effect.abs().max(one.null.1).max(-one.null.0)).fold(0.0, f64::max);
+    let row = |one: &PositionEffect| {
+        let title =
+            format!("{}; by chance {} to {}", decimal(one.effect, 2), decimal(one.null.0, 2), decimal(one.null.1, 2));
+        vec![
+            Entry::question(&field.questions[one.question]),
+            about_zero(reach, [one.null.0, one.effect, one.null.1], title),
+            Entry::decimal(one.effect, 2),
+            Entry::count(one.answers),
+            Entry::Flag(if one.p <= CHANCE { "position effect" } else { "" }.into()),
+        ]
+    };
+    let table = |rows: &[_]| {
+        Table::new(
+            &["Question", "Effect, against chance", "Last less first", "Answers", ""],
+            rows.iter().map(row).collect(),
+        )
+    };
+    let (clear, rest) = effects.split_at(effects.partition_point(|one| one.p <= CHANCE));
+    let mut blocks = vec![Block::Text(format!(
+        "Position changes the answers to {} of the {} tested. An effect is the answer when asked last less the answer when asked first, \
+         in standard deviations, and its bar is the range that {PERMUTATIONS} shuffles gave. Only questions in a random order count.",
+        if clear.is_empty() { "none".into() } else { clear.len().to_string() },
+        counted(effects.len(), "question")
+    ))];
+    blocks.extend((!clear.is_empty()).then(|| Block::Table(table(clear))));
+    blocks.extend(
+        (!rest.is_empty()).then(|| Block::Table(table(rest).folded("Show the questions with no clear effect"))),
+    );
+    blocks
+}
+
+fn previous(field: &Field, pairs: &[PairEffect], seen: usize) -> Vec<Block> {
+    let row = |pair: &PairEffect| {
+        let [question, previous] = [pair.question, pair.previous].map(|index| Entry::question(&field.questions[index]));
+        vec![
+            question,
+            previous,
+            Entry::decimal(pair.effect, 2),
+            Entry::decimal(pair.unshrunk, 2),
+            Entry::count(pair.answers),
+        ]
+    };
+    let mut blocks = vec![Block::Text(format!(
+        "The previous question changes the answer in {} of the {} seen, by a cross-validated lasso.",
+        if pairs.is_empty() { "none".into() } else { pairs.len().to_string() },
+        counted(seen, "pair")
+    ))];
+    let table = Table::new(
+        &["Question", "When it follows", "Effect", "Unshrunk", "Answers"],
+        pairs.iter().take(PAIRS_SHOWN).map(row).collect(),
+    );
+    blocks.extend((!pairs.is_empty()).then_some(Block::Table(table)));
+    blocks
+}

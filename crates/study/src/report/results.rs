@@ -1,0 +1,185 @@
+//! The report's estimates: toplines, subgroups and the crowd's ranking.
+
+use crate::crowd::{Results, Standing, Weighting};
+use crate::estimate::{Estimate, Group, Line, lines};
+use crate::field::Field;
+use crate::page::{Block, Entry, Mark, Table, counted, decimal, grouped, percent};
+use crate::spread::bonferroni;
+use crate::survey::{Kind, Question};
+
+const CROWD_ITEMS_SHOWN: usize = 100;
+
+/// The line that a mean is drawn on.
+struct Axis {
+    ends: (f64, f64),
+    words: [String; 2],
+}
+
+impl Axis {
+    fn of(field: &Field, line: &Line, groups: &[Group]) -> Self {
+        let plain = |ends: (f64, f64)| Self { ends, words: [ends.0, ends.1].map(|end| decimal(end, places(ends))) };
+        let Some(question) = field.questions.get(line.index) else {
+            let bank = &field.versions[0].bank;
+            let scale = &bank.design().scales[line.index - field.questions.len()];
+            let parts = scale.keys.iter().map(|&(item, key)| (&bank.items()[item], key));
+            let [middle, reach] = parts.fold([scale.offset, 0.0], |[middle, reach], (item, key)| {
+                [middle + key * item.unscaled(0.0), reach + key.abs() * item.half_range()]
+            });
+            return plain((middle - reach, middle + reach));
+        };
+        if line.share.is_some() {
+            return Self { ends: (0.0, 1.0), words: ["0%".into(), "100%".into()] };
+        }
+        let means = groups.iter().filter_map(|group| line.of(&group.toplines[line.index]));
+        let values: Vec<_> = match question.is_choice() {
+            true => question.codes.clone(),
+            false => means
+                .flat_map(|mean| [mean.low, mean.value, mean.high])
+                .chain(question.min)
+                .chain(question.max)
+                .collect(),
+        };
+        let ends = values.iter().fold((f64::NAN, f64::NAN), |ends, &value| (ends.0.min(value), ends.1.max(value)));
+        if question.is_choice() {
+            Self { ends, words: [ends.0, ends.1].map(|end| question.label(end)) }
+        } else {
+            plain(ends)
+        }
+    }
+
+    fn mark(&self, estimate: Estimate, name: &str) -> Mark {
+        let title = format!("{name} {} {}", decimal(estimate.value, places(self.ends)), self.interval(estimate));
+        Mark::between(self.ends, [estimate.low, estimate.value, estimate.high], title.trim().into())
+    }
+
+    fn interval(&self, estimate: Estimate) -> String {
+        let [low, high] = [estimate.low, estimate.high].map(|end| decimal(end, places(self.ends)));
+        if estimate.has_interval() { format!("({low} to {high})") } else { String::new() }
+    }
+}
+
+fn places((low, high): (f64, f64)) -> usize {
+    [20.0, 200.0].iter().filter(|&&range| high - low < range).count()
+}
+
+fn name(field: &Field, line: &Line) -> Entry {
+    match (field.questions.get(line.index), line.share) {
+        (None, _) => Entry::Name(line.id.into(), "Scale score".into()),
+        (Some(question), None) => Entry::question(question),
+        (Some(question), Some(place)) => {
+            Entry::Name(question.id.clone(), format!("{} {}", line.text, question.label(question.codes[place])))
+        }
+    }
+}
+
+/// Every mean, and the shares of the questions that have none.
+fn shown(field: &Field) -> Vec<Line<'_>> {
+    let mut shown = lines(field, false);
+    let has_mean: Vec<_> = shown.iter().map(|line| line.index).collect();
+    shown.extend(lines(field, true).into_iter().filter(|line| !has_mean.contains(&line.index)));
+    shown.sort_by_key(|line| line.index);
+    shown
+}
+
+fn stack(question: &Question, shares: &[Estimate]) -> Entry {
+    let part = |(share, &code): (&Estimate, _)| {
+        let interval = format!(" ({} to {})", percent(share.low), percent(share.high));
+        let interval = if share.has_interval() { &*interval } else { "" };
+        (share.value, format!("{}: {}{interval}", question.label(code), percent(share.value)))
+    };
+    Entry::Stack(shares.iter().zip(&question.codes).map(part).collect())
+}
+
+pub(super) fn toplines(field: &Field, everyone: &Group) -> Vec<Block> {
+    let row = |line: &Line| {
+        let (topline, axis) = (&everyone.toplines[line.index], Axis::of(field, line, std::slice::from_ref(everyone)));
+        let (estimate, blank) = (line.of(topline), || Entry::Text(String::new()));
+        let single = field.questions.get(line.index).filter(|question| question.kind == Kind::Single);
+        let figure =
+            |estimate: Estimate| format!("{} {}", decimal(estimate.value, places(axis.ends)), axis.interval(estimate));
+        vec![
+            name(field, line),
+            estimate.map_or_else(blank, |estimate| Entry::Marks(vec![axis.mark(estimate, "")], axis.words.clone())),
+            Entry::Noted(estimate.map(figure).unwrap_or_default(), topline.withheld.map_or("", |why| why.reason())),
+            single
+                .filter(|_| line.share.is_none() && estimate.is_some())
+                .map_or_else(blank, |one| stack(one, &topline.shares)),
+        ]
+    };
+    let rows: Vec<_> = shown(field).iter().map(row).collect();
+    if rows.is_empty() {
+        return Vec::new();
+    }
+    vec![
+        Block::Text(
+            "Estimates for all respondents, asked or not, with 95% intervals. The checks correct them for any error in the model's predictions."
+                .into(),
+        ),
+        Block::Table(Table::new(&["Question", "Mean", "Estimate (95% interval)", "Answers, in per cent"], rows)),
+    ]
+}
+
+/// The groups of one variable side by side.
+pub(super) fn compared(field: &Field, groups: &[Group]) -> Vec<Block> {
+    let lines = shown(field);
+    let bar = bonferroni(lines.len() * groups.len() * (groups.len() - 1) / 2);
+    let row = |line: &Line| {
+        let axis = Axis::of(field, line, groups);
+        let estimates: Vec<_> = groups.iter().map(|group| line.of(&group.toplines[line.index])).collect();
+        let mark = |(lane, estimate): (usize, &Option<Estimate>)| {
+            Some(Mark { lane, colour: lane, ..axis.mark((*estimate)?, &groups[lane].level) })
+        };
+        let known = || estimates.iter().flatten();
+        let differs =
+            known().flat_map(|a| known().map(|b| a.minus(*b))).any(|gap| gap.low > 0.0 && gap.value > bar * gap.se);
+        let mut row = vec![
+            name(field, line),
+            Entry::Marks(estimates.iter().enumerate().filter_map(mark).collect(), axis.words.clone()),
+        ];
+        row.extend(
+            estimates
+                .iter()
+                .map(|estimate| Entry::decimal(estimate.map_or(f64::NAN, |one| one.value), places(axis.ends))),
+        );
+        row.push(Entry::Flag(if differs { "differs" } else { "" }.into()));
+        row
+    };
+    let headings: Vec<_> =
+        ["Question", "Mean"].into_iter().chain(groups.iter().map(|group| &*group.level)).chain([""]).collect();
+    let legend = groups.iter().map(|group| format!("{} ({})", group.level, grouped(group.cases.len()))).collect();
+    vec![
+        Block::Text(
+            "A dot with no bar had too few checks for an interval. A question is marked if two groups differ by more than chance, \
+             allowing for the number of comparisons."
+                .into(),
+        ),
+        Block::Table(Table { legend, ..Table::new(&headings, lines.iter().map(row).collect()) }.folded_if_long()),
+    ]
+}
+
+pub(super) fn ranking(field: &Field, everyone: &Group) -> Vec<Block> {
+    let Some(results) = Results::of(field) else { return Vec::new() };
+    let (crowd, standings) = (results.crowd, results.standings(everyone.weights(field), Weighting::Stabilised));
+    let ends = (crowd.codes[0], crowd.codes[crowd.codes.len() - 1]);
+    let axis = Axis { ends, words: Default::default() };
+    let row = |Standing { item, estimate: found }: &Standing| {
+        let [value, se, low, high] = [found.mean, found.se, found.low, found.high].map(|part| part.unwrap_or(f64::NAN));
+        let estimate = Estimate { value, se, low, high };
+        Some(vec![
+            Entry::Name(format!("{}. {}", found.rank?, item.text), String::new()),
+            Entry::Marks(vec![axis.mark(estimate, "")], [ends.0, ends.1].map(|end| end.to_string())),
+            Entry::Noted(format!("{} {}", decimal(value, 2), axis.interval(estimate)), ""),
+            Entry::percent(found.top_chance.unwrap_or(f64::NAN)),
+            Entry::count(found.ratings),
+        ])
+    };
+    let rows: Vec<_> = standings.iter().filter_map(row).collect();
+    let text = format!(
+        "{}, rated by {}. They are ranked by posterior mean, which holds back an item with few ratings.",
+        counted(rows.len(), "item"),
+        counted(results.raters(), "respondent")
+    );
+    let headings =
+        ["Item", "Mean rating", "Estimate (95% interval)", &format!("Chance of top {}", crowd.top), "Ratings"];
+    vec![Block::Text(text), Block::Table(Table::new(&headings, rows.into_iter().take(CROWD_ITEMS_SHOWN).collect()))]
+}

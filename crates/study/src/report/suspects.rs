@@ -1,0 +1,122 @@
+//! Interviews that the researcher may want to exclude. Nothing is excluded for them.
+
+use crate::cells;
+use crate::field::{Case, Field, Seen};
+use crate::record::Status;
+use crate::sheet::Sheet;
+use crate::spread::quantile;
+use rustc_hash::FxHashMap;
+
+/// A speeder takes less than this share of the usual time for the same questions.
+const SPEEDING: f64 = 1.0 / 3.0;
+const MIN_TIMED: usize = 3;
+/// A straight line is this many answers, all in one place, on scales with at least `MIN_POINTS` points.
+const MIN_LINE: usize = 6;
+const MIN_POINTS: usize = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reason {
+    Speeder,
+    StraightLiner,
+    FailedAttentionCheck,
+    RepeatedParticipant,
+}
+
+impl Reason {
+    pub const ALL: [Self; 4] =
+        [Self::Speeder, Self::StraightLiner, Self::FailedAttentionCheck, Self::RepeatedParticipant];
+
+    pub fn name(self) -> &'static str {
+        ["speeder", "straight-liner", "failed attention check", "repeated participant id"][self as usize]
+    }
+
+    pub(super) fn rule(self) -> &'static str {
+        [
+            "Took under a third of the median time for the same questions",
+            "Gave the same answer to all of six or more scales with four or more points",
+            "Did not give the expected answer to a question that has one",
+            "Shares a participant id with an interview that came earlier or got further",
+        ][self as usize]
+    }
+}
+
+/// Each question's median time in milliseconds, or NaN.
+pub(super) fn median_times(field: &Field) -> Vec<f64> {
+    let mut times = vec![Vec::new(); field.questions.len()];
+    for seen in field.cases.iter().flat_map(|case| &case.log).filter(|seen| seen.status != Status::Shown) {
+        times[seen.question as usize].extend(seen.ms.map(f64::from));
+    }
+    times.iter_mut().map(|times| quantile(times, 0.5)).collect()
+}
+
+fn is_speeder(case: &Case, medians: &[f64]) -> bool {
+    let timed =
+        || case.log.iter().filter(|seen| seen.status != Status::Shown).filter_map(|seen| Some((seen.ms?, seen)));
+    let (own, usual) = timed()
+        .fold((0.0, 0.0), |(own, usual), (ms, seen)| (own + f64::from(ms), usual + medians[seen.question as usize]));
+    timed().count() >= MIN_TIMED && own < SPEEDING * usual
+}
+
+fn is_straight_liner(field: &Field, case: &Case) -> bool {
+    let place = |seen: &Seen| {
+        let (codes, code) = (&field.questions[seen.question as usize].codes, seen.code()?);
+        codes.iter().position(|&other| other == code).filter(|_| codes.len() >= MIN_POINTS)
+    };
+    let places: Vec<_> = case.bank_log().filter_map(place).collect();
+    places.len() >= MIN_LINE && places.iter().all(|&place| place == places[0])
+}
+
+fn failed_attention(field: &Field, case: &Case) -> bool {
+    let expected = |seen: &Seen| {
+        let version = case.version?;
+        field.versions[version].questions[field.place(version, seen.question as usize)?].expect
+    };
+    case.log
+        .iter()
+        .any(|seen| seen.status != Status::Shown && expected(seen).is_some_and(|code| seen.code() != Some(code)))
+}
+
+/// All but one interview of each participant: the first that finished, or else the first.
+fn repeats(field: &Field) -> Vec<bool> {
+    let mut repeated = vec![false; field.cases.len()];
+    let name = field.versions.iter().find_map(|version| version.survey.participant_id.as_deref());
+    let Some(variable) = name.and_then(|name| field.recorded(name)) else { return repeated };
+    let mut kept = FxHashMap::<String, usize>::default();
+    for (index, case) in field.cases.iter().enumerate() {
+        let Some(id) = field.value(variable, case) else { continue };
+        let first = kept.entry(id.trim().to_lowercase()).or_insert(index);
+        if case.finished && !field.cases[*first].finished {
+            repeated[std::mem::replace(first, index)] = true;
+        } else {
+            repeated[index] = *first != index;
+        }
+    }
+    repeated
+}
+
+/// Indices into the field's cases, each with its reasons.
+pub fn suspects(field: &Field) -> Vec<(usize, Vec<Reason>)> {
+    let (medians, repeated) = (median_times(field), repeats(field));
+    let reasons = |(index, case): (usize, &Case)| {
+        let found = [
+            is_speeder(case, &medians),
+            is_straight_liner(field, case),
+            failed_attention(field, case),
+            repeated[index],
+        ];
+        found
+            .contains(&true)
+            .then(|| (index, Reason::ALL.into_iter().filter(|&reason| found[reason as usize]).collect()))
+    };
+    field.cases.iter().enumerate().filter_map(reasons).collect()
+}
+
+pub(super) fn joined(reasons: &[Reason]) -> String {
+    reasons.iter().map(|reason| reason.name()).collect::<Vec<_>>().join("; ")
+}
+
+/// Lines that exclude.csv takes as they are.
+pub fn suspects_sheet<'a>(field: &'a Field, suspects: &[(usize, Vec<Reason>)]) -> Sheet<'a> {
+    let row = |(index, reasons): &(usize, Vec<_>)| cells![&*field.cases[*index].id, joined(reasons)].into();
+    Sheet::of_rows(&["interview_id", "reason"], suspects.iter().map(row).collect())
+}

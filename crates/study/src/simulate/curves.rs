@@ -1,0 +1,126 @@
+//! Error by length.
+
+use super::Kept;
+use super::folds::{FOLDS, Folds, Subject, gather};
+use super::metrics::Errors;
+use super::player::Player;
+use crate::fit::Progress;
+use askfew_engine::{Design, Model, Rule, stream};
+use rand::seq::SliceRandom;
+
+const HIDDEN_SHARE: f64 = 0.2;
+/// No short survey is longer.
+const MAX_LENGTH: usize = 120;
+
+/// Which answers are hidden, to be predicted from the rest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Holdout {
+    /// A random fifth of each respondent's.
+    Sparse,
+    /// Each question in turn.
+    Question,
+    /// Each fifth of the questions in turn.
+    Folds,
+}
+
+#[derive(Debug, Clone)]
+pub struct Curve {
+    /// A rule's name, or "paper".
+    pub strategy: &'static str,
+    pub points: Vec<(usize, Errors)>,
+}
+
+impl Holdout {
+    pub(super) fn masks(self, folds: &Folds, subject: Subject) -> Vec<Vec<usize>> {
+        let mut answered: Vec<_> = folds.pilot.answered(subject.row).map(|(item, _)| item).collect();
+        match self {
+            Self::Sparse => {
+                answered.shuffle(&mut stream(!folds.seed, subject.row as u64));
+                answered.truncate(((HIDDEN_SHARE * answered.len() as f64).round() as usize).max(1));
+                vec![answered]
+            }
+            Self::Question => answered.into_iter().map(|item| vec![item]).collect(),
+            Self::Folds => {
+                let (mut places, mut masks): (Vec<_>, _) = ((0..folds.items().len()).collect(), vec![vec![]; FOLDS]);
+                places.shuffle(&mut stream(folds.seed, 1));
+                answered.into_iter().for_each(|item| masks[places[item] % FOLDS].push(item));
+                masks
+            }
+        }
+    }
+}
+
+/// Every length while they are short, then ever fewer, and always `wanted` and `longest`.
+fn grid(longest: usize, wanted: usize) -> Vec<usize> {
+    let spacing =
+        |length: usize| [(12, 1), (24, 2), (60, 5)].iter().find(|(end, _)| length <= *end).map_or(10, |at| at.1);
+    (0..=longest).filter(|&length| length % spacing(length) == 0 || length == wanted || length == longest).collect()
+}
+
+fn under(folds: &Folds, rule: Rule) -> Design {
+    Design { arms: vec![rule], ..folds.design.clone() }
+}
+
+/// The rule that the survey uses, or the first of its arms that adapts.
+pub(super) fn own_design(folds: &Folds) -> Design {
+    let adaptive = folds.design.arms.iter().find(|rule| !matches!(rule, Rule::Random | Rule::Fixed));
+    under(folds, *adaptive.unwrap_or(&folds.design.arms[0]))
+}
+
+pub(super) fn kept(folds: &Folds, wanted: Option<usize>) -> Vec<Kept> {
+    let wanted = wanted.unwrap_or(folds.design.length);
+    let lengths = grid(folds.open().min(MAX_LENGTH.max(wanted)), wanted);
+    let subjects = folds.affordable(lengths[lengths.len() - 1]);
+    // The last sum is the error before any answer.
+    let errors = |design: &Design| {
+        let player = Player::new(folds, &folds.models, design, lengths.clone());
+        let visit = |sums: &mut Vec<f64>, subject| {
+            let paths = player.paths(subject, &[]).into_iter().chain([Vec::new()]);
+            sums.iter_mut().zip(paths).for_each(|(sum, steps)| *sum += player.whole_error(subject, &steps));
+        };
+        let merge =
+            |sums: &mut Vec<f64>, parts: Vec<f64>| sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
+        gather(subjects, vec![0.0; lengths.len() + 1], visit, merge)
+    };
+    let (own, random) = (errors(&own_design(folds)), errors(&under(folds, Rule::Random)));
+    let answers: usize = subjects.iter().map(|subject| folds.pilot.answered(subject.row).count()).sum();
+    let point = |(place, &length): (usize, &usize)| Kept {
+        length,
+        error: own[place] / answers as f64,
+        share: 1.0 - own[place] / own[lengths.len()],
+        share_at_random: 1.0 - random[place] / own[lengths.len()],
+    };
+    lengths.iter().enumerate().map(point).collect()
+}
+
+/// The error on hidden answers under each strategy: the survey's own, then random order, then the others.
+pub(super) fn curves(folds: &Folds, holdout: Holdout, chosen: usize, progress: Progress) -> Vec<Curve> {
+    let own = own_design(folds);
+    let others = [Rule::Adaptive, Rule::Fixed, Rule::AOptimal, Rule::DOptimal, Rule::EOptimal, Rule::Fisher];
+    let rules = [Rule::Random].into_iter().chain(others.into_iter().filter(|&rule| rule != own.arms[0]));
+    let mut strategies = vec![(own.arms[0].name(), own.clone(), &folds.models)];
+    strategies.extend(rules.map(|rule| (rule.name(), under(folds, rule), &folds.models)));
+    strategies.push(("paper", Design { same_order: true, ..under(folds, Rule::AOptimal) }, &folds.paper_models));
+
+    let longest = folds.open().min(chosen.max(20));
+    let passes = [1, longest + 2, FOLDS + 1][holdout as usize];
+    let subjects = folds.affordable(2 * longest * passes);
+    let curve = |(index, (strategy, design, models)): (usize, &(&'static str, Design, &Vec<Model>))| {
+        progress(index as f64 / strategies.len() as f64);
+        // Random order goes further, to show how many questions it needs to catch up.
+        let longest = if index == 1 { folds.open().min(3 * longest) } else { longest };
+        let player = Player::new(folds, models, design, grid(longest, chosen));
+        let visit = |errors: &mut Vec<Errors>, subject: Subject| {
+            let (items, answers, mut space) =
+                (player.bank(subject).items(), folds.pilot.row(subject.row), Default::default());
+            player.hide(subject, holdout.masks(folds, subject), |place, item, belief| {
+                errors[place].add(&items[item], belief, answers[item], &mut space)
+            });
+        };
+        let merge =
+            |all: &mut Vec<Errors>, parts: Vec<_>| all.iter_mut().zip(parts).for_each(|(sum, part)| sum.merge(part));
+        let errors = gather(subjects, vec![Errors::default(); player.lengths.len()], visit, merge);
+        Curve { strategy, points: player.lengths.iter().copied().zip(errors).collect() }
+    };
+    strategies.iter().enumerate().map(curve).collect()
+}

@@ -1,0 +1,122 @@
+//! Cross-fitting: each fifth of the pilot is played against a model fitted to the rest.
+
+use super::Settings;
+use crate::error::{Error, Result};
+use crate::fit::{MIN_ROWS, Options, Progress, fit};
+use crate::sample::Sample;
+use crate::survey::{Fitting, Method, Survey};
+use askfew_engine::{Design, Item, Model, stream};
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+
+pub const FOLDS: usize = 5;
+/// More answers than this hardly improve a model, and only slow the report.
+const TRAINING_ANSWERS: usize = 200_000;
+const MIN_TRAINING_ROWS: usize = 2000;
+const MAX_SUBJECTS: usize = 4000;
+/// Roughly the multiplications that one pass over the subjects may take.
+const PASS_BUDGET: usize = 1_000_000_000;
+const MIN_SUBJECTS: usize = 250;
+
+/// A respondent who is scored.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Subject {
+    pub row: usize,
+    pub fold: usize,
+}
+
+pub(super) struct Folds<'a> {
+    pub survey: &'a Survey,
+    pub pilot: &'a Sample,
+    /// The survey's design, with no checks and no early stop.
+    pub design: Design,
+    pub models: Vec<Model>,
+    /// The same folds fitted as Zhang et al. do.
+    pub paper_models: Vec<Model>,
+    /// In random order, so that any prefix is a fair sample.
+    pub subjects: Vec<Subject>,
+    pub pilot_rows: usize,
+    pub training_rows: usize,
+    pub seed: u64,
+}
+
+impl<'a> Folds<'a> {
+    pub fn new(survey: &'a Survey, pilot: &'a Sample, settings: &Settings, progress: Progress) -> Result<Self> {
+        let mut rows: Vec<_> = (0..pilot.len()).filter(|&row| pilot.answered(row).nth(1).is_some()).collect();
+        if rows.len() < 2 * MIN_ROWS {
+            return Err(Error::Refused(format!(
+                "the pilot is too small to simulate: {} respondents answered two or more questions, and it takes at least {}. Aim for 200 or more",
+                rows.len(),
+                2 * MIN_ROWS
+            )));
+        }
+        rows.shuffle(&mut stream(settings.seed, 0));
+        let answers: usize = rows.iter().map(|&row| pilot.answered(row).count()).sum();
+        let most = (TRAINING_ANSWERS * rows.len() / answers).max(MIN_TRAINING_ROWS);
+        let paper = Survey {
+            model: Fitting { method: Method::SoftImpute, noise: Some(1.0), ..Fitting::default() },
+            covariates: Vec::new(),
+            ..survey.clone()
+        };
+        let (mut models, mut paper_models, mut training_rows) = (Vec::new(), Vec::new(), 0);
+        for fold in 0..FOLDS {
+            // Each fit starts at another row, so that those of a large pilot overlap little.
+            let places = (0..rows.len()).map(|place| (place + fold * rows.len() / FOLDS) % rows.len());
+            let training: Vec<_> = places.filter(|place| place % FOLDS != fold).take(most).map(|at| rows[at]).collect();
+            let (sample, options) = (pilot.select(&training), Options { seed: settings.seed, ..Options::default() });
+            let progress = |done| progress((fold as f64 + done) / FOLDS as f64);
+            models.push(fit(survey, &sample, Options { rank: settings.rank, progress: &progress, ..options })?.model);
+            paper_models.push(fit(&paper, &sample, options)?.model);
+            training_rows = training.len();
+        }
+        let subject = |(place, &row): (usize, &usize)| Subject { row, fold: place % FOLDS };
+        let mut folds = Self {
+            survey,
+            pilot,
+            design: Design { checks: 0, stop_at: 0.0, ..crate::version::design(survey) },
+            models,
+            paper_models,
+            subjects: rows.iter().enumerate().take(MAX_SUBJECTS).map(subject).collect(),
+            pilot_rows: rows.len(),
+            training_rows,
+            seed: settings.seed,
+        };
+        folds.subjects.truncate(folds.affordable(5).len());
+        Ok(folds)
+    }
+
+    /// Every fold's items have these codes.
+    pub fn items(&self) -> &[Item] {
+        &self.models[0].items
+    }
+
+    /// The number of questions that the rule can pick.
+    pub fn open(&self) -> usize {
+        self.design.terms.iter().filter(|term| !term.always).count()
+    }
+
+    /// As many subjects as can each be played for this many steps in good time.
+    pub fn affordable(&self, steps: usize) -> &[Subject] {
+        let rank = self.models[0].rank();
+        let step = self.items().len() * (rank * rank + 150);
+        &self.subjects[..(PASS_BUDGET / (step * steps.max(1))).max(MIN_SUBJECTS).min(self.subjects.len())]
+    }
+}
+
+/// Adds up what `visit` finds for each subject, in an order that the number of threads does not change.
+pub(super) fn gather<T: Clone + Send + Sync>(
+    subjects: &[Subject],
+    empty: T,
+    visit: impl Fn(&mut T, Subject) + Sync,
+    merge: impl Fn(&mut T, T),
+) -> T {
+    let part = |subjects: &[Subject]| {
+        let mut found = empty.clone();
+        subjects.iter().for_each(|&subject| visit(&mut found, subject));
+        found
+    };
+    let parts: Vec<_> = subjects.par_chunks(subjects.len().div_ceil(16).max(1)).map(part).collect();
+    let mut total = empty;
+    parts.into_iter().for_each(|part| merge(&mut total, part));
+    total
+}
