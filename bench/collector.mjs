@@ -1,34 +1,10 @@
 // Each route under wrk with 200 connections, beside the same server's health route. Every submission is a
 // new ten-question interview, and the server is killed outright before they are counted.
-import { spawn } from 'node:child_process';
-import { createHash } from 'node:crypto';
-import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { createInterface } from 'node:readline';
 import { ASKFEW, enterScratch, measure, peakMegabytes, printTable, writePilot } from './processes.mjs';
+import { hash, serve, whole, wrk } from './serving.mjs';
 
-const [ROUNDS, SECONDS, KEYS] = [3, 8, 400_000];
-const TOKEN = 'a-token-for-the-benchmark';
-const hash = (text) => createHash('sha256').update(text).digest('hex').slice(0, 32);
-const whole = (number) => Math.round(number).toLocaleString('en');
-
-async function serve(database) {
-  const env = { ...process.env, ASKFEW_TOKEN: TOKEN, ASKFEW_DATABASE: database };
-  const child = spawn(ASKFEW, ['serve', 'study', '--port', '0'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
-  process.on('exit', () => child.kill());
-  const [line] = await once(createInterface(child.stdout), 'line');
-  const url = line.match(/http\S+/)[0];
-  const admin = (path) => fetch(`${url}api/admin/${path}`, { headers: { authorization: `Bearer ${TOKEN}` } });
-  const kill = () => child.kill('SIGKILL') && once(child, 'exit');
-  return { url, admin, kill, pid: child.pid };
-}
-
-async function wrk(url, seconds, ...options) {
-  const { printed } = await measure('wrk', '-t1', '-c200', `-d${seconds}s`, '--latency', ...options, url);
-  if (/Non-2xx|Socket errors/.test(printed)) throw new Error(printed);
-  const figure = (pattern) => printed.match(pattern)[1];
-  return { count: +figure(/(\d+) requests in/), rate: +figure(/Requests\/sec:\s+(\S+)/), slowest: figure(/99%\s+(\S+)/) };
-}
+const [CONNECTIONS, ROUNDS, SECONDS, KEYS] = [200, 3, 8, 400_000];
 
 function submissions(round) {
   const keys = Array.from({ length: KEYS }, (_, index) => hash(`${round} ${index}`));
@@ -59,19 +35,20 @@ const [routes, totals] = [[], []];
 for (const [name, database] of Object.entries(databases)) {
   let server = await serve(database);
   const add = (work, { rate, slowest }) => routes.push([work, whole(rate), slowest, whole(peakMegabytes(server.pid))]);
-  for (const path of name === 'SQLite' ? ['api/health', '', 'survey.json', 'askfew.wasm', 'api/status'] : []) {
-    add(`\`GET /${path}\``, await wrk(server.url + path, 2, '-H', 'accept-encoding: gzip'));
+  const { version } = await server.call('survey.json');
+  for (const path of name === 'SQLite' ? ['api/health', '', 'survey.json', 'askfew.wasm', `versions/${version}.json`, 'api/status'] : []) {
+    add(`\`GET /${path.replace(version, 'ID')}\``, await wrk(server.url + path, CONNECTIONS, 2));
   }
   let acknowledged = 0;
   for (let round = 1; round <= ROUNDS; round++) {
-    const result = await wrk(`${server.url}api/interviews`, SECONDS, ...submissions(round));
+    const result = await wrk(`${server.url}api/interviews`, CONNECTIONS, SECONDS, ...submissions(round));
     acknowledged += result.count;
     add(`\`POST /api/interviews\`, ${name}, until ${whole(acknowledged)} records`, result);
   }
   await server.kill();
   server = await serve(database);
   const started = performance.now();
-  const { finished } = await (await server.admin('progress')).json();
+  const { finished } = await server.call('api/admin/progress');
   totals.push([name, whole(acknowledged), whole(finished), `${((performance.now() - started) / 1000).toFixed(2)} s`]);
   await server.kill();
   if (finished < acknowledged) throw new Error(`${name} lost records`);

@@ -150,7 +150,10 @@ fn moving_loses_nothing_and_can_catch_up() {
         load(&[&server], 0..100, 0, || ());
         scratch.write("weights.csv", format!("interview_id,weight\n{},1.5\n{},2\n", id(1), id(2)));
         scratch.run("import study weights.csv");
+        server.admin("PUT", "/closed", "false");
         scratch.run(&format!("move study --to {target}"));
+        scratch.write("weights.csv", format!("interview_id,weight\n{},0.5\n", id(1)));
+        scratch.run("import study weights.csv");
         server.admin("PUT", "/closed", "true");
         load(&[&server], 100..110, 0, || ());
         scratch.run(&format!("erase study {}", id(2)));

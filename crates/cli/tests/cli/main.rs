@@ -2,6 +2,7 @@
 
 mod collector;
 mod crowd;
+mod docs;
 mod durability;
 mod exports;
 mod import;

@@ -21,9 +21,7 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderValue, header};
 use axum::middleware::from_fn_with_state;
 use axum::routing::{get, post};
-
 use std::collections::HashMap;
-
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
 use tower_http::cors::{AllowHeaders, Any, CorsLayer};

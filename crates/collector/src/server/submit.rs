@@ -4,7 +4,6 @@ use askfew_study::record::Record;
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::State;
-
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};

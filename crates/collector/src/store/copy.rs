@@ -6,9 +6,19 @@ use sqlx::{AssertSqlSafe, Column, Row};
 
 const ROWS_PER_STATEMENT: usize = 32;
 
+/// Most tables only grow. In these a row can change between one copy and the next.
+fn on_conflict(table: &str) -> &'static str {
+    match table {
+        "attributes" => "(variable, id, name) DO UPDATE SET value = excluded.value",
+        "settings" => "(name) DO UPDATE SET value = excluded.value",
+        "crowd_ratings" => "(interview, item) DO UPDATE SET value = excluded.value, chance = excluded.chance",
+        _ => "DO NOTHING",
+    }
+}
+
 impl Store {
-    /// Copies everything as of one moment, while collectors go on writing. Rows that `target` has already
-    /// are left alone, so a copy can be repeated to catch up. Returns the number of records there.
+    /// Copies everything as of one moment, while collectors go on writing. Nothing that `target` has already
+    /// is doubled, so a copy can be repeated to catch up. Returns the number of records there.
     pub async fn copy_to(&self, target: &Store) -> Result<i64> {
         let (mut from, mut to) = (self.pool.begin().await?, target.pool.begin().await?);
         if !self.is_sqlite {
@@ -28,8 +38,9 @@ impl Store {
                 let columns = rows[0].columns();
                 let names = columns.iter().map(|column| format!("\"{}\"", column.name())).collect::<Vec<_>>().join(",");
                 let sql = format!(
-                    "INSERT INTO {table} ({names}) VALUES {} ON CONFLICT DO NOTHING",
-                    placeholders(rows.len(), columns.len())
+                    "INSERT INTO {table} ({names}) VALUES {} ON CONFLICT {}",
+                    placeholders(rows.len(), columns.len()),
+                    on_conflict(table)
                 );
                 let mut query = sqlx::query(AssertSqlSafe(sql));
                 for (row, column) in rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column))) {
