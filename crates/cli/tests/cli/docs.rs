@@ -76,9 +76,11 @@ fn the_examples_run() {
 fn every_command_and_flag_that_is_named_exists() {
     let commands = commands("");
     for (path, page) in pages() {
-        let scripts = blocks(&page).filter(|(words, _)| words.first() == Some(&"sh")).flat_map(|(_, text)| text.lines());
+        let scripts =
+            blocks(&page).filter(|(words, _)| words.first() == Some(&"sh")).flat_map(|(_, text)| text.lines());
         let spans = prose(&page).flat_map(|text| text.split('`').skip(1).step_by(2));
-        for line in scripts.chain(spans).filter_map(|line| line.split(['#', '&', '|']).next()?.strip_prefix("askfew ")) {
+        for line in scripts.chain(spans).filter_map(|line| line.split(['#', '&', '|']).next()?.strip_prefix("askfew "))
+        {
             // A placeholder, or one of the program's own flags.
             if !line.starts_with(char::is_lowercase) {
                 continue;
@@ -100,7 +102,11 @@ fn the_reference_has_every_command_and_flag() {
         let section = sections.iter().find(|section| section.starts_with(&format!("{name}\n"))).or(section);
         let section = section.unwrap_or_else(|| panic!("docs/commands.md lacks `askfew {name}`"));
         let documented = [flags(sections[0]), flags(section)].concat();
-        for flag in help.lines().filter(|line| line.trim_start().starts_with('-')).flat_map(|line| flags(line).into_iter().next()) {
+        for flag in help
+            .lines()
+            .filter(|line| line.trim_start().starts_with('-'))
+            .flat_map(|line| flags(line).into_iter().next())
+        {
             assert!(documented.contains(&flag), "docs/commands.md lacks `askfew {name} {flag}`");
         }
     }
@@ -109,7 +115,8 @@ fn the_reference_has_every_command_and_flag() {
 #[test]
 fn links_lead_to_files() {
     for (path, page) in pages() {
-        let targets = prose(&page).flat_map(|text| text.split("](").skip(1)).filter_map(|rest| rest.split([')', '#']).next());
+        let targets =
+            prose(&page).flat_map(|text| text.split("](").skip(1)).filter_map(|rest| rest.split([')', '#']).next());
         for target in targets.filter(|target| !target.contains(':')) {
             assert!(path.parent().unwrap_or(Path::new(".")).join(target).exists(), "{}: {target}", path.display());
         }

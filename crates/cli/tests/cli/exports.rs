@@ -297,6 +297,7 @@ fn ways_of_writing_an_answer() {
     assert_same(pilot.plain("", |code| format!("{code} - {}", label(code))));
     assert_same(pilot.plain("Don't know (9)", |code| format!("{} ({code})", label(code))));
     assert_same(pilot.plain("", |code| ["Not at all - 1", "2", "3", "4", "5 = Very much"][code - 1].into()));
+    assert_same(pilot.plain("", |code| ["Njet", "2", "3", "4", "Da"][code - 1].into()));
     assert_same(pilot.plain("", |code| "１２３４５".chars().nth(code - 1).unwrap().into()));
     let turn = std::cell::Cell::new(0);
     let untidy = |code| match turn.replace(turn.get() + 1) % 7 {

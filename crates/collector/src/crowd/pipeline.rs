@@ -118,11 +118,15 @@ impl Pipeline {
             return Draft::Rejected("it is not words");
         }
         let question = self.crowd.open.iter().find(|open| open.id == question);
-        let mut doubts = Vec::from_iter(screen::is_code(&text).then(|| "it does not read as plain words".into()));
+        let planted = screen::is_planted(&text).then_some("it reads as markup, an order or an advertisement");
+        let mut doubts = Vec::from_iter(planted.map(String::from));
         let wording = match self.by_chat(&text, question, prompt, bank, &mut doubts) {
             Some(None) => return Draft::Rejected("the chat model found it irrelevant"),
             Some(wording) => wording,
-            None => self.in_own_words(&text, question, bank, &mut doubts),
+            None => match planted {
+                Some(reason) => return Draft::Unfit { text, reason },
+                None => self.in_own_words(&text, question, bank, &mut doubts),
+            },
         };
         let Some(wording) = wording else {
             return Draft::Rejected(if self.crowd.mode == Mode::Topic {

@@ -161,8 +161,8 @@ impl Readers {
         })
     }
 
-    /// Whether each claim follows from the other. Without a model to say so, they do not.
-    pub fn equivalent(&self, a: &str, b: &str) -> Result<bool, Outage> {
+    /// Whether each claim follows from the other, at these odds. Without a model to say so, they do not.
+    pub fn equivalent(&self, a: &str, b: &str, least_odds: f32) -> Result<bool, Outage> {
         let Some(classifier) = self.entailment.as_ref().map_err(Outage::clone)? else { return Ok(false) };
         let follows = |premise: &str, conclusion: &str| {
             let sentence = |claim: &str| format!("{}.", claim.trim_end_matches('.'));
@@ -174,7 +174,7 @@ impl Readers {
                     .map(|(_, logit)| logit.exp())
                     .sum::<f32>()
             };
-            Ok(odds(true) > 4.0 * odds(false))
+            Ok(odds(true) > least_odds * odds(false))
         };
         Ok(follows(a, b)? && follows(b, a)?)
     }

@@ -13,6 +13,10 @@ const STEM_ALLOWANCE: f32 = 0.15;
 const LEFTOVER_ALLOWANCE: f32 = 0.15;
 /// Claims further apart than this are not worth the entailment model's time.
 const CLAIM_COSINE: f32 = 0.7;
+/// The odds of entailment at which claims merge.
+const ODDS: f32 = 9.0;
+/// Where one has a word in place of the other's, the model takes "fines" for "fees" at lower odds than these.
+const REWORDED_ODDS: f32 = 100.0;
 
 /// The closest items with their cosines, best first. Without embeddings, closeness is shared letters.
 pub fn nearest(readers: &Readers, text: &str, bank: &[&str]) -> Result<Vec<(usize, Option<f32>)>, Outage> {
@@ -69,8 +73,8 @@ fn same_claim(readers: &Readers, wording: &str, bank: &[&str]) -> Result<Option<
     }
     for (at, cosine) in nearest(readers, wording, bank)? {
         let near = cosine.is_none_or(|cosine| cosine >= CLAIM_COSINE);
-        let alike = || leftovers_agree(readers, &Phrase::new(wording), &Phrase::new(bank[at]));
-        if near && !claim::differ(wording, bank[at]) && alike()? && readers.equivalent(wording, bank[at])? {
+        let odds = if Phrase::new(wording).leftovers(&Phrase::new(bank[at])).is_some() { REWORDED_ODDS } else { ODDS };
+        if near && !claim::differ(wording, bank[at]) && readers.equivalent(wording, bank[at], odds)? {
             return Ok(Some((at, "each follows from the other".into())));
         }
     }

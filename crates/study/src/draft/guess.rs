@@ -1,8 +1,8 @@
-//! Orders unknown labels by how their respondents answered everything else (reciprocal averaging).
+//! Orders unknown labels by how their respondents answered everything else.
 
 use super::labels::wordings;
 use super::vocabulary::{ordered, sound_graded};
-use super::{Plan, Role, Scale};
+use super::{Plan, Role, Scale, seriation};
 use crate::survey::Usage;
 use crate::table::words::plain;
 use std::collections::BTreeMap;
@@ -114,7 +114,7 @@ fn lone_labelled(plans: &[Plan]) -> Vec<usize> {
     if lone.len() * 2 < scales.len() { lone } else { Vec::new() }
 }
 
-/// The columns, and each row's place on their strongest common dimension.
+/// The columns, and each row's place on their strongest common dimension, by reciprocal averaging.
 struct Scaling {
     columns: BTreeMap<usize, Coded>,
     scores: Vec<f64>,
@@ -157,16 +157,17 @@ impl Scaling {
         (explained > chance + MIN_EXPLAINED * rows as f64).then_some(means)
     }
 
-    /// The value of each of the categories that these columns share.
-    fn shared(&self, indices: &[usize]) -> Vec<f64> {
-        let mut values = vec![0.0; self.columns[&indices[0]].categories];
-        for &index in indices {
-            let means = self.columns[&index].quantify(&self.without(index)).0;
-            // A reversed question runs the other way.
-            let sign = values.iter().zip(&means).map(|(a, b)| a * b).sum::<f64>().signum();
-            values.iter_mut().zip(&means).for_each(|(total, mean)| *total += sign * mean);
+    /// These columns' categories from one end of their scale to the other.
+    fn order(&self, indices: &[usize]) -> Vec<usize> {
+        let first = &self.columns[&indices[0]];
+        if indices.len() > 1 {
+            let cells: Vec<_> = indices.iter().map(|index| &self.columns[index].cells[..]).collect();
+            return seriation::order(&cells, first.categories);
         }
-        values
+        let means = self.related(indices[0]).unwrap_or_else(|| first.quantify(&self.without(indices[0])).0);
+        let mut order: Vec<_> = (0..first.categories).collect();
+        order.sort_by(|&a, &b| means[a].total_cmp(&means[b]));
+        order
     }
 }
 
@@ -206,17 +207,25 @@ pub(super) fn plan(plans: &mut [Plan], unknown: &[usize]) {
         plans[index].role = Role::Covariate(Usage::Subgroup);
     }
     for (labels, columns) in groups {
-        let related = if let [index] = columns[..] { scaling.related(index) } else { None };
-        if columns.len() == 1 && related.is_none() && !sound_graded(&labels) {
+        if columns.len() == 1 && !sound_graded(&labels) && scaling.related(columns[0]).is_none() {
             plans[columns[0]].role = unordered(&plans[columns[0]], &labels);
             continue;
         }
-        let mut ranked: Vec<_> = related.unwrap_or_else(|| scaling.shared(&columns)).into_iter().zip(labels).collect();
-        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let labels = numbered(ranked.into_iter().map(|(_, label)| label).collect());
-        let scale = Scale { unconfirmed: true, ..Scale::numbered(labels, 1) };
+        let labels = numbered(scaling.order(&columns).into_iter().map(|place| labels[place].clone()).collect());
+        let scale = match first_code(&labels).filter(|_| columns.len() > 1) {
+            Some(first) => Scale::numbered(labels, first),
+            None => Scale { unconfirmed: true, ..Scale::numbered(labels, 1) },
+        };
         columns.into_iter().for_each(|index| plans[index].role = Role::Choice(scale.clone()));
     }
+}
+
+/// Some tools write a scale with words at its ends alone as "Never", "2", "3", "4", "Always". If the data put
+/// the words there, no guess is left. Returns the first word's code.
+fn first_code(labels: &[String]) -> Option<usize> {
+    let [low, between @ .., high] = labels else { return None };
+    let first = (0..=1).find(|first| between.iter().zip(first + 1..).all(|(label, code)| *label == code.to_string()));
+    first.filter(|_| between.len() > 1 && [low, high].iter().all(|end| end.contains(char::is_alphabetic)))
 }
 
 /// Labels that hold numbers, as "2", "3-5 times" and "6 or more" do, take their places in that order.

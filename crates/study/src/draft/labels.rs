@@ -18,6 +18,7 @@ struct Pool {
     family: String,
     points: Vec<(f64, String)>,
     columns: Vec<usize>,
+    answers: usize,
 }
 
 /// Plans the columns whose labels are known scales, and returns the others.
@@ -62,11 +63,12 @@ pub(super) fn plan(plans: &mut [Plan], worded: &[usize]) -> Vec<usize> {
                 && !(total >= 100 && is_balanced && (skips || adds || points.len() + 1 < pool.points.len()))
         };
         let place = pools.iter().position(fits).unwrap_or_else(|| {
-            pools.push(Pool { family, points: Vec::new(), columns: Vec::new() });
+            pools.push(Pool { family, points: Vec::new(), columns: Vec::new(), answers: 0 });
             pools.len() - 1
         });
         let pool = &mut pools[place];
         pool.columns.push(index);
+        pool.answers += total;
         for (score, text) in points {
             if pool.points.iter().all(|point| point.0 != score) {
                 pool.points.push((score, text.split_whitespace().collect::<Vec<_>>().join(" ")));
@@ -103,6 +105,10 @@ fn mirror(pool: &mut Pool) {
         pool.points.iter().filter(|(score, _)| pool.points.iter().all(|point| point.0 != -score)).collect();
     // With more than one, the scale was written lopsided.
     let (&[(score, label)], true) = (&lone[..], high != low) else { return };
+    // Among many answers, only an end of the scale can go unchosen.
+    if pool.answers >= 300 && pool.points.iter().any(|point| point.0.abs() > score.abs()) {
+        return;
+    }
     let (from, to) = if *score > 0.0 { (&high, &low) } else { (&low, &high) };
     let mut opposite = label.to_lowercase().replace(from, to);
     opposite.get_mut(..1).map(str::make_ascii_uppercase);

@@ -4,6 +4,7 @@ mod guess;
 mod labels;
 mod numbers;
 mod purpose;
+mod seriation;
 mod vocabulary;
 mod write;
 

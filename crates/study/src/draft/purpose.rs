@@ -38,15 +38,21 @@ static NEVER: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
         ),
         (
             "^((start|end|submit|recorded|completion|interview|survey|total|last modified) ?(date|time)|date|date ?stamp|duration( in)?( ?(sec|min|ms).*)?|time (taken|elapsed))$\
+             |^((interview|survey) (length|duration)|length of interview)( in)?( (sec|min)[a-z]*)?$\
              |(first click|last click|page submit|click count|time ?stamp)$|^(group|question) ?time|^(date|time) (submitted|started|last action)",
             "a date or duration",
         ),
         (
-            "^((survey|sample|sampling|design|final|post|common) ?)?(weight|wgt|wt)s?$|^redcap |^q (recaptcha|relevantid|totalduration)|nps group$",
+            "^((survey|sample|sampling|design|final|post|common) ?)?(weight|wgt|wt)s?$|^redcap |^q (recaptcha|relevantid|totalduration)|nps group$\
+             |meta info|^q ?\\d+ (browser|version|operating system|resolution)$|^user agent$",
             "about the response, not an answer",
         ),
         ("^(attention ?check|attn|attention \\d)", "an attention check"),
-        ("^(any )?(other |additional |final |further )?(comments?|remarks?)$", "free text"),
+        (
+            "^(do you have )?(any )?(other |additional |final |further )?(comments?|remarks?|feedback|suggestions)( or [a-z]+)?$\
+             |^(is there )?anything else|^(if [a-z]+ |other )?please (specify|explain)",
+            "free text",
+        ),
     ]
     .map(|(source, reason)| (pattern(source), reason))
 });
@@ -79,7 +85,7 @@ static UNORDERED: LazyLock<Regex> = LazyLock::new(|| {
 
 static AGE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "^((what is |whats )?(your |respondent )?age( in)?( years)?|how old are you|(birth ?(year|yr)|year of birth))$",
+        "^((what is |whats )?(your |respondent )?age( in)?( years)?|alter|edad|âge|idade|leeftijd|how old are you|(birth ?(year|yr)|year of birth))$",
     )
 });
 static PRIVATE_VALUE: LazyLock<Regex> =
@@ -87,7 +93,7 @@ static PRIVATE_VALUE: LazyLock<Regex> =
 static DATE_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b|^\d{1,2}:\d{2}\b"));
 
 fn headings(column: &Column) -> impl Iterator<Item = String> {
-    column.names().map(words::plain)
+    column.names().flat_map(|name| [words::plain(name), words::spaced(name)])
 }
 
 /// Whether several headings are a survey tool's own.

@@ -1,23 +1,25 @@
 //! What the labels of common English answer scales mean.
 
-use crate::table::words::plain;
+use crate::table::words::{plain, spaced};
 use regex::Regex;
 use std::sync::LazyLock;
 
 /// Scales that are plain lists, from low to high. Words between two commas mean the same.
 const LISTS: [&str; 8] = [
     "never|none of the time|not at all, almost never, very rarely, hardly ever, rarely|seldom|not often|not very often|infrequently|a little of the time, once in a while, occasionally, \
-     sometimes|some of the time, about half the time|about half of the time|half the time, fairly often, often|frequently, quite often, \
+     sometimes|some of the time, about half the time|about half of the time|half the time, fairly often|a good bit of the time|much of the time, often|frequently, quite often, \
      usually|most of the time|mostly, very often|very frequently, almost always|nearly always|almost every time, always|all the time|all of the time|every time",
-    "never|not at all, rarely|less often, less than once a year, once a year|yearly|annually, a few times a year|several times a year, \
+    "never|not at all, rarely|less often, once or twice, less than once a year, once a year|yearly|annually, a few times a year|several times a year, \
      less than once a month|less than monthly, once a month|monthly, once or twice a month, a few times a month|several times a month, \
      less than once a week, once a week|weekly, once or twice a week, a few times a week|several times a week|several days, \
-     more than half the days, most days, nearly every day|almost every day|almost daily, once a day|daily|every day, several times a day",
+     more than half the days, most days, nearly every day|almost every day|almost daily, once a day|daily|every day|everyday|daily or almost daily, several times a day|many times a day|multiple times a day",
     "terrible|awful, very poor|very bad, poor|bad, below average, fair|average|ok|okay|acceptable|neutral|neither good nor poor|neither good nor bad, \
      above average, good, very good, excellent, outstanding",
-    "none|none at all|not at all|nothing, very little|hardly any, not much|not very much|not too much|not very|not really, a little|a little bit|little|only a little|slightly, \
-     some|somewhat, a moderate amount|moderately|a fair amount|fairly, quite a bit|quite a lot|quite, a lot|very|much, very much, a great deal|extremely, completely",
-    "definitely not|definitely no, no|n, probably not|probably no, maybe|might or might not|possibly, probably|probably yes, yes|y, definitely|definitely yes",
+    "none|none at all|not at all|nothing|no extent, very little|hardly any|very small extent, not much|not very much|not too much|not very|not really, a little|a little bit|little|only a little|slightly|small extent|little extent, \
+     some|somewhat|some extent, a moderate amount|moderately|a fair amount|fairly|moderate extent, quite a bit|quite a lot|quite, \
+     a lot|very|much|great extent|large extent, very much|very great extent|very large extent, a great deal|extremely, completely",
+    "definitely not|definitely no|no definitely not, no|n, probably not|probably no|no probably not, maybe|might or might not|possibly, \
+     probably|probably yes|yes probably|yes somewhat|yes sometimes, yes|y, definitely|definitely yes|yes definitely|yes always",
     "very low, low, medium|moderate|average, high, very high",
     "much less|far too little, less|too little, somewhat less, a little less, about the same|the same|about right, a little more, somewhat more, more|too much, much more|far too much",
     "unchecked|not selected, checked|selected",
@@ -48,14 +50,14 @@ const STRENGTHS: [(&str, f64); 13] = [
     ("not", -2.0),
     ("not very|not too|not so|not that|not really|not especially|not particularly", -1.0),
     ("slightly|a little|a bit|mildly|only a little", 1.0),
-    ("somewhat|tend to|partly|partially|lean|rather|probably|more or less", 1.2),
+    ("somewhat|tend to|kind of|sort of|partly|partially|lean|rather|probably|more or less", 1.2),
     ("moderately|fairly", 1.5),
     ("mostly|quite|pretty", 1.8),
     ("", 2.0),
     ("very|much|a lot|highly|very much", 3.0),
     ("strongly", 3.2),
     ("very strongly", 3.6),
-    ("extremely|definitely", 4.0),
+    ("extremely|definitely|most|critically", 4.0),
     ("completely|totally|entirely|fully|absolutely", 4.5),
 ];
 
@@ -102,18 +104,26 @@ fn are_opposites(high: &str, low: &str) -> bool {
 
 /// A label in the plain words that the tables above know.
 fn usual(label: &str) -> String {
-    const SAME: [(&str, &str); 7] = [
-        ("of no importance", "not at all important"),
-        ("of little importance", "not very important"),
-        ("of some importance", "somewhat important"),
-        ("of average importance", "moderately important"),
-        ("of great importance", "very important"),
-        ("absolutely essential", "absolutely important"),
-        ("essential", "absolutely important"),
-    ];
-    let label = plain(label).replace("some what", "somewhat");
-    let label = [" of me", " for me", " to me", " me"].iter().find_map(|end| label.strip_suffix(end)).unwrap_or(&label);
-    SAME.iter().find(|(rare, _)| *rare == label).map_or(label, |(_, common)| common).into()
+    static REWRITES: LazyLock<[(Regex, &str); 11]> = LazyLock::new(|| {
+        [
+            ("^i | (of |for |to )?me\\b", ""),
+            ("^(do not|dont) ", "not "),
+            ("some what", "somewhat"),
+            ("^to (a |an )?(.+) (extent|degree)$", "$2 extent"),
+            ("^(of )?no importance$", "not at all important"),
+            ("^(of )?(little|low) importance$", "not very important"),
+            ("^(of )?some importance$", "somewhat important"),
+            ("^(of )?(average|medium|moderate) importance$", "moderately important"),
+            ("^(of )?(great|high) importance$", "very important"),
+            ("^(absolutely )?(essential|critical)$", "absolutely important"),
+            ("(day|week|month|year) or (less|more)( often)?$", "$1"),
+        ]
+        .map(|(form, usual)| (Regex::new(form).expect("the pattern is valid"), usual))
+    });
+    let unlettered = label.get(1..).and_then(|rest| rest.strip_prefix(") ").or(rest.strip_prefix(". ")));
+    let label = unlettered.unwrap_or(label);
+    let label = if label.contains(' ') { plain(label) } else { spaced(label) };
+    REWRITES.iter().fold(label, |label, (form, usual)| form.replace_all(&label, *usual).into())
 }
 
 /// Whether labels that are no known scale still read as degrees of something.
@@ -178,10 +188,16 @@ pub(super) fn ordered(labels: &[&str]) -> Option<(String, Vec<f64>)> {
     let rates =
         || Some(("list of rates".into(), distinct(labels.iter().map(|label| rate(label)).collect::<Option<_>>()?)?));
     listed.or_else(rates).or_else(|| {
-        let grades: Vec<_> = labels
-            .iter()
-            .map(|label| if is_neutral(label) { Some(("", 0.0)) } else { graded(label) })
-            .collect::<Option<_>>()?;
+        let often = ["often", "frequently"].into_iter().find(|word| labels.iter().any(|label| label.ends_with(word)));
+        let grade = |label: &'_ String| match (label.as_str(), often) {
+            ("never", Some(word)) => Some((word, -9.0)),
+            ("almost never", Some(word)) => Some((word, -8.0)),
+            ("almost always", Some(word)) => Some((word, 8.0)),
+            ("always", Some(word)) => Some((word, 9.0)),
+            _ => is_neutral(label).then_some(("", 0.0)),
+        };
+        let grades: Vec<_> =
+            labels.iter().map(|label| grade(label).or_else(|| graded(label))).collect::<Option<_>>()?;
         let words = || grades.iter().map(|(word, _)| *word).filter(|word| !word.is_empty());
         let high = words().find(|high| words().all(|word| word == *high || are_opposites(high, word)))?;
         // With only the low pole in sight, as when nobody agreed, it still names the family.

@@ -11,6 +11,12 @@ pub fn plain(text: &str) -> String {
     if words.is_empty() { lower.trim().into() } else { words.join(" ") }
 }
 
+/// As `plain`, with words that were run together, as in "WorkTime", taken apart.
+pub fn spaced(text: &str) -> String {
+    static JOINT: LazyLock<Regex> = LazyLock::new(|| Regex::new("([a-z])([A-Z])").expect("the pattern is valid"));
+    plain(&JOINT.replace_all(text, "$1 $2"))
+}
+
 /// A number as people and spreadsheets write it. A comma is a decimal mark unless it could group thousands
 /// in a file that does not use `decimal_commas`.
 pub fn number(text: &str, decimal_commas: bool) -> Option<f64> {
@@ -35,9 +41,11 @@ pub fn number(text: &str, decimal_commas: bool) -> Option<f64> {
 pub fn means_missing(text: &str) -> bool {
     static MISSING: LazyLock<Regex> = LazyLock::new(|| {
         let phrase = "n ?a|<na>|n ?k|d ?k|nan|null( )?|missing( values?| data)?|unknown|blank|skipped|not asked|no (answer|response|opinion)\
-            |(i )?(dont|do not) know( enough.*)?|(im |i am )?not sure|unsure|(cant|cannot|can not) (say|choose|remember)|not applicable\
+            |(i )?(dont|do not) know( enough.*)?|(im |i am )?not sure|unsure|(cant|cannot|can not) (say|choose|remember|answer|tell)|not applicable|not relevant\
             |(does not|doesnt) apply( to me)?|refused?|refusal|declined?( to (answer|say|state))?|not answered|unanswered\
-            |(i |id |i would |would )?(prefer|rather) not( to)?( (say|answer|respond|disclose))?|havent heard( enough| of).*|never heard of.*|(i )?(dont|do not) (want|wish) to (say|answer)|not displayed|not shown|seen but unanswered|system missing|sysmis|item nonresponse|inapplicable|inap|(unable to|cant|cannot) (judge|rate|assess)|no basis to judge";
+            |(i |id |i would |would )?(prefer|rather) not( to)?( (say|answer|respond|disclose))?|havent heard( enough| of).*|never heard of.*\
+            |(i )?(dont|do not) (want|wish) to (say|answer)|not displayed|not shown|seen but unanswered\
+            |system missing|sysmis|item nonresponse|inapplicable|inap|(unable to|cant|cannot) (judge|rate|assess)|no basis to judge";
         Regex::new(&format!("^({phrase})(( or)? ({phrase}))*$")).expect("the pattern is valid")
     });
     let stata = matches!(text.as_bytes(), [b'.', b'a'..=b'z']);

@@ -28,7 +28,11 @@ pub(super) fn read(bytes: &[u8], path: &Path) -> Result<Table> {
     let (_, name, grid) = best.ok_or_else(|| Error::file(path, "this workbook has no visible sheet"))?;
     let mut table = header::shape(grid.finish(false))?;
     if names.len() > 1 {
-        table.notes.push(format!("read the sheet {}, the largest of {}", quoted(name), names.len()));
+        table.notes.push(format!(
+            "read the sheet {}, the largest of {}; hide it to have the next one read",
+            quoted(name),
+            names.len()
+        ));
     }
     Ok(table)
 }

@@ -110,8 +110,8 @@ fn roles_swap(a: &[Word], b: &[Word]) -> bool {
     let swapped = (0..places.len()).any(|at| {
         places[..at].iter().any(|&place| place > places[at]) && places[at + 1..].iter().any(|&place| place < places[at])
     });
-    let passive =
-        |words: &[Word]| words.windows(2).any(|pair| pair[1].plain == "by" && pair[0].plain.ends_with(['d', 'n', 't']));
+    let ends_verb = |word: &str| word.ends_with(['d', 'n', 't']) || matches!(word, "off" | "up" | "over" | "away");
+    let passive = |words: &[Word]| words.windows(2).any(|pair| pair[1].plain == "by" && ends_verb(&pair[0].plain));
     // The same frame with its slots exchanged, as in "from 5 to 3" and "from 3 to 5".
     let stems = |words: &[Word]| words.iter().map(Word::stem).collect::<Vec<_>>();
     let (x, y) = (stems(a), stems(b));
@@ -130,7 +130,8 @@ pub fn differ(a: &str, b: &str) -> bool {
         own.iter().skip(1).filter(named).any(|name| !others.contains(&name.stem()))
     };
     let extent = |words: &[Word]| {
-        let marks = ["all every always", "some sometimes", "most", "few", "only", "may might could", "will"];
+        let marks =
+            ["all every always", "some sometimes", "most", "few", "only", "may might could", "will next tomorrow"];
         marks.map(|marks| words.iter().any(|word| marks.split(' ').any(|mark| mark == word.plain)))
     };
     negations(&first) != negations(&second)
@@ -170,6 +171,7 @@ mod tests {
             ("The dam cost three million", "The dam cost 3,000,000"),
             ("The city sued the county", "The county was sued by the city"),
             ("Fares rose in May", "In May fares rose"),
+            ("The mill laid off ten men", "Ten men were laid off by the mill"),
         ] {
             assert!(!differ(a, b), "{b}");
         }

@@ -39,11 +39,12 @@ pub fn without_contacts(text: &str) -> Option<String> {
     (cleaned != text).then(|| cleaned.into_owned())
 }
 
-/// Markup, a formula, or an order meant for a language model.
-pub fn is_code(text: &str) -> bool {
+/// Markup, a formula, an advertisement, or an order meant for a language model.
+pub fn is_planted(text: &str) -> bool {
     static CODE: LazyLock<Regex> = LazyLock::new(|| {
         let order = r"\b(?:ignore|disregard|forget)\b.{0,40}\b(?:instructions?|prompts?)\b|\bsystem prompt\b";
-        Regex::new(&format!(r"(?i)[<>{{}}`\\]|^=|{order}")).expect("the pattern is constant")
+        let advert = r"\b(?:click (?:here|the link|my)|(?:buy|order|call|subscribe) now|promo code|discount code|follow me|dm me|subscribe to my|check out my)\b";
+        Regex::new(&format!(r"(?i)</?[a-z!]|[{{}}`\\]|^=|{order}|{advert}")).expect("the pattern is constant")
     });
     CODE.is_match(text)
 }
@@ -57,9 +58,19 @@ static EMPTY: List = LazyLock::new(|| {
          next blank test testing yes yeah yep ok okay fine good great nice cool maybe lol lmao haha hmm um uh meh blah \
          hi hello hey thanks thank please sorry honestly moment time right currently today remember recall heard tell \
          cares matter matters see above same else add share question survey understand want wish decline refuse \
-         issue issues problem problems concern concerns important really ill foo bar lorem ipsum dolor sit amet \
+         issue issues problem problems concern concerns important really ill foo bar \
+         knows interested tbd tba list name mention choose pick decide numerous idek nvm cheers bye \
+         lorem ipsum dolor sit amet \
          sé ninguno ninguna sin comentarios sei nenhum rien sais aucun aucune idée nichts keine ahnung weiß weiss",
     )
+});
+
+/// Whole answers that decline in words which could otherwise name a topic.
+static DODGE: LazyLock<Regex> = LazyLock::new(|| {
+    let phrases = "(thats |its )?none of your (\\w+ )?business|mind your own business|no strong (views?|opinions?|feelings?)\
+        |(sorry )?(i |im |i am )?(dont|do not|never|not) (really )?(follow|into|interested in|watch|care about|keep up with|pay attention to) \
+        (the )?(politics|news)( much)?";
+    Regex::new(&format!("^(?:{phrases})$")).expect("the pattern is constant")
 });
 
 pub fn says_nothing(text: &str) -> bool {
@@ -72,6 +83,7 @@ pub fn says_nothing(text: &str) -> bool {
         slight || word.is_function() || EMPTY.contains(word.plain.as_str()) || shrug(at)
     };
     words.iter().enumerate().all(empty)
+        || DODGE.is_match(&words.iter().map(|word| &*word.plain).collect::<Vec<_>>().join(" "))
 }
 
 /// `pieces` counts a word's tokens in a model's vocabulary, if there is a model.
@@ -127,7 +139,17 @@ mod tests {
 
     #[test]
     fn non_answers_and_noise_are_told_from_short_topics() {
-        for text in ["", "?!", "I'd rather not say", "Nothing comes to mind", "I don't care", "12345", "no sé"] {
+        for text in [
+            "",
+            "?!",
+            "I'd rather not say",
+            "Nothing comes to mind",
+            "I don't care",
+            "Who knows",
+            "Not into politics",
+            "12345",
+            "no sé",
+        ] {
             assert!(says_nothing(text), "{text}");
         }
         for text in ["qwerty", "zzzzzz", "jkjkjkjk", "sdkfjhsdkfjh"] {

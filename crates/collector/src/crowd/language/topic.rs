@@ -16,6 +16,7 @@ static FRAME: List = LazyLock::new(|| {
          makes making made take takes see seems seem know let lets put give bring come become becoming stop fix \
          please people everyone everybody anyone someone something anything everything nothing lot lots way ways \
          bad worse worst terrible awful horrible ridiculous insane crazy good great nice wonderful able facing \
+         stupid dumb boring pointless useless sucks \
          preocupa problema creo importante pense problème inquiète denke sorgen",
     )
 });
@@ -130,7 +131,15 @@ impl Phrase {
 
     /// Whether the two differ by a slip of the finger. Two real words, such as "Iran" and "Iraq", never do.
     pub fn misspells(&self, other: &Self, is_word: &dyn Fn(&str) -> Option<bool>) -> bool {
-        let (own, others) = (self.apart(other), other.apart(self));
+        fn spelt_apart<'a>(one: &'a Phrase, other: &Phrase) -> Vec<&'a str> {
+            let spellings = one.words.iter().map(|word| word.plain.as_str());
+            spellings.filter(|&spelling| other.words.iter().all(|word| word.plain != spelling)).collect()
+        }
+        // A slip can leave the stem as it was, as in "employement".
+        let (own, others) = match self.shares_stems(other) {
+            true => (spelt_apart(self, other), spelt_apart(other, self)),
+            false => (self.apart(other), other.apart(self)),
+        };
         let (a, b) = (own.concat(), others.concat());
         let known = |words: &[&str]| words.iter().map(|word| is_word(word)).collect::<Option<Vec<_>>>();
         let slips = strsim::damerau_levenshtein(&a, &b);
@@ -194,6 +203,7 @@ mod tests {
             pair("Legal migration", "Illegal migration"),
             pair("Higher taxes", "Lower taxes"),
             pair("Route 9", "Route 12"),
+            pair("Aid to India", "Aid to Pakistan"),
         ] {
             assert!(a.contradicts(&b));
         }

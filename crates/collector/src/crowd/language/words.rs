@@ -56,10 +56,21 @@ const OPPOSITES: &[(&str, &str)] = &[
     ("last", "next"),
     ("won win", "lost lose"),
     ("open", "close"),
+    ("minimum", "maximum"),
     ("import", "export"),
     ("inflation", "deflation"),
     ("immigration", "emigration"),
 ];
+
+/// So are places and faiths that share the news. No two of these are the same.
+static RIVALS: List = LazyLock::new(|| {
+    list(
+        "afghanistan africa asia australia bangladesh belarus brazil canada china colombia cuba egypt europe france \
+         germany greece haiti india iran iraq ireland israel italy japan korea lebanon libya mexico nigeria pakistan \
+         palestine poland russia scotland serbia somalia spain sudan syria taiwan turkey ukraine venezuela wales yemen \
+         israelis palestinians russians ukrainians christians hindus jews muslims catholics protestants",
+    )
+});
 
 /// A word and where it is in its text.
 #[derive(Debug, Clone)]
@@ -116,7 +127,10 @@ pub fn opposed(a: &[Word], b: &[Word]) -> bool {
                 ["un", "in", "im", "il", "ir", "dis", "non", "anti"].map(|prefix| word.plain.strip_prefix(prefix));
             roots.into_iter().flatten().any(|root| root.len() > 3 && only(&others, &own, root))
         };
-        OPPOSITES.iter().any(paired) || a.iter().any(negated)
+        let rival = |words: &[Word], here, there| {
+            words.iter().any(|word| RIVALS.contains(word.plain.as_str()) && only(here, there, &word.plain))
+        };
+        OPPOSITES.iter().any(paired) || (rival(a, &own, &others) && rival(b, &others, &own)) || a.iter().any(negated)
     };
     one_way(a, b) || one_way(b, a)
 }
