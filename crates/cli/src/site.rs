@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result};
 use askfew_engine::id_of;
-use askfew_study::error::InFile;
 use askfew_study::folder::{Study, read_text, write_bytes};
 use askfew_study::survey::{EndpointKind, Kind, Question, Survey};
 use askfew_study::version::Version;
@@ -131,6 +130,10 @@ pub fn data_url(name: &str, bytes: &[u8]) -> String {
     format!("data:{};base64,{}", mime_guess::from_path(name).first_or_octet_stream(), BASE64_STANDARD.encode(bytes))
 }
 
+pub fn fresh_pin() -> Result<String> {
+    Ok(format!("{:06}", getrandom::u32()? % 1_000_000))
+}
+
 /// survey.toml's PIN, or one made once for the study. A kiosk with none would show anyone its records.
 fn kiosk_pin(study: &Study) -> Result<String> {
     if let Some(pin) = &study.survey.kiosk.pin {
@@ -138,7 +141,7 @@ fn kiosk_pin(study: &Study) -> Result<String> {
     }
     let path = study.path("kiosk-pin");
     if !path.exists() {
-        write_bytes(&path, format!("{:06}\n", getrandom::u32().in_file(&path)? % 1_000_000).as_bytes())?;
+        write_bytes(&path, format!("{}\n", fresh_pin()?).as_bytes())?;
     }
     Ok(read_text(&path)?.trim().into())
 }

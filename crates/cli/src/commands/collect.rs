@@ -33,32 +33,46 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self) -> Result<()> {
-        self.stored.with(async |study, store| {
+        self.stored.with(async |mut study, store| {
             let version = study.current()?;
-            if !store.is_shared() {
+            if store.is_shared() {
+                prepare_to_share(&mut study, store).await?;
+            } else {
                 study.archive(&version)?;
-            } else if std::env::var_os("ASKFEW_TOKEN").is_none() {
-                warn("set ASKFEW_TOKEN, or each collector makes a token of its own and keeps it on its own disk");
             }
             let token = server::token(&study, std::env::var("ASKFEW_TOKEN").ok())?;
             let listener = tokio::net::TcpListener::bind((self.host, self.port)).await;
-            let listener = listener.with_context(|| format!("cannot listen on port {}; choose another with --port", self.port))?;
+            let taken = || format!("cannot listen on port {}; choose another with --port", self.port);
+            let listener = listener.with_context(taken)?;
             let address = listener.local_addr()?;
-            if !version.is_fitted() && !study.survey.bank.is_empty() {
-                warn("there is no model yet, so bank questions are drawn at random; `askfew fit` makes the survey adaptive");
-            }
+            super::warn_if_unfitted(&version);
             let files = site::served_files(&study, &version)?;
             say!("Survey:     http://{address}/");
             // A log may be read by others, so only a person at a terminal is shown the token.
-            match std::io::IsTerminal::is_terminal(&std::io::stdout()) {
-                true => say!("Researcher: http://{address}/researcher#token={token}"),
-                false => say!("Researcher: http://{address}/researcher (the token is ASKFEW_TOKEN, or in {})", study.path("token").display()),
-            }
+            let secret = match std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+                true => format!("#token={token}"),
+                false => format!(" (the token is ASKFEW_TOKEN, or in {})", study.path("token").display()),
+            };
+            say!("Researcher: http://{address}/researcher{secret}");
             let limits = server::Limits { rate: self.rate, public_proxies: self.public_proxies };
-            let config = server::Config { study, version, store: store.clone(), files, build: site::BUILD, token, limits };
+            let store = store.clone();
+            let config = server::Config { study, version, store, files, build: site::BUILD, token, limits };
             Ok(server::serve(config, listener, interrupted()).await?)
         })
     }
+}
+
+/// Collectors that share a database must agree, and their folders may be read-only.
+async fn prepare_to_share(study: &mut Study, store: &Store) -> Result<()> {
+    if std::env::var_os("ASKFEW_TOKEN").is_none() {
+        warn("set ASKFEW_TOKEN, or each collector makes a token of its own and keeps it on its own disk");
+    }
+    if study.survey.kiosk.pin.is_none() && !study.path("kiosk-pin").exists() {
+        let pin = store.agreed("kiosk_pin", &site::fresh_pin()?).await?;
+        eprintln!("The kiosk's staff PIN is {pin}.");
+        study.survey.kiosk.pin = Some(pin);
+    }
+    Ok(())
 }
 
 async fn interrupted() {
@@ -199,9 +213,17 @@ impl Backup {
         );
         self.stored.with(async |study, store| {
             std::fs::create_dir_all(&self.out).in_file(&self.out)?;
-            for name in ["survey.toml", "survey.schema.json", "model.json", "exclude.csv", ".gitignore"]
-                .into_iter()
-                .filter(|name| study.path(name).exists())
+            for name in [
+                "survey.toml",
+                "survey.schema.json",
+                "model.json",
+                "exclude.csv",
+                "theme.css",
+                "kiosk-pin",
+                ".gitignore",
+            ]
+            .into_iter()
+            .filter(|name| study.path(name).exists())
             {
                 std::fs::copy(study.path(name), self.out.join(name)).in_file(&study.path(name))?;
             }

@@ -42,7 +42,7 @@ pub struct Simulate {
     from: Option<PathBuf>,
     /// Score the paper's plain inverse-probability intervals
     #[arg(long)]
-    ipw: bool,
+    inverse_probability: bool,
     /// The number of simulated studies for each sampler
     #[arg(long, default_value_t = 120, value_parser = value_parser!(u16).range(2..))]
     runs: u16,
@@ -71,7 +71,7 @@ impl Simulate {
         let (slots, top) = (self.ratings.map_or(slots, usize::from), self.top.map_or(top, usize::from));
         ensure!(slots > 0, "this survey draws no items; give --ratings");
         let (arrival, runs, seed) = (self.arrival as usize, self.runs.into(), self.seed);
-        let weighting = if self.ipw { Weighting::InverseProbability } else { Weighting::Stabilised };
+        let weighting = if self.inverse_probability { Weighting::InverseProbability } else { Weighting::Stabilised };
         let scenario = Scenario { truth, items, arrival, slots, top, sizes, refresh: REFRESH, runs, weighting, seed };
 
         say!(

@@ -16,6 +16,7 @@ use askfew_study::folder::Study;
 use askfew_study::sample::{OffScale, Sample};
 use askfew_study::sheet::Sheet;
 use askfew_study::table::Table;
+use askfew_study::version::Version;
 use std::path::{Path, PathBuf};
 
 /// A study and its database.
@@ -65,6 +66,12 @@ pub fn read_sample(study: &Study, path: &Path, off_scale: OffScale) -> Result<Sa
     let (sample, warnings) = Sample::read(&study.survey, &table, off_scale)?;
     table.notes.iter().chain(&warnings).for_each(|note| warn(format!("{}: {note}", path.display())));
     Ok(sample)
+}
+
+pub fn warn_if_unfitted(version: &Version) {
+    if !version.is_fitted() && !version.survey.bank.is_empty() {
+        warn("there is no model yet, so bank questions are drawn at random; `askfew fit` makes the survey adaptive");
+    }
 }
 
 /// Stops a slip of the keyboard from writing over the data that a command reads.

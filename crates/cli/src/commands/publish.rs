@@ -43,11 +43,7 @@ impl Site {
             self.out.display()
         );
         study.archive(&version)?;
-        if !version.is_fitted() && !study.survey.bank.is_empty() {
-            warn(
-                "there is no model yet, so bank questions are drawn at random; `askfew fit` makes the survey adaptive",
-            );
-        }
+        super::warn_if_unfitted(&version);
         let mut site = site::Site::new(&study, &version)?;
         if let Some(snapshot) = crowd::snapshot(&self.stored, &study)? {
             site.add("crowd.json".into(), snapshot.into());

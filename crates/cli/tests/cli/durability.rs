@@ -127,6 +127,7 @@ fn two_collectors_with_one_killed_and_no_disk_that_lasts() {
     let servers = std::thread::scope(|scope| {
         hosts.each_ref().map(|host| scope.spawn(|| host.serve(""))).map(|start| start.join().unwrap())
     });
+    assert_eq!(servers[0].get("/kiosk.html").text(), servers[1].get("/kiosk.html").text());
     let (old, acknowledged) =
         (servers[0].version(), load(&servers.each_ref(), 0..800, 200, || signal(&hosts[0], "KILL", &servers[0])));
     assert_eq!(acknowledged.len(), 800);

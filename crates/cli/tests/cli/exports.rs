@@ -263,6 +263,7 @@ fn spreadsheets_as_people_save_them() {
         decimals.replace('\n', "\r\n")
     ));
     assert_same(pilot.plain("", code).replace('\n', "\r"));
+    assert_same(pilot.plain("", code).replacen('\n', "\n-,-,-,-,-,-\n", 1));
     // R's row names, and then pandas's.
     assert_same(format!("{}\n{}", pilot.headings("\"@\""), pilot.body(|row| format!("\"{row}\",@"), "NA", code)));
     assert_same(format!(",{}\n{}", pilot.headings("@"), pilot.body(|row| format!("{row},@"), "", code)));

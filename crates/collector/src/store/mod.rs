@@ -119,6 +119,13 @@ impl Store {
         Ok(Some(version))
     }
 
+    /// The value that the first collector to ask gave this setting.
+    pub async fn agreed(&self, name: &str, proposal: &str) -> Result<String> {
+        let upsert = "INSERT INTO settings (name, value) VALUES ($1, $2) \
+            ON CONFLICT (name) DO UPDATE SET value = settings.value RETURNING value";
+        Ok(sqlx::query_scalar(upsert).bind(name).bind(proposal).fetch_all(&self.pool).await?.remove(0))
+    }
+
     pub async fn is_closed(&self) -> Result<bool> {
         Ok(sqlx::query("SELECT 1 FROM settings WHERE name = 'closed' AND value = 'true'")
             .fetch_optional(&self.pool)

@@ -1,5 +1,7 @@
 //! The order of a shared set of labels that makes their columns correlate most.
 
+const MOST_COLUMNS: usize = 16;
+
 /// How often each pair of labels goes together in two columns, as shares of the rows that answered both.
 struct Crosstab(Vec<(usize, usize, f64)>);
 
@@ -11,12 +13,12 @@ impl Crosstab {
         Self(counts.iter().enumerate().map(|(cell, count)| (cell / labels, cell % labels, count / total)).collect())
     }
 
-    fn squared_correlation(&self, ranks: &[f64]) -> f64 {
+    fn correlation(&self, ranks: &[f64]) -> f64 {
         let [x, y, xx, yy, xy] = self.0.iter().fold([0.0; 5], |[x, y, xx, yy, xy], &(a, b, share)| {
             let (a, b) = (ranks[a], ranks[b]);
             [x + share * a, y + share * b, xx + share * a * a, yy + share * b * b, xy + share * a * b]
         });
-        (xy - x * y).powi(2) / ((xx - x * x) * (yy - y * y)).max(1e-9)
+        (xy - x * y) / ((xx - x * x) * (yy - y * y)).max(1e-9).sqrt()
     }
 }
 
@@ -32,17 +34,17 @@ fn neighbours(order: &[usize]) -> impl Iterator<Item = Vec<usize>> {
     })
 }
 
-/// `columns` holds each row's label, numbered below `labels`. The order may run either way.
-pub(super) fn order(columns: &[&[Option<usize>]], labels: usize) -> Vec<usize> {
-    const MOST_COLUMNS: usize = 20;
-    let pairs = (0..columns.len().min(MOST_COLUMNS)).flat_map(|a| (0..a).map(move |b| (a, b)));
-    let tables: Vec<_> = pairs.map(|(a, b)| Crosstab::new(columns[a], columns[b], labels)).collect();
-    // Some people favour the ends of any scale, which ties every pair weakly and would put both ends
-    // together. The fourth power lets the few pairs that share a subject outweigh that.
+fn ranks(order: &[usize]) -> Vec<f64> {
+    let mut ranks = vec![0.0; order.len()];
+    order.iter().enumerate().for_each(|(rank, &label)| ranks[label] = rank as f64);
+    ranks
+}
+
+/// The best order that climbing finds, by a measure of the columns' correlations.
+fn search(tables: &[Crosstab], labels: usize, measure: impl Fn(Vec<f64>) -> f64) -> Vec<usize> {
     let scored = |order: Vec<usize>| {
-        let mut ranks = vec![0.0; labels];
-        order.iter().enumerate().for_each(|(rank, &label)| ranks[label] = rank as f64);
-        (tables.iter().map(|table| table.squared_correlation(&ranks).powi(2)).sum::<f64>(), order)
+        let ranks = ranks(&order);
+        (measure(tables.iter().map(|table| table.correlation(&ranks)).collect()), order)
     };
     let better = |a: &(f64, Vec<usize>), b: &(f64, Vec<usize>)| a.0.total_cmp(&b.0);
     let climb = |start: usize| {
@@ -53,6 +55,23 @@ pub(super) fn order(columns: &[&[Option<usize>]], labels: usize) -> Vec<usize> {
         best
     };
     (0..labels).map(climb).max_by(better).map_or(Vec::new(), |(_, order)| order)
+}
+
+/// `columns` holds each row's label, numbered below `labels`. The order may run either way.
+pub(super) fn order(columns: &[&[Option<usize>]], labels: usize) -> Vec<usize> {
+    let pairs = (0..columns.len().min(MOST_COLUMNS)).flat_map(|a| (0..a).map(move |b| (a, b)));
+    let tables: Vec<_> = pairs.map(|(a, b)| Crosstab::new(columns[a], columns[b], labels)).collect();
+    let strongest = search(&tables, labels, |all| all.iter().map(|one| one.powi(4)).sum());
+    // Some people favour the ends of any scale. That ties all pairs alike, and can fold the scale so that
+    // its ends meet. Subject matter ties some pairs more than others.
+    let most_varied = search(&tables, labels, |all| {
+        let mean = all.iter().sum::<f64>() / all.len() as f64;
+        all.iter().map(|one| (one - mean).powi(4)).sum()
+    });
+    let (places, middle) = (ranks(&most_varied), (labels - 1) as f64 / 2.0);
+    let reaches: Vec<_> = strongest.iter().map(|&label| (places[label] - middle).abs()).collect();
+    let ends_meet = |first: usize| reaches[first..first + 2] == [middle; 2];
+    if labels > 3 && tables.len() > 1 && (ends_meet(0) || ends_meet(labels - 2)) { most_varied } else { strongest }
 }
 
 #[cfg(test)]

@@ -112,13 +112,17 @@ fn read_headings(table: &mut Table, headers: &[usize], survey_monkey: bool) -> R
     Ok(())
 }
 
-/// Rows that are no respondent: repeated headings, and notes and totals at the foot.
+/// Rows that are no respondent: repeated headings, a rule under them, and notes and totals at the foot.
 fn drop_asides(table: &mut Table, keep: &mut [bool], header: usize) {
     let Some(lead) = table.columns.iter().find(|column| column.cells[header] != 0) else { return };
     let repeats_header = |row: usize| table.columns.iter().all(|column| column.cells[row] == column.cells[header]);
     let mut asides: Vec<_> = (0..keep.len())
         .filter(|&row| keep[row] && lead.cells[row] == lead.cells[header] && repeats_header(row))
         .collect();
+    let is_dashes =
+        |column: &Column, row| column.cell(row).count == 1 && !column.cell(row).text.contains(char::is_alphanumeric);
+    let is_rule = |&row: &usize| table.columns.iter().all(|column| column.cells[row] != 0 && is_dashes(column, row));
+    asides.extend(keep.iter().position(|&kept| kept).filter(is_rule));
     let numeric = lead.levels.iter().filter(|level| level.number.is_some()).map(|level| level.count).sum::<usize>() * 2
         > keep.len();
     let is_footer = |&row: &usize| {
@@ -137,6 +141,7 @@ fn drop_asides(table: &mut Table, keep: &mut [bool], header: usize) {
     asides.extend((0..keep.len()).rev().filter(|&row| keep[row]).take_while(is_footer));
     if !asides.is_empty() {
         asides.sort_unstable();
+        asides.dedup();
         table.notes.push(format!(
             "left out rows that are headings, notes or totals: {}",
             listed(asides.iter().map(|&row| table.rows[row]))

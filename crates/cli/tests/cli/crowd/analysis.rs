@@ -31,7 +31,7 @@ fn estimates_weight_by_the_collectors_chances_and_leave_out_what_must_not_count(
 
     let chances = [&first, &second].map(|snapshot| offer(snapshot, "Parks").unwrap()["chance"].as_f64().unwrap());
     assert!(chances[0] > 2.0 * chances[1]);
-    for (flag, power) in [("", -0.5), ("--ipw", -1.0)] {
+    for (flag, power) in [("", -0.5), ("--inverse-probability", -1.0)] {
         assert_says(
             &scratch.run(&format!("estimate study --by party --out out.csv {flag}")),
             &["1 ratings of crowd items"],
