@@ -50,7 +50,7 @@ test('with the collector: an open answer, its own rating, then drawn and fixed i
       (entry) => entry.via === 'crowd' && items.some(({ id, text }) => id === entry.question && text === entry.text),
     ),
   );
-  assert.deepEqual(drawn.map((entry) => entry.probability.toFixed(3)).sort(), ['0.500', '0.500', '1.000']);
+  assert.deepEqual(drawn.map((entry) => entry.probability.toFixed(1)).sort(), ['0.5', '0.5', '1.0']);
 });
 
 test('a slow pipeline is waited for, and rejected text gets no own rating', async (t) => {

@@ -84,13 +84,13 @@ test('an unfinished interview is sent as the page closes', async (t) => {
 });
 
 const BROKEN_STORAGE = {
-  'forbids all storage'() {
+  'forbids all storage': () => {
     const get = () => {
       throw new DOMException('Denied', 'SecurityError');
     };
     for (const name of ['localStorage', 'sessionStorage', 'indexedDB']) Object.defineProperty(window, name, { get });
   },
-  'closes IndexedDB in the middle'() {
+  'closes IndexedDB in the middle': () => {
     const { transaction } = IDBDatabase.prototype;
     let calls = 0;
     IDBDatabase.prototype.transaction = function (...given) {

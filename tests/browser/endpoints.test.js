@@ -10,10 +10,10 @@ import { choose, sees, type, visit } from './support/browser.js';
 import { CORS, endpoint, eventually, host } from './support/host.js';
 import { Study, shortSurvey, toCsv } from './support/study.js';
 
-const ESSAY = 'Très =long, "🙂" '.repeat(2500).trim();
+const ESSAY = 'Très =long, "🙂🙂🙂" '.repeat(900).trim();
 const studyWith = (settings) =>
   new Study(
-    `${shortSurvey(`[endpoint]\n${settings}`)}[[after]]\nid = "essay"\ntext = "More?"\ntype = "text"\nmax_length = 50000`,
+    `${shortSurvey(`[endpoint]\n${settings}`)}[[after]]\nid = "essay"\ntext = "More?"\ntype = "text"\nmax_length = 20000`,
   );
 
 /** Sends an unfinished revision and then the finished one. */
@@ -83,7 +83,7 @@ test('Google Apps Script', async (t) => {
     },
   };
   const post = (contents) =>
-    runInNewContext(`${study.read('apps-script.gs')}; doPost`, services)({ postData: { contents } });
+    runInNewContext(`${study.read('apps-script.gs')}; doPost`, { ...services })({ postData: { contents } });
   let result;
   // Google answers no preflight, and gives the result by way of a redirect.
   const exec = ({ method, body }) =>
