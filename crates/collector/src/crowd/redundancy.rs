@@ -15,7 +15,7 @@ const LEFTOVER_ALLOWANCE: f32 = 0.15;
 const CLAIM_COSINE: f32 = 0.7;
 /// The odds of entailment at which claims merge.
 const ODDS: f32 = 9.0;
-/// Where one has a word in place of the other's, the model takes "fines" for "fees" at lower odds than these.
+/// Where the words differ, the model takes "fines" for "fees" at lower odds than these.
 const REWORDED_ODDS: f32 = 100.0;
 
 /// The closest items with their cosines, best first. Without embeddings, closeness is shared letters.
@@ -73,7 +73,7 @@ fn same_claim(readers: &Readers, wording: &str, bank: &[&str]) -> Result<Option<
     }
     for (at, cosine) in nearest(readers, wording, bank)? {
         let near = cosine.is_none_or(|cosine| cosine >= CLAIM_COSINE);
-        let odds = if Phrase::new(wording).leftovers(&Phrase::new(bank[at])).is_some() { REWORDED_ODDS } else { ODDS };
+        let odds = if Phrase::new(wording).shares_stems(&Phrase::new(bank[at])) { ODDS } else { REWORDED_ODDS };
         if near && !claim::differ(wording, bank[at]) && readers.equivalent(wording, bank[at], odds)? {
             return Ok(Some((at, "each follows from the other".into())));
         }

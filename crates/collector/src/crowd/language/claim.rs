@@ -42,7 +42,8 @@ pub fn sentence(text: &str) -> Option<String> {
         ((enough || unspaced) && !super::screen::says_nothing(&bare))
             .then(|| shortened(&sentence_case(bare.trim_end_matches(['.', '!', ' '])), MOST_LETTERS))
     };
-    sentences.into_iter().find_map(claim)
+    // A point after an unknown shortening may have cut the only sentence into scraps.
+    sentences.into_iter().chain([text]).find_map(claim)
 }
 
 /// Why a sentence may not be something that can be checked.

@@ -68,6 +68,7 @@ static EMPTY: List = LazyLock::new(|| {
 /// Whole answers that decline in words which could otherwise name a topic.
 static DODGE: LazyLock<Regex> = LazyLock::new(|| {
     let phrases = "(thats |its )?none of your (\\w+ )?business|mind your own business|no strong (views?|opinions?|feelings?)\
+        |(beats|search) me|(its |thats )?(too )?(hard|tough|difficult) (to (say|choose|pick|tell)|question|one)\
         |(sorry )?(i |im |i am )?(dont|do not|never|not) (really )?(follow|into|interested in|watch|care about|keep up with|pay attention to) \
         (the )?(politics|news)( much)?";
     Regex::new(&format!("^(?:{phrases})$")).expect("the pattern is constant")
