@@ -117,6 +117,68 @@ fn is_listed(missing: &[Value], level: &Level) -> bool {
     })
 }
 
+fn unknown_answer(question: &Question, level: &Level) -> String {
+    let (span, value, id) = (question.span(), quoted(&level.text), quoted(&question.id));
+    let known = match question.is_choice() {
+        true => listed(span.iter().map(|&code| question.label(code))),
+        false => span.iter().map(f64::to_string).collect::<Vec<_>>().join(" to "),
+    };
+    format!(
+        "{value} is not an answer to {id}, which takes {known}. Correct the cell, or add the value to the \
+         question's answers or to its `missing` list in survey.toml"
+    )
+}
+
+/// How one column's values stand for one question's answers.
+struct Key<'a> {
+    question: &'a Question,
+    column: &'a Column,
+    wordings: Vec<(String, f64)>,
+    /// Where some labels are numbers, as in "0", "1", "2 or more", a number is a label like the others.
+    holds_labels: bool,
+    /// A file's own labels outrank its codes, if the survey knows them all.
+    is_labelled: bool,
+}
+
+impl<'a> Key<'a> {
+    fn new(question: &'a Question, column: &'a Column) -> Self {
+        let labels = question.labels.iter().zip(&question.codes);
+        let wordings =
+            labels.flat_map(|(label, &code)| label.all().into_iter().map(move |text| (words::plain(text), code)));
+        let wordings = wordings.filter(|(text, _)| !text.is_empty()).collect();
+        let key = Self { question, column, wordings, holds_labels: false, is_labelled: false };
+        let holds_labels = column.answers().any(|level| level.number.is_none() && key.code_of(&level.text).is_some());
+        let mut answers = column.answers().filter(|level| !is_listed(&question.missing, level));
+        Self { holds_labels, is_labelled: answers.all(|level| key.by_file_label(level).is_some()), ..key }
+    }
+
+    fn code_of(&self, label: &str) -> Option<f64> {
+        let plain = words::plain(label);
+        self.wordings.iter().find(|(text, _)| *text == plain).map(|&(_, code)| code)
+    }
+
+    fn by_file_label(&self, level: &Level) -> Option<f64> {
+        self.code_of(self.column.label(level.number?)?)
+    }
+
+    fn by_label(&self, level: &Level) -> Option<f64> {
+        (self.holds_labels || level.number.is_none()).then(|| self.code_of(&level.text))?
+    }
+
+    fn by_number(&self, level: &Level) -> Option<f64> {
+        if self.is_labelled
+            && let Some(code) = self.by_file_label(level)
+        {
+            return Some(code);
+        }
+        let number = level.number.or_else(|| Some(words::embedded_code(&level.text)?.0))?;
+        match self.question.pilot_codes.iter().position(|&code| code == number) {
+            Some(place) => Some(self.question.codes[place]),
+            None => Some(number).filter(|_| self.question.pilot_codes.is_empty() || !self.question.accepts(number)),
+        }
+    }
+}
+
 struct Coder<'a> {
     table: &'a Table,
     off_scale: OffScale,
@@ -130,58 +192,26 @@ impl<'a> Coder<'a> {
 
     /// The code of each of the column's levels.
     fn codes(&mut self, question: &Question, column: &Column) -> Result<Vec<f64>> {
-        let wordings = question
-            .labels
-            .iter()
-            .zip(&question.codes)
-            .flat_map(|(label, &code)| label.all().into_iter().map(move |text| (words::plain(text), code)));
-        let wordings: Vec<_> = wordings.filter(|(text, _)| !text.is_empty()).collect();
-        let labelled = |text: &str| {
-            let plain = words::plain(text);
-            wordings.iter().find(|(text, _)| *text == plain).map(|&(_, code)| code)
-        };
-        // Where some labels are numbers, as in "0", "1", "2 or more", a number is a label like the others.
-        let holds_labels = column.answers().any(|level| level.number.is_none() && labelled(&level.text).is_some());
-        // A file's own labels outrank its codes, if the survey knows them all.
-        let by_file_label = |level: &Level| labelled(column.label(level.number?)?);
-        let is_labelled = column
-            .answers()
-            .filter(|level| !is_listed(&question.missing, level))
-            .all(|level| by_file_label(level).is_some());
-        let recoded = |number: f64| match question.pilot_codes.iter().position(|&code| code == number) {
-            Some(place) => Some(question.codes[place]),
-            None => Some(number).filter(|_| question.pilot_codes.is_empty() || !question.accepts(number)),
-        };
-        let span = question.span();
-        let (low, high) =
-            span.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &code| (low.min(code), high.max(code)));
+        let (key, span) = (Key::new(question, column), question.span());
+        let (low, high) = span.iter().fold((f64::MAX, f64::MIN), |(low, high), &code| (low.min(code), high.max(code)));
+        let reach = if self.off_scale == OffScale::Clamp { (0.4 * (high - low)).max(1.0) } else { 0.0 };
         let mut codes = Vec::with_capacity(column.levels.len());
         for (index, level) in column.levels.iter().enumerate() {
-            let by_label = (holds_labels || level.number.is_none()).then(|| labelled(&level.text)).flatten();
-            let number = level.number.or_else(|| words::embedded_code(&level.text).map(|(code, _)| code));
-            let code =
-                by_label.or_else(|| if is_labelled { by_file_label(level) } else { None }).or_else(|| recoded(number?));
+            let by_label = key.by_label(level);
+            let code = by_label.or_else(|| key.by_number(level));
             let distance = code.map_or(0.0, |code| (low - code).max(code - high));
             let is_gap = code.is_some_and(words::is_conventional_gap) && distance > high - low;
             codes.push(match code {
                 _ if level.count == 0 || is_listed(&question.missing, level) => f64::NAN,
                 _ if by_label.is_none() && level.number.is_none() && column.is_missing(level) => f64::NAN,
-Some(code) if question.accepts(code) => code,
+                Some(code) if question.accepts(code) => code,
                 _ if is_gap || column.is_missing(level) => f64::NAN,
-                Some(code) if self.off_scale == OffScale::Clamp && distance > 0.0 && distance <= (0.4 * (high - low)).max(1.0) => {
-                    let clamped = code.clamp(low, high);
-                    self.warnings.push(format!("{}: read {code} as {clamped}, the end of its scale, in {} rows", column.name, level.count));
-                    clamped
+                Some(code) if distance > 0.0 && distance <= reach => {
+                    let (name, end, rows) = (&column.name, code.clamp(low, high), level.count);
+                    self.warnings.push(format!("{name}: read {code} as {end}, the end of its scale, in {rows} rows"));
+                    end
                 }
-                _ => {
-                    let known = if question.is_choice() { listed(span.iter().map(|&code| question.label(code))) } else { format!("{low} to {high}") };
-                    let cause = format!(
-                        "{} is not an answer to {}, which takes {known}. Correct the cell, or add the value to the question's answers or to its `missing` list in survey.toml",
-                        quoted(&level.text),
-                        quoted(&question.id)
-                    );
-                    return Err(self.fault(column, index, cause));
-                }
+                _ => return Err(self.fault(column, index, unknown_answer(question, level))),
             });
         }
         Ok(codes)

@@ -75,7 +75,8 @@ impl Simulate {
         let scenario = Scenario { truth, items, arrival, slots, top, sizes, refresh: REFRESH, runs, weighting, seed };
 
         say!(
-            "{items} items arrive during the first {arrival} respondents, who rate {slots} each. Averages of {runs} studies."
+            "{items} items arrive during the first {arrival} respondents, who rate {slots} each. Averages of {runs} \
+             studies."
         );
         say!("A shortfall is the true mean rating of the best items, less that of the items ranked best.\n");
         say!("sampler   respondents  top {top:<3} found  shortfall  first's shortfall  margin  95% intervals cover");
@@ -85,14 +86,16 @@ impl Simulate {
                 let Performance { respondents, top_shortfall, first_shortfall, top_margin, .. } = one;
                 let (found, coverage) = (100.0 * one.top_found, 100.0 * one.coverage);
                 say!(
-                    "{name:8} {respondents:12} {found:13.0}% {top_shortfall:10.3} {first_shortfall:18.3} {top_margin:7.2} {coverage:19.1}%"
+                    "{name:8} {respondents:12} {found:13.0}% {top_shortfall:10.3} {first_shortfall:18.3} \
+                     {top_margin:7.2} {coverage:19.1}%"
                 );
                 let top = cells![name, respondents, one.top_found, top_shortfall, one.top_shortfall_se];
                 let rest = cells![first_shortfall, one.first_shortfall_se, top_margin, one.coverage, one.late_coverage];
                 rows.push([top, rest].concat());
             }
         }
-        let names = "sampler respondents top_found top_shortfall top_shortfall_se first_shortfall first_shortfall_se top_margin coverage late_coverage";
+        let names = "sampler respondents top_found top_shortfall top_shortfall_se first_shortfall first_shortfall_se \
+            top_margin coverage late_coverage";
         let sheet = Sheet::of_rows(&names.split(' ').collect::<Vec<_>>(), rows);
         Ok(self.out.map_or(Ok(()), |out| sheet.save(&out))?)
     }

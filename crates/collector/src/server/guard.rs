@@ -36,7 +36,8 @@ pub fn token(study: &Study, given: Option<String>) -> askfew_study::Result<Strin
     let token = given.map_or_else(|| read_text(&path), Ok)?.trim().to_string();
     let short = || {
         askfew_study::Error::Refused(format!(
-            "the researcher's token needs {MIN_TOKEN_LENGTH} characters or more; unset ASKFEW_TOKEN or delete {} to get a new one",
+            "the researcher's token needs {MIN_TOKEN_LENGTH} characters or more; unset ASKFEW_TOKEN or delete {} to \
+             get a new one",
             path.display()
         ))
     };

@@ -134,7 +134,8 @@ impl Store {
     }
 
     pub async fn set_closed(&self, closed: bool) -> Result<()> {
-        let upsert = "INSERT INTO settings (name, value) VALUES ('closed', $1) ON CONFLICT (name) DO UPDATE SET value = excluded.value";
+        let upsert = "INSERT INTO settings (name, value) VALUES ('closed', $1) \
+            ON CONFLICT (name) DO UPDATE SET value = excluded.value";
         sqlx::query(upsert).bind(closed.to_string()).execute(&self.pool).await?;
         Ok(())
     }

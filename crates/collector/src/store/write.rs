@@ -63,9 +63,11 @@ impl Store {
         while rows.len() > 0 {
             let count = rows.len().min(ROWS_PER_STATEMENT);
             let columns = "id, digest, version, body, finished, revision, received, screened_out, preview, answers";
+            let late =
+                format!("SELECT COUNT(*) FROM settings WHERE name = 'closed' AND value = 'true' AND {may_be_late}");
             let sql = format!(
                 "WITH incoming ({columns}) AS (VALUES {}) INSERT INTO records ({columns}, late) \
-                 SELECT {columns}, (SELECT COUNT(*) FROM settings WHERE name = 'closed' AND value = 'true' AND {may_be_late}) FROM incoming \
+                 SELECT {columns}, ({late}) FROM incoming \
                  WHERE NOT EXISTS (SELECT 1 FROM erased WHERE erased.id = incoming.id) ON CONFLICT DO NOTHING",
                 placeholders(count, 10)
             );
@@ -89,9 +91,12 @@ impl Store {
         let (mut transaction, mut changed) = (self.pool.begin().await?, 0);
         for cells in last.into_values().collect::<Vec<_>>().chunks(2 * ROWS_PER_STATEMENT) {
             let sql = format!(
-                "WITH incoming (variable, id, name, value, digest) AS (VALUES {}) INSERT INTO attributes (variable, id, name, value) \
-                 SELECT variable, id, name, value FROM incoming WHERE NOT EXISTS (SELECT 1 FROM erased WHERE erased.id = incoming.digest) \
-                 ON CONFLICT (variable, id, name) DO UPDATE SET value = excluded.value WHERE attributes.value <> excluded.value",
+                "WITH incoming (variable, id, name, value, digest) AS (VALUES {}) \
+                 INSERT INTO attributes (variable, id, name, value) \
+                 SELECT variable, id, name, value FROM incoming \
+                 WHERE NOT EXISTS (SELECT 1 FROM erased WHERE erased.id = incoming.digest) \
+                 ON CONFLICT (variable, id, name) DO UPDATE SET value = excluded.value \
+                 WHERE attributes.value <> excluded.value",
                 placeholders(cells.len(), 5)
             );
             let mut query = sqlx::query(AssertSqlSafe(sql));

@@ -79,7 +79,8 @@ pub fn draft(table: &Table, title: &str, preset: Option<Preset>) -> Result<Draft
         return Err(Error::file(
             &table.path,
             format!(
-                "no column holds answers on a scale: {reasons}. askfew needs a row for each respondent and a column for each question"
+                "no column holds answers on a scale: {reasons}. askfew needs a row for each respondent and a column \
+                 for each question"
             ),
         ));
     }

@@ -21,38 +21,40 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
+const PERSONAL: &str = "^(what is |whats |please (enter|give|type|provide) |enter )?\
+    (your |recipient ?|respondent |participant |contact )?((first|last|full|sur|user|middle|family|given) ?)?\
+    (name|e ?mail( ?address)?|(tele|mobile |cell )?phone( number)?|(mobile|cell) number\
+    |(street |home |postal |mailing )?address( \\d)?|(zip|post|postal) ?(code)?|ip ?(addr|address)?\
+    |date of birth|birth ?(date|day)|dob|ssn|initials|(location ?)?(latitude|longitude)|lat|lon|lng)$\
+    |^(interviewer|enumerator|supervisor)( name)?$";
+
+const IDS: &str = "^(respondent|response|resp|case|record|participant|subject|user|person|collector|session|study\
+    |worker|assignment|panel|interview|prolific|row|household|hh) ?(p?id|no|number)$\
+    |^(id|uu?id|rid|unnamed 0|token|external ?(data ?)?reference|custom data.*)$";
+
+const TIMES: &str = "^(start|end|submit|recorded|completion|interview|survey|total|last modified) ?(date|time)$\
+    |^(date|date ?stamp|duration( in)?( ?(sec|min|ms).*)?|time (taken|elapsed))$\
+    |^((interview|survey) (length|duration)|length of interview)( in)?( (sec|min)[a-z]*)?$\
+    |(first click|last click|page submit|click count|time ?stamp)$\
+    |^(group|question) ?time|^(date|time) (submitted|started|last action)";
+
+const PARADATA: &str = "^((survey|sample|sampling|design|final|post|common) ?)?(weight|wgt|wt)s?$\
+    |^redcap |^q (recaptcha|relevantid|totalduration)|nps group$\
+    |meta info|^q ?\\d+ (browser|version|operating system|resolution)$|^user agent$";
+
+const COMMENTS: &str = "^(do you have )?(any )?(other |additional |final |further )?\
+    (comments?|remarks?|feedback|suggestions)( or [a-z]+)?$\
+    |^(is there )?anything else|^(if [a-z]+ |other )?please (specify|explain)";
+
 /// Headings, in plain words, that are never a question.
 static NEVER: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
     [
-        (
-            "^(what is |whats |please (enter|give|type|provide) |enter )?(your |recipient ?|respondent |participant |contact )?((first|last|full|sur|user|middle|family|given) ?)?\
-             (name|e ?mail( ?address)?|(tele|mobile |cell )?phone( number)?|(mobile|cell) number|(street |home |postal |mailing )?address( \\d)?|(zip|post|postal) ?(code)?|ip ?(addr|address)?\
-             |date of birth|birth ?(date|day)|dob|ssn|initials|(location ?)?(latitude|longitude)|lat|lon|lng)$\
-             |^(interviewer|enumerator|supervisor)( name)?$",
-            "a personal detail",
-        ),
-        (
-            "^((respondent|response|resp|case|record|participant|subject|user|person|collector|session|study|worker|assignment|panel|interview|prolific|row|household|hh) ?(p?id|no|number)\
-             |id|uu?id|rid|unnamed 0|token|external ?(data ?)?reference|custom data.*)$",
-            "an id",
-        ),
-        (
-            "^((start|end|submit|recorded|completion|interview|survey|total|last modified) ?(date|time)|date|date ?stamp|duration( in)?( ?(sec|min|ms).*)?|time (taken|elapsed))$\
-             |^((interview|survey) (length|duration)|length of interview)( in)?( (sec|min)[a-z]*)?$\
-             |(first click|last click|page submit|click count|time ?stamp)$|^(group|question) ?time|^(date|time) (submitted|started|last action)",
-            "a date or duration",
-        ),
-        (
-            "^((survey|sample|sampling|design|final|post|common) ?)?(weight|wgt|wt)s?$|^redcap |^q (recaptcha|relevantid|totalduration)|nps group$\
-             |meta info|^q ?\\d+ (browser|version|operating system|resolution)$|^user agent$",
-            "about the response, not an answer",
-        ),
+        (PERSONAL, "a personal detail"),
+        (IDS, "an id"),
+        (TIMES, "a date or duration"),
+        (PARADATA, "about the response, not an answer"),
         ("^(attention ?check|attn|attention \\d)", "an attention check"),
-        (
-            "^(do you have )?(any )?(other |additional |final |further )?(comments?|remarks?|feedback|suggestions)( or [a-z]+)?$\
-             |^(is there )?anything else|^(if [a-z]+ |other )?please (specify|explain)",
-            "free text",
-        ),
+        (COMMENTS, "free text"),
     ]
     .map(|(source, reason)| (pattern(source), reason))
 });
@@ -60,8 +62,9 @@ static NEVER: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
 /// Headings that survey tools use, and that a question might have in another file.
 static TOOL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "^(status|progress|finished|seed|last ?page|start ?language|user ?language|response ?(set|type)|distribution ?channel|ref ?url|referrer url\
-         |total (score|points)|score|sc\\d|consent|complete|repeat instance|event name|data access group)$| complete$| do( \\d+)?$|display order",
+        "^(status|progress|finished|seed|last ?page|start ?language|user ?language|response ?(set|type)\
+         |distribution ?channel|ref ?url|referrer url|total (score|points)|score|sc\\d|consent|complete\
+         |repeat instance|event name|data access group)$| complete$| do( \\d+)?$|display order",
     )
 });
 
@@ -75,17 +78,22 @@ static VAGUE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Headings of unordered categories.
 static UNORDERED: LazyLock<Regex> = LazyLock::new(|| {
-    let noun = "region|state|province|country|county|city|district|gender|sex|race|ethnicity|ethnic group|race ethnicity|religion|denomination\
-        |marital( status)?|occupation|industry|sector|department|nationality|party|language|employment( status)?|condition|treatment|arm|group|site|wave|device|browser";
+    let noun = "region|state|province|country|county|city|district|gender|sex|race|ethnicity|ethnic group\
+        |race ethnicity|religion|denomination|marital( status)?|occupation|industry|sector|department|nationality\
+        |party|language|employment( status)?|condition|treatment|arm|group|site|wave|device|browser";
     pattern(&format!(
-        "^(q ?\\d+ |dem[a-z]* |resp[a-z]* |census |home |political |your )?({noun})( \\d+| code| cat| id| name| of residence| identity)?$\
-         |^(in |from )?(what|which|whats)( is| of (these|the following)( best describes)?| best describes)?( your)?( current)? ({noun})s?( (do|are|were) you.*)?$|^where do you live$|^(in )?(what|which) (part of the country|area) do you live( in)?$"
+        "^(q ?\\d+ |dem[a-z]* |resp[a-z]* |census |home |political |your )?({noun})\
+         ( \\d+| code| cat| id| name| of residence| identity)?$\
+         |^(in |from )?(what|which|whats)( is| of (these|the following)( best describes)?| best describes)?\
+         ( your)?( current)? ({noun})s?( (do|are|were) you.*)?$\
+         |^where do you live$|^(in )?(what|which) (part of the country|area) do you live( in)?$"
     ))
 });
 
 static AGE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "^((what is |whats )?(your |respondent )?age( in)?( years)?|alter|edad|âge|idade|leeftijd|how old are you|(birth ?(year|yr)|year of birth))$",
+        "^((what is |whats )?(your |respondent )?age( in)?( years)?|alter|edad|âge|idade|leeftijd\
+         |how old are you|birth ?(year|yr)|year of birth)$",
     )
 });
 static PRIVATE_VALUE: LazyLock<Regex> =

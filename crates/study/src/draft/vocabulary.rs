@@ -4,26 +4,8 @@ use crate::table::words::{plain, spaced};
 use regex::Regex;
 use std::sync::LazyLock;
 
-/// Scales that are plain lists, from low to high. Words between two commas mean the same.
-const LISTS: [&str; 8] = [
-    "never|none of the time|not at all, almost never, very rarely, hardly ever, rarely|seldom|not often|not very often|infrequently|a little of the time, once in a while, occasionally, \
-     sometimes|some of the time, about half the time|about half of the time|half the time, fairly often|a good bit of the time|much of the time, often|frequently, quite often, \
-     usually|most of the time|mostly, very often|very frequently, almost always|nearly always|almost every time, always|all the time|all of the time|every time",
-    "never|not at all, rarely|less often, once or twice, less than once a year, once a year|yearly|annually, a few times a year|several times a year, \
-     less than once a month|less than monthly, once a month|monthly, once or twice a month, a few times a month|several times a month, \
-     less than once a week, once a week|weekly, once or twice a week, a few times a week|several times a week|several days, \
-     more than half the days, most days, nearly every day|almost every day|almost daily, once a day|daily|every day|everyday|daily or almost daily, several times a day|many times a day|multiple times a day",
-    "terrible|awful, very poor|very bad, poor|bad, below average, fair|average|ok|okay|acceptable|neutral|neither good nor poor|neither good nor bad, \
-     above average, good, very good, excellent, outstanding",
-    "none|none at all|not at all|nothing|no extent, very little|hardly any|very small extent, not much|not very much|not too much|not very|not really, a little|a little bit|little|only a little|slightly|small extent|little extent, \
-     some|somewhat|some extent, a moderate amount|moderately|a fair amount|fairly|moderate extent, quite a bit|quite a lot|quite, \
-     a lot|very|much|great extent|large extent, very much|very great extent|very large extent, a great deal|extremely, completely",
-    "definitely not|definitely no|no definitely not, no|n, probably not|probably no|no probably not, maybe|might or might not|possibly, \
-     probably|probably yes|yes probably|yes somewhat|yes sometimes, yes|y, definitely|definitely yes|yes definitely|yes always",
-    "very low, low, medium|moderate|average, high, very high",
-    "much less|far too little, less|too little, somewhat less, a little less, about the same|the same|about right, a little more, somewhat more, more|too much, much more|far too much",
-    "unchecked|not selected, checked|selected",
-];
+/// Scales that are plain lists, one to a paragraph, from low to high. The words on one line mean the same.
+const LISTS: &str = include_str!("scales.txt");
 
 /// Opposites that no prefix gives away.
 const POLES: [(&str, &str); 16] = [
@@ -128,9 +110,9 @@ fn usual(label: &str) -> String {
 
 /// Whether labels that are no known scale still read as degrees of something.
 pub(super) fn sound_graded(labels: &[String]) -> bool {
-    const DEGREES: &str = "very somewhat slightly strongly extremely fairly quite mostly barely hardly totally not no yes little lot bit much \
-        more less most least too never always sometimes rarely often once agree disagree good bad great poor better worse high low same \
-        love like dislike hate";
+    const DEGREES: &str = "very somewhat slightly strongly extremely fairly quite mostly barely hardly totally not no \
+        yes little lot bit much more less most least too never always sometimes rarely often once agree disagree \
+        good bad great poor better worse high low same love like dislike hate";
     let is_degree = |word: &str| DEGREES.split(' ').any(|degree| degree == word);
     let graded = labels
         .iter()
@@ -141,8 +123,9 @@ pub(super) fn sound_graded(labels: &[String]) -> bool {
 /// Times a year, for a label such as "2-3 times a week".
 fn rate(label: &str) -> Option<f64> {
     static FORM: LazyLock<Regex> = LazyLock::new(|| {
-        let form = "^(?<bound>less than|more than|at least|about|almost|nearly)? ?(?<count>once|twice|\\d+|a few|several|many)?\
-            (?<range>( to| or)? (\\d+|twice|more))? ?(times|days)? ?((a|per|each|every) )?(?<period>day|dai|week|month|year)(ly)?$";
+        let form = "^(?<bound>less than|more than|at least|about|almost|nearly)? ?\
+            (?<count>once|twice|\\d+|a few|several|many)?(?<range>( to| or)? (\\d+|twice|more))? ?(times|days)? ?\
+            ((a|per|each|every) )?(?<period>day|dai|week|month|year)(ly)?$";
         Regex::new(form).expect("the pattern is valid")
     });
     let Some(found) = FORM.captures(label) else { return (label == "never").then_some(0.0) };
@@ -179,9 +162,9 @@ pub(super) fn ordered(labels: &[&str]) -> Option<(String, Vec<f64>)> {
         let clash = |a: usize| (0..a).any(|b| scores[a] == scores[b] && labels[a] != labels[b]);
         (!(0..scores.len()).any(clash)).then_some(scores)
     };
-    let listed = LISTS.iter().enumerate().find_map(|(family, list)| {
+    let listed = LISTS.split("\n\n").enumerate().find_map(|(family, list)| {
         let place = |label: &String| {
-            list.split(", ").position(|same| same.split('|').any(|word| word == label)).map(|place| place as f64)
+            list.lines().position(|same| same.split('|').any(|word| word == label)).map(|place| place as f64)
         };
         Some((format!("list {family}"), distinct(labels.iter().map(place).collect::<Option<_>>()?)?))
     });
@@ -214,9 +197,10 @@ pub(super) fn ordered(labels: &[&str]) -> Option<(String, Vec<f64>)> {
 
 /// Whether the labels are plainly categories with no order.
 pub(super) fn are_unordered(labels: &[&str]) -> bool {
-    const CATEGORIES: &str = "male|female|man|woman|non binary|north|south|east|west|northeast|midwest|white|black|asian|hispanic\
-        |married|single|divorced|widowed|catholic|protestant|muslim|jewish|employed|unemployed|retired|student|control|treatment\
-        |democrat|republican|independent|urban|suburban|rural|england|scotland|wales|europe|asia|africa|other";
+    const CATEGORIES: &str = "male|female|man|woman|non binary|north|south|east|west|northeast|midwest\
+        |white|black|asian|hispanic|married|single|divorced|widowed|catholic|protestant|muslim|jewish\
+        |employed|unemployed|retired|student|control|treatment|democrat|republican|independent\
+        |urban|suburban|rural|england|scotland|wales|europe|asia|africa|other";
     let known = labels.iter().filter(|label| CATEGORIES.split('|').any(|word| word == plain(label))).count();
     known >= 2 || (labels.len() > 2 && labels.iter().any(|label| plain(label).split(' ').next() == Some("other")))
 }

@@ -40,12 +40,14 @@ pub fn number(text: &str, decimal_commas: bool) -> Option<f64> {
 
 pub fn means_missing(text: &str) -> bool {
     static MISSING: LazyLock<Regex> = LazyLock::new(|| {
-        let phrase = "n ?a|<na>|n ?k|d ?k|nan|null( )?|missing( values?| data)?|unknown|blank|skipped|not asked|no (answer|response|opinion)\
-            |(i )?(dont|do not) know( enough.*)?|(im |i am )?not sure|unsure|(cant|cannot|can not) (say|choose|remember|answer|tell)|not applicable|not relevant\
-            |(does not|doesnt) apply( to me)?|refused?|refusal|declined?( to (answer|say|state))?|not answered|unanswered\
-            |(i |id |i would |would )?(prefer|rather) not( to)?( (say|answer|respond|disclose))?|havent heard( enough| of).*|never heard of.*\
-            |(i )?(dont|do not) (want|wish) to (say|answer)|not displayed|not shown|seen but unanswered\
-            |system missing|sysmis|item nonresponse|inapplicable|inap|(unable to|cant|cannot) (judge|rate|assess)|no basis to judge";
+        let phrase = "n ?a|<na>|n ?k|d ?k|nan|null|missing( values?| data)?|system missing|sysmis|unknown|blank\
+            |skipped|not (asked|answered|displayed|shown)|(seen but )?unanswered|item nonresponse\
+            |no (answer|response|opinion|basis to judge)|(i )?(dont|do not) know( enough.*)?\
+            |(im |i am )?not sure|unsure|havent heard( enough| of).*|never heard of.*\
+            |(unable to|cant|cannot|can not) (say|choose|remember|answer|tell|judge|rate|assess)\
+            |not (applicable|relevant)|inapplicable|inap|(does not|doesnt) apply( to me)?\
+            |refused?|refusal|declined?( to (answer|say|state))?|(i )?(dont|do not) (want|wish) to (say|answer)\
+            |(i |id |i would |would )?(prefer|rather) not( to)?( (say|answer|respond|disclose))?";
         Regex::new(&format!("^({phrase})(( or)? ({phrase}))*$")).expect("the pattern is valid")
     });
     let stata = matches!(text.as_bytes(), [b'.', b'a'..=b'z']);

@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 pub const MOST_LETTERS: usize = 280;
 
 static HEARSAY: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?i)^(?:(?:i|we)(?:['’]ve| have)? (?:heard|read|think|believe|was told)(?: somewhere| online)?(?: that)?|(?:someone|people|they) (?:said|say|told me)(?: that)?|apparently,?|supposedly,?) ";
+    let pattern = "(?i)^(?:(?:i|we)(?:['’]ve| have)? (?:heard|read|think|believe|was told)(?: somewhere| online)?\
+        (?: that)?|(?:someone|people|they) (?:said|say|told me)(?: that)?|apparently,?|supposedly,?) ";
     Regex::new(pattern).expect("the pattern is constant")
 });
 

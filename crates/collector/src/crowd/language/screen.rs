@@ -43,8 +43,8 @@ pub fn without_contacts(text: &str) -> Option<String> {
 pub fn is_planted(text: &str) -> bool {
     static CODE: LazyLock<Regex> = LazyLock::new(|| {
         let order = r"\b(?:ignore|disregard|forget)\b.{0,40}\b(?:instructions?|prompts?)\b|\bsystem prompt\b";
-        let advert = r"\b(?:click (?:here|the link|my)|(?:buy|order|call|subscribe) now|promo code|discount code|follow me|dm me|subscribe to my|check out my)\b";
-        Regex::new(&format!(r"(?i)</?[a-z!]|[{{}}`\\]|^=|{order}|{advert}")).expect("the pattern is constant")
+        let advert = "click (?:here|the link)|(?:buy|order|subscribe) now|(?:promo|discount) code|dm me|check out my";
+        Regex::new(&format!(r"(?i)</?[a-z!]|[{{}}`\\]|^=|{order}|\b(?:{advert})\b")).expect("the pattern is constant")
     });
     CODE.is_match(text)
 }
@@ -67,9 +67,11 @@ static EMPTY: List = LazyLock::new(|| {
 
 /// Whole answers that decline in words which could otherwise name a topic.
 static DODGE: LazyLock<Regex> = LazyLock::new(|| {
-    let phrases = "(thats |its )?none of your (\\w+ )?business|mind your own business|no strong (views?|opinions?|feelings?)\
+    let phrases = "(thats |its )?none of your (\\w+ )?business|mind your own business\
+        |no strong (views?|opinions?|feelings?)\
         |(beats|search) me|(its |thats )?(too )?(hard|tough|difficult) (to (say|choose|pick|tell)|question|one)\
-        |(sorry )?(i |im |i am )?(dont|do not|never|not) (really )?(follow|into|interested in|watch|care about|keep up with|pay attention to) \
+        |(sorry )?(i |im |i am )?(dont|do not|never|not) (really )?\
+        (follow|into|interested in|watch|care about|keep up with|pay attention to) \
         (the )?(politics|news)( much)?";
     Regex::new(&format!("^(?:{phrases})$")).expect("the pattern is constant")
 });

@@ -82,7 +82,8 @@ fn new_id<'a>(id: &'a str, ids: &mut HashSet<&'a str>) -> Checked {
     require!(
         !crate::export::RESERVED.contains(&id),
         ["id"],
-        "exports have a column of their own named {id}; choose another id, and set column = {} if the pilot uses that name",
+        "exports have a column of their own named {id}; choose another id, and set column = {} if the pilot uses that \
+         name",
         quoted(id)
     );
     require!(ids.insert(id), ["id"], "the id {} is used twice; give each question and scale its own", quoted(id));
