@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { accessible, choose, finishShort, newPage, press, sees, shelved, visit } from './support/browser.js';
+import { accessible, choose, finishShort, newPage, savedFile, sees, shelved, visit } from './support/browser.js';
 import { endpoint, eventually, host } from './support/host.js';
 import { Study, shortSurvey } from './support/study.js';
 
@@ -117,7 +117,7 @@ test('on a static host with no collector, the respondent is not told that the an
   const page = await visit(t, (await host(t, { '/': await study.site() })).origin);
   await finishShort(page);
   await sees(page, 'have not been sent yet');
-  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download my answers')]);
-  await study.command('import', await download.path());
+  const file = await savedFile(page, 'Download my answers');
+  await study.command('import', file);
   assert.equal((await study.exported()).length, 1);
 });

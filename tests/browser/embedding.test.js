@@ -2,14 +2,14 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { choose, finishShort, keptRecord, newPage, press, sees, type, visit } from './support/browser.js';
+import { choose, finishShort, keptRecord, newPage, savedFile, sees, type, visit } from './support/browser.js';
 import { eventually, host } from './support/host.js';
 import { ROOT, Study, embeddingExample, shortSurvey, toCsv } from './support/study.js';
 
 test('one script tag runs two surveys from another origin, under a strict policy', async (t) => {
   const study = new Study(shortSurvey());
   const { url } = await study.serve(t);
-  const policy = `default-src 'none'; script-src ${url} 'wasm-unsafe-eval'; style-src ${url}; connect-src ${url}; require-trusted-types-for 'script'`;
+  const policy = `default-src 'none'; img-src 'self'; script-src ${url} 'wasm-unsafe-eval'; style-src ${url}; connect-src ${url}; require-trusted-types-for 'script'`;
   const site = await host(
     t,
     { '/page.html': embeddingExample('script.html', url) },
@@ -180,7 +180,7 @@ test('a host that takes the record is not asked to download it, and a respondent
   await page.goto(site.origin);
   await finishShort(page);
   assert.equal(await page.getByRole('link', { name: 'Next' }).getAttribute('href'), 'https://example.org/done');
-  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download my answers')]);
-  await study.command('import', await download.path());
+  const file = await savedFile(page, 'Download my answers');
+  await study.command('import', file);
   assert.equal((await study.exported())[0].cocoa, '3');
 });

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import {
+  DOUBLE_CLICKS,
   accessible,
   choose,
   finishShort,
@@ -27,7 +28,7 @@ async function embedded(t, toml, tag = '<askfew-survey></askfew-survey>') {
   return { site, page, survey: page.locator('askfew-survey') };
 }
 
-test('a double click on Skip, Next or Back counts once', async (t) => {
+test('a double click on Skip, Next or Back counts once', DOUBLE_CLICKS, async (t) => {
   const { page } = await embedded(t, shortSurvey(NOWHERE).replace('length = 1\nchecks = 2', 'length = 3\nchecks = 0'));
   const twice = (name) => page.getByRole('button', { name }).dblclick();
   await twice('Skip');

@@ -39,7 +39,7 @@ test('every screen is accessible on a phone, and every kind of answer reaches th
     ['', 'Please answer'],
     ['old', 'Enter a number.'],
     ['130', 'Enter 120 or less.'],
-    ['30,5', 'steps of 1'],
+    ['30,5', 'whole number'],
   ]) {
     await type(page, typed);
     await sees(page, fault);

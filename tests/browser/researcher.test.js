@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { accessible, choose, finishShort, press, sees, visit } from './support/browser.js';
+import { accessible, choose, finishShort, press, savedFile, sees, visit } from './support/browser.js';
 import { Study, parseCsv, shortSurvey } from './support/study.js';
 
 test('the researcher’s page needs the token, follows the field, and can close the study and erase', async (t) => {
@@ -19,8 +19,7 @@ test('the researcher’s page needs the token, follows the field, and can close 
   await finishShort(finisher);
   await sees(page, /^Finished1$/);
   await page.reload();
-  const saved = async (name) =>
-    readFileSync(await (await Promise.all([page.waitForEvent('download'), press(page, name)]))[0].path(), 'utf8');
+  const saved = async (name) => readFileSync(await savedFile(page, name), 'utf8');
   const [{ interview_id }] = parseCsv(await saved('Interviews (CSV)'));
   assert.deepEqual(
     parseCsv(await saved('Toplines')).map((row) => row.question),

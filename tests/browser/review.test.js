@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { accessible, choose, press, sees, type, visit } from './support/browser.js';
+import { DOUBLE_CLICKS, accessible, choose, press, sees, type, visit } from './support/browser.js';
 import { eventually } from './support/host.js';
 import { ROOT, Study } from './support/study.js';
 
@@ -59,7 +59,7 @@ test('a respondent’s words arrive in the open queue, and reach the next respon
   await eventually(async () => (await server.admin('crowd/ranking')).filter(({ mean }) => mean === 4).length === 2);
 });
 
-test('a double click approves one item, and not the next as well', async (t) => {
+test('a double click approves one item, and not the next as well', DOUBLE_CLICKS, async (t) => {
   const server = await issues(t, ['Bus fares', 'Turtles']);
   const page = await visit(t, server.review);
   await sees(page, 'Turtles');

@@ -14,6 +14,7 @@ async function readAddress(address) {
     const bytes = files.readFileSync(String(address).startsWith('file:') ? new URL(address) : address);
     return new Response(bytes, { headers: { 'content-type': 'application/wasm' } });
   }
+  if (String(address).startsWith('file:')) throw new Error('Open the survey from a web host, not from a disk.');
   const response = await fetch(address);
   if (!response.ok) throw new Error(`${address} answered ${response.status}.`);
   return response;

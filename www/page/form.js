@@ -7,6 +7,9 @@ import { controlFor } from './controls.js';
 import { fill, h } from './dom.js';
 import { numberFault } from './numbers.js';
 
+/** A question with more characters than this is set in smaller type. */
+const LONG_QUESTION = 140;
+
 /** @param {Child[]} children */
 export const screenHeading = (...children) => h('h1', { part: 'heading', tabindex: -1 }, ...children);
 
@@ -68,7 +71,11 @@ export function questionField(question, words, name, draft, minor) {
       'aria-labelledby': `${name}-text`,
       'aria-describedby': described,
     },
-    h('legend', { id: `${name}-text` }, minor ? text : screenHeading(text, item && ' ', item)),
+    h(
+      'legend',
+      { id: `${name}-text`, class: text.length > LONG_QUESTION && 'long' },
+      minor ? text : screenHeading(text, item && ' ', item),
+    ),
     hint && h('p', { class: 'hint', part: 'hint', id: `${name}-hint` }, hint),
     error,
     control.node,

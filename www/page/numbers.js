@@ -41,5 +41,6 @@ export function numberFault(question, number) {
   if (number < low) return 'too_low';
   if (number > high) return 'too_high';
   const steps = question.step ? (number - (question.min ?? 0)) / question.step : 0;
-  return Math.abs(steps - Math.round(steps)) > 1e-6 ? 'off_step' : undefined;
+  if (Math.abs(steps - Math.round(steps)) <= 1e-6) return undefined;
+  return question.step === 1 && Number.isInteger(low) ? 'not_whole' : 'off_step';
 }

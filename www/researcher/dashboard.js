@@ -8,6 +8,7 @@ const POLL_SECONDS = 4;
 const UNKNOWN_SITE = 'https://YOUR-SITE/';
 const DOWNLOADS = {
   'toplines.csv': 'Toplines',
+  'shares.csv': 'Answer shares',
   'wide.csv': 'Interviews (CSV)',
   'wide.xlsx': 'Interviews (Excel)',
   'wide.sav': 'Interviews (SPSS)',
@@ -67,6 +68,7 @@ export class Dashboard {
             link('Open as a kiosk', 'kiosk.html'),
             action('Qualtrics snippet', (event) => this.#run(event, snippet)),
           ),
+          h('p', { class: 'muted' }, 'The kiosk’s PIN is in survey.toml, or else in the study’s kiosk-pin file.'),
         ),
       ),
       this.#resultsCard(),

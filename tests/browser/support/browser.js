@@ -1,23 +1,34 @@
-// One Chromium for each test file, and the moves that a respondent makes.
+// One browser for each test file, and the moves that a respondent makes.
 
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after } from 'node:test';
 import axe from 'axe-core';
-import { chromium } from 'playwright-core';
-import { CHROMIUM } from './programs.js';
+import { chromium, firefox } from 'playwright-core';
+import { PATIENCE_MS } from './host.js';
+import { CHROMIUM, FIREFOX } from './programs.js';
+import { scratchFolder } from './study.js';
+
+const IN_FIREFOX = process.env.TEST_BROWSER === 'firefox';
+export const DOUBLE_CLICKS = { skip: IN_FIREFOX && 'its driver sends two single clicks' };
+
+// This channel drives an unpatched Firefox. Playwright 1.65 sends it a command that Firefox ESR 153 lacks.
+const launch = () =>
+  IN_FIREFOX
+    ? firefox.launch({ channel: 'moz-firefox', executablePath: FIREFOX })
+    : chromium.launch({ executablePath: CHROMIUM });
 
 let launched;
 after(async () => (await launched)?.close());
 
 /** A page in a fresh profile. An uncaught error in it fails the test. */
 export async function newPage(t, options = {}) {
-  const context = await (
-    await (launched ??= chromium.launch({ executablePath: CHROMIUM }))
-  ).newContext({ reducedMotion: 'reduce', ...options });
+  const browser = await (launched ??= launch());
+  const context = await browser.newContext({ reducedMotion: 'reduce', ...options });
   const errors = [];
   context.on('weberror', (error) => errors.push(error.error()));
-  context.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
+  context.setDefaultTimeout(PATIENCE_MS);
   t.after(async () => {
     await context.close();
     assert.deepEqual(errors, []);
@@ -57,6 +68,21 @@ export async function finishShort(scope, label = 'Yes') {
 
 /** The record of the page’s first `askfew:complete`. */
 export const keptRecord = async (page) => (await page.waitForFunction(() => window.records[0])).jsonValue();
+
+export const offlineReady = (page) => page.waitForFunction(() => navigator.serviceWorker.controller);
+
+/** Presses a button, and gives the path of the file that it saves. */
+export async function savedFile(page, name) {
+  if (!IN_FIREFOX) return (await Promise.all([page.waitForEvent('download'), press(page, name)]))[0].path();
+  // Firefox's driver reports no downloads, so this takes what the page offers for one.
+  await page.evaluate(() => {
+    window.offered = new Promise((resolve) => (URL.createObjectURL = (blob) => (resolve(blob.text()), 'data:,')));
+  });
+  await press(page, name);
+  const path = join(scratchFolder(), 'download');
+  writeFileSync(path, await page.evaluate(() => window.offered));
+  return path;
+}
 
 /** The outbox, as IndexedDB holds it. */
 export const shelved = (page) =>

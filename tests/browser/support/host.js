@@ -65,9 +65,12 @@ export async function endpoint(t, answer = () => [200, {}]) {
   });
 }
 
+/** How long a test waits for anything. Lower it to see a failure sooner. */
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 90_000);
+
 /** Waits until `probe` gives something truthy, and returns that. */
-export async function eventually(probe, seconds = process.env.PATIENCE ? 20 : 90) {
-  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline;) {
+export async function eventually(probe) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline;) {
     const value = await probe();
     if (value) return value;
     await new Promise((resolve) => setTimeout(resolve, 50));

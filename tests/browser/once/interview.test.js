@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { Study, askfew, fullSurvey, parseCsv, scratchFolder } from './support/study.js';
+import { Study, askfew, fullSurvey, parseCsv, scratchFolder } from '../support/study.js';
 
 const packed = scratchFolder();
 await askfew('package', '--out', packed);

@@ -4,9 +4,9 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { finishShort, sees, visit } from './support/browser.js';
-import { host } from './support/host.js';
-import { ROOT, Study, askfew, run, scratchFolder, shortSurvey } from './support/study.js';
+import { finishShort, sees, visit } from '../support/browser.js';
+import { host } from '../support/host.js';
+import { ROOT, Study, askfew, run, scratchFolder, shortSurvey } from '../support/study.js';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 

@@ -3,9 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { build, createServer } from 'vite';
-import { finishShort, visit } from './support/browser.js';
-import { host } from './support/host.js';
-import { ROOT, Study, askfew, embeddingExample, run, scratchFolder, shortSurvey } from './support/study.js';
+import { finishShort, visit } from '../support/browser.js';
+import { host } from '../support/host.js';
+import { ROOT, Study, askfew, embeddingExample, run, scratchFolder, shortSurvey } from '../support/study.js';
 
 test('the npm tarball, in a fresh project', async (t) => {
   const study = new Study(shortSurvey());

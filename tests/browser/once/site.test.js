@@ -3,8 +3,8 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { newPage, sees } from './support/browser.js';
-import { Study, shortSurvey } from './support/study.js';
+import { newPage, sees } from '../support/browser.js';
+import { Study, shortSurvey } from '../support/study.js';
 
 test('a respondent loads at most 60 kB of gzipped JS, wasm and CSS, each file once and cached for good', async (t) => {
   const { url } = await new Study(shortSurvey()).serve(t);
