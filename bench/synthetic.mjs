@@ -11,7 +11,7 @@ export function seeded(seed) {
   };
 }
 
-const normal = (random) => Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
+export const normal = (random) => Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
 
 /** Items that each lean on one factor, and a little on the others. */
 export function makeItems(count, rank, points, random) {
@@ -36,4 +36,12 @@ export function respond(items, random) {
     for (const cutpoint of cutpoints) if (cutpoint < value) code++;
     return code;
   });
+}
+
+/** Items as a CSV of mirt's coefficients, which `askfew init` also reads. */
+export function parameterTable(items) {
+  const numbered = (letter, values) => values.map((_, index) => `${letter}${index + 1}`);
+  const row = ({ loadings, cutpoints }, index) => [`q${index + 1}`, ...loadings, ...cutpoints.map((one) => -one)];
+  const heading = ['id', ...numbered('a', items[0].loadings), ...numbered('d', items[0].cutpoints)];
+  return `${[heading, ...items.map(row)].join('\n')}\n`;
 }

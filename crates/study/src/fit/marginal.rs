@@ -15,10 +15,6 @@ use askfew_engine::{Item, Likelihood};
 use nalgebra::{DMatrix, DVector, DVectorView};
 use rayon::prelude::*;
 
-pub(crate) fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
 const MAX_ITERATIONS: usize = 600;
 /// The likelihood has plateaus, so the fit ends when the loadings stop moving instead.
 const TOLERANCE: f64 = 0.003;
@@ -26,7 +22,7 @@ const MOMENTUM: f64 = 0.8;
 /// Keeps the loadings of two questions that always agree from growing without end.
 const RIDGE: f64 = 0.1;
 /// A factor goes once its loadings are this small beside their own uncertainty, in squares.
-const EMPTY: f64 = 0.5;
+const EMPTY: f64 = 2.0;
 const PRUNE_EVERY: usize = 8;
 
 #[derive(Clone)]
@@ -37,7 +33,6 @@ pub(crate) struct Marginal<'a> {
     pub shifts: DMatrix<f64>,
     /// How much each row counts.
     pub weights: Vec<f64>,
-    pub tolerance: f64,
     cells: &'a Cells,
     regressors: &'a Regressors,
     fixed_noise: Option<f64>,
@@ -62,7 +57,6 @@ impl<'a> Marginal<'a> {
         Self {
             shifts: DMatrix::zeros(predictors, rank),
             weights: vec![1.0; cells.len()],
-            tolerance: tune("TOL", TOLERANCE),
             sites: vec![[0.0; 2]; cells.cells.len()],
             doubts: vec![DMatrix::zeros(rank, rank); items.len()],
             units: items.iter().zip(&cells.margins).map(unit).collect(),
@@ -78,7 +72,7 @@ impl<'a> Marginal<'a> {
     pub fn run(&mut self, prune: bool, progress: Progress) -> Result<(usize, bool)> {
         let start = (self.items.clone(), self.shifts.clone(), self.doubts.clone());
         // Momentum can diverge where plain steps do not.
-        for momentum in [tune("MOM", MOMENTUM), 0.0] {
+        for momentum in [MOMENTUM, 0.0] {
             if let Some(outcome) = self.iterate(momentum, prune, progress) {
                 return Ok(outcome);
             }
@@ -95,6 +89,7 @@ impl<'a> Marginal<'a> {
         let gram = weighted * values.transpose();
         (0..2).for_each(|_| drop(self.expect()));
         let (mut last, mut last_sizes, mut calm, mut done) = (self.parameters(), self.sizes(), 0, 0.0f64);
+        let mut last_velocity = &last * 0.0;
         for iteration in 1..=MAX_ITERATIONS {
             let from = self.parameters();
             let (sums, first_edges) = self.expect();
@@ -104,11 +99,12 @@ impl<'a> Marginal<'a> {
             let sizes = self.sizes();
             let moved = sizes.iter().zip(&last_sizes).map(|(now, before)| (now - before).abs()).fold(0.0, f64::max);
             last_sizes = sizes;
-            calm = if moved < self.tolerance { calm + 1 } else { 0 };
-            done = done.max((moved.ln() / self.tolerance.ln()).clamp(0.0, 1.0).powi(3));
+            calm = if moved < TOLERANCE { calm + 1 } else { 0 };
+            done = done.max((moved.ln() / TOLERANCE.ln()).clamp(0.0, 1.0).powi(3));
             progress(done);
             if prune && (calm == 2 || iteration % PRUNE_EVERY == 0) && self.drop_empty_factors() {
                 (last, calm) = (self.parameters(), 0);
+                last_velocity = &last * 0.0;
                 continue;
             }
             if calm == 2 {
@@ -117,12 +113,23 @@ impl<'a> Marginal<'a> {
             let now = self.parameters();
             let velocity = &now - std::mem::replace(&mut last, now.clone());
             // Coast only while the step agrees with the motion, and not at all if that is getting nowhere.
-            if iteration > 2 && iteration < MAX_ITERATIONS * 2 / 3 && velocity.dot(&(now - from)) > 0.0 {
-                let mut change = velocity.iter().map(|velocity| momentum * velocity);
-                self.items.iter_mut().for_each(|item| nudge(item, &mut change));
-            }
+            let coasting = iteration > 2 && iteration < MAX_ITERATIONS * 2 / 3 && velocity.dot(&(now - from)) > 0.0;
+            self.coast(&velocity, &last_velocity, if coasting { momentum } else { 0.0 });
+            last_velocity = velocity;
         }
         Some((MAX_ITERATIONS, false))
+    }
+
+    /// A question with few answers can swing from side to side for ever, so one that turns back goes halfway.
+    fn coast(&mut self, velocity: &DVector<f64>, before: &DVector<f64>, momentum: f64) {
+        let mut start = 0;
+        for item in &mut self.items {
+            let size = item.loadings.len() + offsets(item).len();
+            let (velocity, before) = (velocity.rows(start, size), before.rows(start, size));
+            let factor = if velocity.dot(&before) < -0.3 * velocity.norm() * before.norm() { -0.5 } else { momentum };
+            nudge(item, velocity.iter().map(|velocity| factor * velocity));
+            start += size;
+        }
     }
 
     fn parameters(&self) -> DVector<f64> {
@@ -173,8 +180,7 @@ impl<'a> Marginal<'a> {
 
     fn maximise(&mut self, sums: &Sums, first_edges: &[usize]) -> Option<()> {
         let ((strength, doubt), count) = (self.loading_spread(), self.items.len() as f64);
-        let ridge = tune("RIDGE", RIDGE);
-        let prior = spectral(finite(strength + doubt)?, |spread| count / spread.max(1e-6) + ridge);
+        let prior = spectral(finite(strength + doubt)?, |spread| count / spread.max(1e-6) + RIDGE);
         let step = |(index, item)| {
             let (first_edge, prior) = (first_edges[index], &prior * self.units[index]);
             maximisation::step(
@@ -193,7 +199,7 @@ impl<'a> Marginal<'a> {
         let rank = self.shifts.ncols();
         let mut shifts = self.regressors.regress(gram, &sums.predicted, &mut self.penalties);
         let (strength, doubt) = self.loading_spread();
-        let mut residual = -(shifts.transpose() * &sums.predicted) - (strength + doubt) * tune("RIDGE", RIDGE);
+        let mut residual = -(shifts.transpose() * &sums.predicted) - (strength + doubt) * RIDGE;
         for ((a, b), sum) in triangle(rank).zip(&sums.spread) {
             residual[(a, b)] += sum;
             residual[(b, a)] = residual[(a, b)];
@@ -227,9 +233,8 @@ impl<'a> Marginal<'a> {
         let (strength, doubt) = self.loading_spread();
         let (axes, strengths) = principal_axes(strength);
         let doubts = (axes.transpose() * doubt * &axes).diagonal();
-        let kept: Vec<_> = (0..strengths.len())
-            .filter(|&axis| axis == 0 || strengths[axis] > tune("EMPTY", EMPTY) * doubts[axis])
-            .collect();
+        let kept: Vec<_> =
+            (0..strengths.len()).filter(|&axis| axis == 0 || strengths[axis] > EMPTY * doubts[axis]).collect();
         if kept.len() < strengths.len() {
             let map = axes.select_columns(&kept);
             self.shifts = &self.shifts * &map;

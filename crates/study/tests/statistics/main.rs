@@ -1,0 +1,9 @@
+//! The statistics against known truth. `real` measures them on public data sets, and runs only when asked.
+
+mod design_report;
+mod fitting;
+mod imputation;
+mod order_effects;
+mod real;
+mod support;
+mod toplines;

@@ -1,0 +1,124 @@
+use crate::support::{all, collect, column, field, mean, pushed, resample, respondents, survey, truth};
+use askfew_study::estimate::{Estimate, Estimator, Request, Toplines, Withheld};
+use askfew_study::field::Field;
+use askfew_study::record::{Answer, Record, Status, Via};
+use askfew_study::version::Version;
+
+fn covers(estimate: Estimate, truth: f64) -> f64 {
+    f64::from(estimate.low <= truth && truth <= estimate.high)
+}
+
+/// Opinion has moved, high answers are skipped more, some leave at their first check, and there are three designs.
+#[test]
+fn intervals_cover_the_truth_through_every_complication() {
+    let truth = truth(12, 2);
+    let scale = "[[scale]]\nid = 'sum'\nquestions = ['q0', 'q2']\nreversed = ['q4']\n";
+    let designs = ["length = 4", "length = 6\nstop_at = 0.25\nepsilon = 0.3\npage_size = 2", "length = 3\nchecks = 3"];
+    let version = |(index, design)| {
+        Version::new(&survey(&truth, &format!("{scale}[adaptive]\n{design}")), Some(&truth).filter(|_| index < 2))
+            .unwrap()
+    };
+    let mut field = Field::new(designs.into_iter().enumerate().map(version).collect());
+    let mut people = pushed(&truth, 30_000, 1, |_, item| if item % 3 == 0 { 1.2 } else { 0.0 });
+    people.answers.iter_mut().step_by(7).filter(|answer| **answer > 3.0).for_each(|answer| *answer = f64::NAN);
+    let leave = |row: usize, record: &mut Record| {
+        if row % 10 == 0 {
+            record
+                .log
+                .truncate(1 + record.log.iter().position(|entry| entry.via == Via::Check).unwrap() - row % 20 / 10);
+            record.finished = false;
+        }
+    };
+    for (version, rows) in all(&people).chunks(10_000).enumerate() {
+        collect(&mut field, version, &people, rows, leave);
+    }
+
+    let means: Vec<_> = (0..12).map(|item| mean(column(&people, item))).collect();
+    let top = |item| mean(column(&people, item).map(|code| if code.is_nan() { code } else { (code == 2.0).into() }));
+    let (estimator, shares) = (Estimator::new(&field), (0..12).map(top).collect::<Vec<_>>());
+    let (mut of_means, mut of_shares, mut of_scale) = (Vec::new(), Vec::new(), Vec::new());
+    for seed in 0..150 {
+        let cases: Vec<_> =
+            resample(30_000, 600, seed).into_iter().map(|case| (case, 1.0 + (case % 3) as f64)).collect();
+        let found = estimator.toplines(&cases);
+        of_means.extend((0..12).map(|item| covers(found[item].mean.unwrap(), means[item])));
+        of_shares.extend((0..12).map(|item| covers(found[item].shares[1], shares[item])));
+        of_scale.push(covers(found[12].mean.unwrap(), means[0] + means[2] + 6.0 - means[4]));
+    }
+    let rates = [of_means, of_shares, of_scale].map(|hits| mean(hits.into_iter()));
+    assert!(rates.iter().all(|rate| (0.93..0.995).contains(rate)), "{rates:?}");
+
+    let answered = |item| mean(field.cases[..10_000].iter().filter_map(|case| case.seen(item)?.code()));
+    assert!((0..12).any(|item| (answered(item) - means[item]).abs() > 0.1), "plain means would have done as well");
+}
+
+#[test]
+fn a_question_asked_of_everyone_gets_the_textbook_mean_and_error() {
+    let truth = truth(5, 1);
+    let (survey, people) = (survey(&truth, "[adaptive]\nlength = 5\nchecks = 0"), respondents(&truth, 200, 1));
+    let found = Toplines::new(&field(&survey, Some(&truth), &people, |_, _| {}), &Request::default()).unwrap();
+    let (found, centre) = (found.groups[0].toplines[0].mean.unwrap(), mean(column(&people, 0)));
+    let se = (mean(column(&people, 0).map(|code| (code - centre).powi(2))) / 199.0).sqrt();
+    assert!((found.value - centre).abs() < 1e-12 && (found.se - se).abs() < 1e-12);
+    assert!((found.high - centre - 1.971_957 * se).abs() < 1e-5);
+}
+
+#[test]
+fn weights_and_subgroups_recover_the_population_and_its_differences() {
+    let truth = truth(10, 2);
+    let people = pushed(&truth, 8000, 1, |row, item| if row % 4 == 0 && item == 5 { 1.5 } else { 0.0 });
+    let describe = |row: usize, record: &mut Record| {
+        let [group, weight] = if row % 4 == 0 { ["rare", "3"] } else { ["common", "1"] };
+        record.parameters = [("group".into(), group.into()), ("w".into(), weight.into())].into();
+    };
+    let field = field(
+        &survey(&truth, "url_parameters = ['group', 'w']\n[adaptive]\nlength = 3"),
+        Some(&truth),
+        &people,
+        describe,
+    );
+    let found = Toplines::new(&field, &Request { by: vec!["group".into()], weight: Some("w".into()) }).unwrap();
+    let [everyone, common, rare] = [0, 1, 2].map(|group| found.groups[group].toplines[5].mean.unwrap());
+    let of =
+        |rare: bool| mean(column(&people, 5).enumerate().filter(|(row, _)| (row % 4 == 0) == rare).map(|pair| pair.1));
+    let gap = rare.minus(common);
+    assert!((everyone.value - 0.5 * (of(true) + of(false))).abs() < 2.5 * everyone.se && everyone.se < 0.04);
+    assert!((gap.value - of(true) + of(false)).abs() < 2.5 * gap.se && gap.low > 0.4);
+}
+
+#[test]
+fn nothing_untrustworthy_is_printed() {
+    let truth = truth(20, 2);
+    let toplines = |checks: usize, rows| {
+        let survey = survey(&truth, &format!("[adaptive]\nlength = 3\nchecks = {checks}"));
+        let field = field(&survey, Some(&truth), &respondents(&truth, rows, 1), |_, _| {});
+        Toplines::new(&field, &Request::default()).unwrap().groups.remove(0).toplines
+    };
+    for topline in toplines(0, 500) {
+        assert_eq!(topline.mean.is_some(), topline.asked == 500);
+        assert_eq!(topline.withheld, (topline.asked < 500).then_some(Withheld::NoChance));
+    }
+    for topline in toplines(2, 60).into_iter().filter(|topline| topline.asked < 50) {
+        assert!(
+            topline.withheld.is_some() && topline.mean.iter().chain(&topline.shares).all(|one| !one.has_interval())
+        );
+    }
+}
+
+#[test]
+fn a_record_cannot_claim_its_own_chances_and_dont_know_is_no_answer() {
+    let truth = truth(8, 2);
+    let (survey, people) = (survey(&truth, "[adaptive]\nlength = 3"), respondents(&truth, 400, 1));
+    let means = |edit: fn(&mut askfew_study::record::Entry)| {
+        let field = field(&survey, Some(&truth), &people, |_, record| record.log.iter_mut().for_each(edit));
+        let toplines = Toplines::new(&field, &Request::default()).unwrap().groups.remove(0).toplines;
+        toplines.into_iter().map(|topline| topline.mean.unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(means(|entry| entry.probability = Some(1e-6)), means(|_| {}));
+    let without_ones = means(|entry| {
+        if entry.question == "q2" && entry.answer == Some(Answer::Code(1.0)) {
+            (entry.answer, entry.status) = (None, Status::DontKnow);
+        }
+    })[2];
+    assert!((without_ones.value - mean(column(&people, 2).filter(|&code| code > 1.0))).abs() < 2.0 * without_ones.se);
+}
