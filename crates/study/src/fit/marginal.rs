@@ -23,6 +23,8 @@ const MOMENTUM: f64 = 0.8;
 const RIDGE: f64 = 0.1;
 /// A factor goes once its loadings are this small beside their own uncertainty, in squares.
 const EMPTY: f64 = 2.0;
+/// In a large pilot, a factor can stand out from that and still be too weak to change any prediction.
+const NEGLIGIBLE: f64 = 0.25;
 const PRUNE_EVERY: usize = 8;
 
 #[derive(Clone)]
@@ -233,8 +235,9 @@ impl<'a> Marginal<'a> {
         let (strength, doubt) = self.loading_spread();
         let (axes, strengths) = principal_axes(strength);
         let doubts = (axes.transpose() * doubt * &axes).diagonal();
-        let kept: Vec<_> =
-            (0..strengths.len()).filter(|&axis| axis == 0 || strengths[axis] > EMPTY * doubts[axis]).collect();
+        let kept: Vec<_> = (0..strengths.len())
+            .filter(|&axis| axis == 0 || strengths[axis] > NEGLIGIBLE.max(EMPTY * doubts[axis]))
+            .collect();
         if kept.len() < strengths.len() {
             let map = axes.select_columns(&kept);
             self.shifts = &self.shifts * &map;
