@@ -66,12 +66,14 @@ export class Frame {
     Object.assign(this.#card, { lang: words.language, dir: words.direction });
     fill(this.#notice, preview && h('p', { class: 'notice', part: 'notice' }, words.phrase('preview')));
     fill(this.#title, words.say(title));
+    this.#languages.hidden = languages.length < 2;
+    // Naming a language loads the browser's locale data, which is slow on a phone.
+    if (this.#languages.hidden) return;
     const select = fill(
       this.#languages,
       ...languages.map((tag) => h('option', { value: tag, lang: tag }, languageName(tag))),
     );
     select.value = words.language;
-    select.hidden = languages.length < 2;
     select.setAttribute('aria-label', words.phrase('language'));
     select.onchange = () => onLanguage(select.value);
   }

@@ -46,6 +46,8 @@ test('the script tag, with its policy and its theme', async (t) => {
     'rgb(0, 105, 92)',
   );
   assert.match(await page.locator('h1').evaluate((node) => getComputedStyle(node).fontFamily), /Georgia/);
+  await page.emulateMedia({ colorScheme: 'dark' });
+  assert.equal(await page.locator('.next').evaluate((node) => getComputedStyle(node).color), 'lch(100 0 0)');
   await finishShort(page);
   await sees(page, 'have been saved');
 });

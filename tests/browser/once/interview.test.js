@@ -1,9 +1,11 @@
 // The JS API, in Node.
 
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { seeded } from '../../../bench/synthetic.mjs';
 import { Study, askfew, fullSurvey, parseCsv, scratchFolder } from '../support/study.js';
 
 const packed = scratchFolder();
@@ -126,4 +128,82 @@ test('a question that everyone gets first reaches the posterior', async () => {
     return interview.predictions().find(({ question }) => question === 'tall_buildings').mean;
   });
   assert.ok(keen > against + 0.5);
+});
+
+const EXTRAS = `
+[[before]]
+id = "age"
+text = "Age?"
+type = "number"
+dont_know = true
+screen_out_if = { at_most = 5 }
+[[before]]
+id = "pets"
+text = "Pets?"
+type = "multiple"
+labels = ["Cat", "Dog"]
+show_if = { question = "age", at_least = 50 }
+[[after]]
+id = "why"
+text = "Why?"
+type = "text"
+show_if = { any = [{ question = "flats", is = [4, 5] }, { question = "pets", is = [2] }] }
+[topics.transport]
+min = 1
+max = 2
+[crowd.pipeline]
+embeddings = "none"
+toxicity = "none"
+`;
+
+test('whatever a respondent does, the native reader accepts every revision, and one revision has one content', async () => {
+  const study = await Study.example(
+    (toml) => toml.replace('id = "flats"', '$&\nalways = true\ndont_know = true') + EXTRAS,
+  );
+  const [random, revisions] = [seeded(5), new Map()];
+  const pick = (list) => list[Math.floor(random() * list.length)];
+  const reply = ({ type, codes, dont_know }) => {
+    if (random() < 0.2) return dont_know ? pick([null, DONT_KNOW]) : null;
+    return pick(
+      { single: codes, multiple: [[1], [2, 1]], number: [3, 20.5, 60, 99], text: ['Buses', ' \ud83d\0'] }[type],
+    );
+  };
+  const designs = [
+    'page_size = 3',
+    'stop_at = 0.2\nepsilon = 0.3',
+    'arms = ["a-optimal", "random", "fixed"]\nsame_order = true',
+  ];
+  for (const design of designs) {
+    study.edit(/checks = 2[^]*?\n\n/, `checks = 2\n${design}\n\n`);
+    const site = await study.site();
+    const [version, snapshot] = [
+      await loadStudy(join(site, 'survey.json')),
+      JSON.parse(readFileSync(join(site, 'crowd.json'))),
+    ];
+    for (let seed = 0; seed < 12; seed++) {
+      for (let interview = version.start({ seed }); !interview.finished;) {
+        const { need, page, canGoBack } = interview;
+        const waiting = interview.record().log.filter((entry) => entry.status === 'shown');
+        if (need?.kind === 'snapshot') interview.supplySnapshot(snapshot);
+        else if (need) interview.supplyWording(pick([need.text, null]));
+        else if (canGoBack && random() < 0.2) interview.back();
+        else {
+          const { question } = pick(waiting);
+          interview.respond(question, reply(page.find(({ id }) => id === question)), 1000 * random());
+        }
+        const record = interview.record();
+        const { done, total } = interview.progress;
+        assert.ok(record.finished ? done === total : done < total || interview.need);
+        assert.ok(!revisions.has(`${record.id} ${record.revision}`));
+        revisions.set(`${record.id} ${record.revision}`, JSON.stringify(record));
+        if (random() < 0.3) interview = version.resume(record);
+      }
+    }
+  }
+  const { stdout } = await study.command(
+    'import',
+    study.write('all.jsonl', [...revisions.values()].reverse().join('\n')),
+  );
+  assert.match(stdout, new RegExp(`${revisions.size} records, ${revisions.size} new`));
+  assert.equal((await study.exported()).length, 36);
 });
