@@ -9,7 +9,7 @@ import { chromium } from 'playwright-core';
 import { TYPES } from '../tests/browser/support/host.js';
 import { CHROMIUM } from '../tests/browser/support/programs.js';
 import { ASKFEW, enterScratch, measure, printTable } from './processes.mjs';
-import { makeItems, seeded } from './synthetic.mjs';
+import { makeItems, parameterTable, seeded } from './synthetic.mjs';
 
 const RUNS = 7;
 // Lighthouse's mobile profile.
@@ -34,13 +34,11 @@ async function publishExample() {
   await measure(ASKFEW, 'site', 'study', '--out', 'example');
 }
 
-async function publishGenerated(folder, count, rank) {
-  const row = ({ loadings, cutpoints }, index) => [`q${index + 1}`, ...loadings, ...cutpoints.map((one) => -one)];
-  const numbered = (letter, length) => Array.from({ length }, (_, index) => `${letter}${index + 1}`);
-  const rows = [['id', ...numbered('a', rank), ...numbered('d', 4)], ...makeItems(count, rank, 5, seeded(1)).map(row)];
-  writeFileSync('parameters.csv', rows.join('\n'));
-  await measure(ASKFEW, 'init', 'parameters.csv', '--out', `${folder}-study`);
-  await measure(ASKFEW, 'site', `${folder}-study`, '--out', folder);
+async function publishLarge() {
+  // To four decimals, as `fit` writes them.
+  writeFileSync('parameters.csv', parameterTable(makeItems(1000, 32, 5, seeded(1))).replace(/(\.\d{4})\d+/g, '$1'));
+  await measure(ASKFEW, 'init', 'parameters.csv', '--out', 'large-study');
+  await measure(ASKFEW, 'site', 'large-study', '--out', 'large');
 }
 
 function publishPeer(question) {
@@ -69,66 +67,64 @@ function watchForQuestion() {
   });
 }
 
-/** Loads a folder's page into an empty cache, several times. */
-async function coldLoad(browser, folder) {
+/** Serves a folder, and keeps count of what was asked for. */
+async function serve(folder) {
+  const sent = new Map();
   const names = readdirSync(folder).filter((name) => extname(name));
   const files = new Map(names.map((name) => [name, gzipSync(readFileSync(`${folder}/${name}`), { level: 9 })]));
-  const sent = new Set();
   const server = createServer((request, response) => {
     const name = new URL(request.url, 'http://host').pathname.slice(1);
     if (!files.has(name)) return response.writeHead(404).end();
-    sent.add(name);
+    sent.set(name, files.get(name).length);
     response.writeHead(200, { 'content-type': TYPES[extname(name)], 'content-encoding': 'gzip' }).end(files.get(name));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const times = [];
-  let question;
-  for (let run = 0; run < RUNS; run++) {
-    const page = await browser.newPage({ viewport: { width: 390, height: 800 }, isMobile: true });
-    const devtools = await page.context().newCDPSession(page);
-    await devtools.send('Network.enable');
-    await devtools.send('Network.emulateNetworkConditions', NETWORK);
-    await devtools.send('Emulation.setCPUThrottlingRate', { rate: CPU_SLOWDOWN });
-    await page.addInitScript(watchForQuestion);
-    await page.goto(`http://127.0.0.1:${server.address().port}/index.html`, { waitUntil: 'commit' });
-    times.push(await page.evaluate(() => window.shown));
-    const [[title], choices] = await Promise.all(['h1', 'label'].map((tag) => page.locator(tag).allTextContents()));
-    question = { title, choices };
-    await page.close();
-  }
-  server.close();
-  const kilobytes = (kind) =>
-    [...sent].reduce((sum, name) => sum + (kind.test(name) ? files.get(name).length : 0), 0) / 1000;
-  return {
-    ms: times.sort((a, b) => a - b)[RUNS >> 1],
-    code: kilobytes(/\.(js|wasm|css)$/),
-    all: kilobytes(/./),
-    question,
-  };
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  const size = (kind) =>
+    `${([...sent].reduce((sum, [name, bytes]) => sum + (kind.test(name) ? bytes : 0), 0) / 1000).toFixed(1)} kB`;
+  return { url: `http://127.0.0.1:${server.address().port}/index.html`, size, times: [] };
+}
+
+/** Loads a page into an empty cache. */
+async function coldLoad(browser, url) {
+  const page = await browser.newPage({ viewport: { width: 390, height: 800 }, isMobile: true });
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send('Network.enable');
+  await devtools.send('Network.emulateNetworkConditions', NETWORK);
+  await devtools.send('Emulation.setCPUThrottlingRate', { rate: CPU_SLOWDOWN });
+  await page.addInitScript(watchForQuestion);
+  await page.goto(url, { waitUntil: 'commit' });
+  const ms = await page.evaluate(() => window.shown);
+  const [[title], choices] = await Promise.all(['h1', 'label'].map((tag) => page.locator(tag).allTextContents()));
+  await page.close();
+  return { ms, question: { title, choices } };
 }
 
 enterScratch();
 await publishExample();
-await publishGenerated('usual', 135, 8);
-await publishGenerated('large', 1000, 32);
+await publishLarge();
 const browser = await chromium.launch({ executablePath: CHROMIUM });
-const example = await coldLoad(browser, 'example');
-publishPeer(example.question);
-const peer = await coldLoad(browser, 'peer');
-const pages = {
+const example = await serve('example');
+publishPeer((await coldLoad(browser, example.url)).question);
+const peer = await serve('peer');
+const sites = {
   'SurveyJS, one question': peer,
   'askfew, the example': example,
-  'askfew, 135 questions at rank 8': await coldLoad(browser, 'usual'),
-  'askfew, 1,000 questions at rank 32': await coldLoad(browser, 'large'),
+  'askfew, 1,000 questions at rank 32': await serve('large'),
 };
+// Taking turns spreads the machine's noise over all of them.
+for (let run = 0; run < RUNS; run++) {
+  for (const { url, times } of Object.values(sites)) times.push((await coldLoad(browser, url)).ms);
+}
 await browser.close();
+
+const median = ({ times }) => times.sort((a, b) => a - b)[RUNS >> 1];
 printTable(
   ['Page', 'JS, wasm and CSS', 'All files', `First question, median of ${RUNS}`, 'Times faster'],
-  Object.entries(pages).map(([name, { ms, code, all }]) => [
+  Object.entries(sites).map(([name, site]) => [
     name,
-    `${code.toFixed(1)} kB`,
-    `${all.toFixed(1)} kB`,
-    `${ms.toFixed(0)} ms`,
-    (peer.ms / ms).toFixed(1),
+    site.size(/\.(js|wasm|css)$/),
+    site.size(/./),
+    `${median(site).toFixed(0)} ms`,
+    (median(peer) / median(site)).toFixed(1),
   ]),
 );

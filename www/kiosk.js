@@ -9,6 +9,7 @@ import { h } from './page/dom.js';
 import { Frame } from './page/frame.js';
 import { failureScreen } from './page/screens.js';
 import { followLanguage } from './page/standalone.js';
+import { chooseLanguage } from './page/words.js';
 
 /** @param {HTMLElement} main */
 async function startKiosk(main) {
@@ -28,7 +29,8 @@ async function startKiosk(main) {
     // A file's path changes with the drive that it is on, and a folder may hold several studies' files.
     const source = singleFile === undefined ? base : `file ${JSON.stringify(title)}`;
     const route = routeFor(endpoint, base);
-    const start = { language: languages[0], parameters: Object.fromEntries(new URLSearchParams(location.search)) };
+    const parameters = Object.fromEntries(new URLSearchParams(location.search));
+    const start = { language: chooseLanguage(languages, [parameters.lang]), parameters };
     sharedOutbox().adopt(source, route);
     new Booth(main, frame, { study, start, base, source, route, snapshot, kiosk: true }, installation, pin);
   } catch (error) {

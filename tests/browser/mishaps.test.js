@@ -117,7 +117,7 @@ test('odd URL parameters are stored as text, and the record is accepted', async 
   const { url } = await study.serve(t);
   const page = await visit(
     t,
-    `${url}?a=%00%E0%A4%A&b=${'🙂x'.repeat(700)}&c=&d=1&d=<b>&lang=%&__proto__=1&endpoint=none#x`,
+    `${url}?a=%00%E0%A4%A&b=${'🙂x'.repeat(700)}&c=&d=1&d=<b>&lang=%&__proto__=1&endpoint=none&preview=False#x`,
   );
   await finishShort(page);
   await sees(page, 'have been saved');

@@ -14,6 +14,12 @@ import { chooseLanguage } from './words.js';
 const SURVEY_TAG = 'askfew-survey';
 
 /**
+ * Panels and frameworks write `preview=false`, and taking that for a preview would drop real answers.
+ * @param {string | null} flag
+ */
+const isOn = (flag) => flag !== null && !/^(0|false|no|off)$/i.test(flag);
+
+/**
  * The version to resume a record on, if it should be resumed. One with no answers yet, or a preview,
  * gives way to a new version.
  * @param {InterviewRecord} saved
@@ -103,7 +109,7 @@ class SurveyElement extends HTMLElement {
 
     const query = new URLSearchParams(location.search);
     const parameters = Object.fromEntries([...query, ...new URLSearchParams(this.getAttribute('parameters') ?? '')]);
-    const preview = this.hasAttribute('preview') || query.has('preview');
+    const preview = isOn(this.getAttribute('preview')) || isOn(query.get('preview'));
     const override = this.#framed && query.get('endpoint') === 'none' ? 'none' : this.getAttribute('endpoint');
     const name = this.#framed
       ? [parentOrigin(), query.get('id')]

@@ -85,7 +85,9 @@ export class Dashboard {
       this.#run(event, async () => saveFile(name, await (await callAdmin(path)).blob()));
     const view = async () => {
       const srcdoc = await (await callAdmin('report')).text();
-      fill(this.#report, h('iframe', { title: 'The results report', sandbox: '', srcdoc }));
+      fill(this.#report, h('iframe', { title: 'The results report', sandbox: '', srcdoc })).scrollIntoView({
+        block: 'nearest',
+      });
     };
     return card(
       'Results',

@@ -66,11 +66,11 @@ export function recentTable(recent, onErase) {
     );
     return [
       new Date(received).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' }),
-      h('code', {}, id),
       status,
       String(answers),
+      h('code', {}, id),
       erase,
     ];
   };
-  return dataTable('The latest interviews', ['Received', 'Interview', 'Status', 'Answers', 'Action'], recent.map(row));
+  return dataTable('The latest interviews', ['Received', 'Status', 'Answers', 'Interview', 'Action'], recent.map(row));
 }

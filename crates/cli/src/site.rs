@@ -15,6 +15,8 @@ include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 /// By path.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
+/// Marks the pages that `site` may write over.
+pub const GENERATOR: &str = r#"<meta name="generator" content="askfew">"#;
 /// What the Qualtrics snippet holds until someone names the site.
 const UNKNOWN_SITE: &str = "https://YOUR-SITE/";
 /// The characters that the Qualtrics snippet puts in one field.

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync } from 'node:fs';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
@@ -24,7 +24,7 @@ test('a respondent loads at most 60 kB of gzipped JS, wasm and CSS, each file on
   assert.ok(bytes > 30_000 && bytes <= 60_000, `${bytes} bytes`);
 });
 
-test('a site holds nothing private, and is never written over its study', async () => {
+test('a site holds nothing private, and is never written over its study or another page', async () => {
   const study = new Study(shortSurvey('[kiosk]\npin = "90817263"'));
   const folder = await study.site();
   for (const name of readdirSync(folder).filter((name) => name !== 'versions')) {
@@ -33,4 +33,6 @@ test('a site holds nothing private, and is never written over its study', async 
   }
   for (const out of [study.folder, study.home])
     await assert.rejects(study.command('site', '--out', out), /holds the study/);
+  writeFileSync(join(folder, 'index.html'), 'My home page');
+  for (const flags of [[], ['--single-file']]) await assert.rejects(study.site(...flags), /askfew did not write/);
 });

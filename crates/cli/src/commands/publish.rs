@@ -42,6 +42,13 @@ impl Site {
             "{} holds the study, and publishing it would publish the responses; write the site to a folder of its own",
             self.out.display()
         );
+        let is_file = self.out.extension().is_some_and(|end| end.eq_ignore_ascii_case("html") || end == "htm");
+        let page = if self.single_file && is_file { self.out.clone() } else { self.out.join("index.html") };
+        ensure!(
+            std::fs::read(&page).ok().is_none_or(|html| String::from_utf8_lossy(&html).contains(site::GENERATOR)),
+            "{} is a page that askfew did not write; move it, or choose another --out",
+            page.display()
+        );
         study.archive(&version)?;
         super::warn_if_unfitted(&version);
         let mut site = site::Site::new(&study, &version)?;
@@ -50,10 +57,8 @@ impl Site {
         }
         let pin = site.pin.clone();
         if self.single_file {
-            let is_file = self.out.extension().is_some_and(|end| end.eq_ignore_ascii_case("html") || end == "htm");
-            let path = if is_file { self.out } else { self.out.join("index.html") };
-            write_bytes(&path, &site.single_file()?)?;
-            say!("Wrote version {} to {}.", version.id, path.display());
+            write_bytes(&page, &site.single_file()?)?;
+            say!("Wrote version {} to {}.", version.id, page.display());
             if posts_to_own_host(&study.survey) || study.survey.endpoint.kind == EndpointKind::None {
                 say!("Records stay in each computer's browser until staff export them.");
             }
