@@ -229,9 +229,8 @@ impl Backup {
             }
             let copy = Study { folder: self.out.clone(), ..study.clone() };
             study.versions()?.iter().try_for_each(|version| copy.archive(version))?;
-            let target = Store::open_file(&copy.path(DATABASE_FILE)).await?;
-            say!("Copied the study and its {} records to {}.", store.copy_to(&target).await?, self.out.display());
-            target.close().await;
+            let count = store.back_up(&copy.path(DATABASE_FILE)).await?;
+            say!("Copied the study and its {count} records to {}.", self.out.display());
             Ok(())
         })
     }

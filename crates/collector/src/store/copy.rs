@@ -3,6 +3,7 @@ use crate::error::Result;
 use futures_util::TryStreamExt;
 use sqlx::any::AnyTypeInfoKind;
 use sqlx::{AssertSqlSafe, Column, Row};
+use std::path::Path;
 
 const ROWS_PER_STATEMENT: usize = 32;
 
@@ -62,7 +63,25 @@ impl Store {
         for id in sqlx::query_scalar::<_, String>(erased).fetch_all(&target.pool).await? {
             target.erase(&id).await?;
         }
-        Ok(sqlx::query_scalar("SELECT COUNT(*) FROM records").fetch_one(&target.pool).await?)
+        target.count().await
+    }
+
+    /// As `copy_to`, into a new SQLite file.
+    pub async fn back_up(&self, path: &Path) -> Result<i64> {
+        if self.is_sqlite {
+            sqlx::query("VACUUM INTO $1")
+                .bind(std::path::absolute(path)?.to_string_lossy())
+                .execute(&self.pool)
+                .await?;
+        }
+        let target = Self::open_file(path).await?;
+        let count = if self.is_sqlite { target.count().await } else { self.copy_to(&target).await };
+        target.close().await;
+        count
+    }
+
+    async fn count(&self) -> Result<i64> {
+        Ok(sqlx::query_scalar("SELECT COUNT(*) FROM records").fetch_one(&self.pool).await?)
     }
 
     /// The migrations' text, which tells our tables from others in a shared database.

@@ -53,7 +53,7 @@ impl Store {
         Ok(Self { has_crowd: study.survey.crowd.is_some(), ..store })
     }
 
-    pub async fn open_file(path: &Path) -> Result<Self> {
+    async fn open_file(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let keeps = |byte: u8| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte);
         let absolute = std::path::absolute(path)?.display().to_string();
