@@ -39,5 +39,5 @@ export async function wrk(url, connections, seconds, ...options) {
   const { printed } = await measure('wrk', ...flags, ...options, url);
   if (/Non-2xx|Socket errors/.test(printed)) throw new Error(printed);
   const figure = (pattern) => printed.match(pattern)[1];
-  return { count: +figure(/(\d+) requests in/), rate: +figure(/Requests\/sec:\s+(\S+)/), slowest: figure(/99%\s+(\S+)/) };
+  return { count: +figure(/(\d+) requests in/), rate: +figure(/Requests\/sec:\s+(\S+)/), slowest: figure(/ 99%\s+(\S+)/) };
 }

@@ -70,7 +70,7 @@ impl Store {
     pub async fn back_up(&self, path: &Path) -> Result<i64> {
         if self.is_sqlite {
             sqlx::query("VACUUM INTO $1")
-                .bind(std::path::absolute(path)?.to_string_lossy())
+                .bind(std::path::absolute(path)?.display().to_string())
                 .execute(&self.pool)
                 .await?;
         }
