@@ -6,7 +6,7 @@ use crate::record::{Answer, Entry, Record, Status, Via};
 use crate::sample::{Sample, given};
 use crate::survey::Question;
 use crate::version::Version;
-use askfew_engine::{Given, Posterior, Prediction};
+use askfew_engine::{Given, Model, Posterior, Prediction};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
@@ -204,12 +204,17 @@ impl Field {
     }
 
     /// A covariate as the page read it: the opening question's answer, or else the URL parameter.
-    pub fn covariate(&self, case: &Case, id: &str) -> Given {
+    fn covariate(&self, case: &Case, id: &str) -> Given {
         let opening = case
             .version
             .is_some_and(|version| self.versions[version].survey.before.iter().any(|question| question.id == id));
         let variable = if opening { Variable::Question(self.ids[id]) } else { Variable::Parameter(id) };
         self.value(variable, case).map(|text| given(&text)).unwrap_or_default()
+    }
+
+    /// An interview's covariates in the order that a model wants them.
+    pub fn covariates(&self, case: &Case, model: &Model) -> Vec<Given> {
+        model.covariates.iter().map(|covariate| self.covariate(case, &covariate.id)).collect()
     }
 
     /// The posterior and the predictions for its version's bank, from the answers that `counted` lets in.
@@ -220,8 +225,7 @@ impl Field {
         counted: impl Fn(&Seen) -> bool,
     ) -> (Posterior, Vec<Prediction>) {
         let bank = &self.versions[version].bank;
-        let covariates: Vec<_> =
-            bank.model().covariates.iter().map(|covariate| self.covariate(case, &covariate.id)).collect();
+        let covariates = self.covariates(case, bank.model());
         let answer = |seen: &Seen| Some((self.place(version, seen.question as usize)?, seen.code()?));
         bank.predict(&covariates, &case.bank_log().filter(|seen| counted(seen)).filter_map(answer).collect::<Vec<_>>())
     }

@@ -7,5 +7,6 @@ mod durability;
 mod exports;
 mod import;
 mod pilots;
+mod results;
 mod study;
 mod support;

@@ -61,8 +61,7 @@ pub fn predictions_sheet<'a>(results: &'a Results) -> Result<Option<Sheet<'a>>> 
         };
         let ratings = results.by_case[row].iter().filter_map(|rating| Some((items[rating.item]?, rating.value)));
         let answers: Vec<_> = case.bank_log().filter_map(answer).chain(ratings).collect();
-        let covariates: Vec<_> = model.covariates.iter().map(|one| field.covariate(case, &one.id)).collect();
-        let (_, predictions) = bank.predict(&covariates, &answers);
+        let (_, predictions) = bank.predict(&field.covariates(case, model), &answers);
         cells.push((*case.id).into());
         cells.extend(
             items.iter().flatten().map(|&place| Cell::from((!answers.is_empty()).then(|| predictions[place].mean))),

@@ -50,12 +50,6 @@ pub(super) struct Spread {
     pub most: f64,
 }
 
-impl Spread {
-    pub fn of_sample(variance: f64, answers: f64) -> Self {
-        Self { sample: variance * answers / (answers - 1.0), model: 0.0, answers, most: answers }
-    }
-}
-
 /// Student's 97.5% point. Past the table, its expansion in 1/freedom is good to five digits.
 fn student(freedom: f64) -> f64 {
     static TABLE: LazyLock<Vec<f64>> = LazyLock::new(|| {

@@ -28,8 +28,6 @@ pub struct Topline {
     pub mean: Option<Estimate>,
     /// One for each code, if there is an estimate at all.
     pub shares: Vec<Estimate>,
-    /// By how much the checks exceeded their predictions.
-    pub drift: Option<Estimate>,
 }
 
 // A question's sums. The first three are counts, and those of checks are weighted by 1/π too.
@@ -151,9 +149,8 @@ impl Estimator<'_> {
         })
     }
 
-    /// For each outcome its variance by the sample, its variance by the model and the variance of its drift;
-    /// and the first two for each scale.
-    fn spreads(&self, cases: &[(usize, f64)], centres: &[Centre], scales: &[Scale]) -> (Vec<[f64; 3]>, Vec<[f64; 2]>) {
+    /// For each outcome and then for each scale, its variance by the sample and by the model.
+    fn spreads(&self, cases: &[(usize, f64)], centres: &[Centre], scales: &[Scale]) -> (Vec<[f64; 2]>, Vec<[f64; 2]>) {
         let questions = &self.field.questions;
         self.fold(cases, (centres.len(), scales.len()), |weight, roles, forecast, spreads, scale_spreads| {
             // For each question's mean: the interview's pull on it, its expected pull, and the variance of that.
@@ -162,8 +159,8 @@ impl Estimator<'_> {
                 let (question, range) = (&questions[index], self.outcomes(index));
                 let (centres, spreads) = (&centres[range.clone()], &mut spreads[range.clone()]);
                 let (unit, rate) = (weight * centres[0].unit, centres[0].rate);
-                let mut take = |place: usize, [pull, expected, noise]: [f64; 3], miss: f64| {
-                    add(&mut spreads[place], [pull * pull, expected * expected + noise, miss * miss]);
+                let mut take = |place: usize, [pull, expected, noise]: [f64; 3]| {
+                    add(&mut spreads[place], [pull * pull, expected * expected + noise]);
                     if place == 0 && !scales.is_empty() {
                         pulls[index] = [pull, expected, noise];
                     }
@@ -172,7 +169,7 @@ impl Estimator<'_> {
                     Role::Out | Role::Asked(None) => {}
                     Role::Asked(Some(answer)) => {
                         for (place, (y, centre)) in values(question, answer).zip(centres).enumerate() {
-                            take(place, [unit * (y - centre.value), unit * (y - centre.value), 0.0], 0.0);
+                            take(place, [unit * (y - centre.value), unit * (y - centre.value), 0.0]);
                         }
                     }
                     Role::Unasked | Role::Checked(_) => {
@@ -185,8 +182,7 @@ impl Estimator<'_> {
                             let surprise = answer.map_or(0.0, |_| y.map_or(0.0, |y| y - centre.value) - expected);
                             let variance = if place == 0 || variance == 0.0 { variance } else { p * (1.0 - p) };
                             let noise = unit * unit * rate * variance * odds;
-                            let miss = y.map_or(0.0, |y| weight * odds * (y - p - centre.drift));
-                            take(place, [unit * (expected + odds * surprise), unit * expected, noise], miss);
+                            take(place, [unit * (expected + odds * surprise), unit * expected, noise]);
                         }
                     }
                 }
@@ -241,7 +237,7 @@ fn spread(sums: &QuestionSums, sample: f64, model: f64) -> Spread {
     }
 }
 
-fn topline(question: &Question, sums: &QuestionSums, centres: &[Centre], spreads: &[[f64; 3]]) -> Topline {
+fn topline(question: &Question, sums: &QuestionSums, centres: &[Centre], spreads: &[[f64; 2]]) -> Topline {
     let withheld = withheld(sums, centres[0].rate);
     let mut topline = Topline {
         interviews: sums[INTERVIEWS] as usize,
@@ -264,8 +260,6 @@ fn topline(question: &Question, sums: &QuestionSums, centres: &[Centre], spreads
         [first, second] if first < second => Some(topline.shares[1].rescaled(first, second - first)),
         _ => Some(Estimate::mean(centres[0].value, spread(0), &question.span())),
     };
-    let drift = Spread::of_sample(spreads[0][2] / sums[CHECKED_AND_ANSWERED].powi(2), sums[CHECKS]);
-    topline.drift = (sums[CHECKS] >= MIN_ANSWERS).then(|| Estimate::unbounded(centres[0].drift, Some(drift)));
     topline
 }
 

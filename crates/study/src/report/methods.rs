@@ -64,7 +64,7 @@ pub(super) fn paragraph(field: &Field, request: &Request, source: &str) -> Vec<B
             .as_ref()
             .map_or("The estimates are unweighted.".into(), |name| format!("They are weighted by {name}.")),
     );
-    if version.survey.crowd.is_some() {
+    if field.cases.iter().any(|case| !case.ratings.is_empty()) {
         said.push(
             "Respondents' own suggestions became items that later respondents rated (after Velez, \"Crowdsourced adaptive surveys\"). Items were \
              drawn adaptively with known probabilities and are ranked by posterior mean. Their means weight each rating by the inverse square \

@@ -1,5 +1,6 @@
 //! The results report.
 
+mod drift;
 mod fieldwork;
 mod methods;
 pub mod order;
@@ -7,6 +8,7 @@ mod quality;
 mod results;
 mod suspects;
 
+pub use drift::{Drift, drifts};
 pub use suspects::{Reason, suspects, suspects_sheet};
 
 use crate::error::Result;
@@ -39,7 +41,7 @@ pub fn html(study: &Study, field: &Field, request: &Request, seed: u64) -> Resul
     }
     page.add("Drop-off", fieldwork::drop_off(field));
     page.add("Skips and timings", fieldwork::questions(field));
-    page.add("Drift from the model", quality::drift(field, &toplines.groups[0]));
+    page.add("Drift from the model", quality::drift(field));
     page.add("Suspect interviews", quality::suspect_interviews(field));
     page.add("Order effects", quality::order_effects(field, seed));
     page.add("Methods", methods::paragraph(field, request, &source));

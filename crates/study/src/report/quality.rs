@@ -1,12 +1,10 @@
 //! The report's warnings: drift, suspect interviews and order effects.
 
+use super::drift::{Drift, drifts};
 use super::order::{PERMUTATIONS, PairEffect, PositionEffect, position_effects, previous_effects, runs};
 use super::suspects::{Reason, joined, suspects};
-use crate::estimate::{Estimate, Group};
 use crate::field::Field;
 use crate::page::{Block, Entry, Mark, Table, counted, decimal};
-use crate::spread::{Z, bonferroni};
-use crate::survey::Question;
 
 const SUSPECTS_SHOWN: usize = 200;
 const PAIRS_SHOWN: usize = 40;
@@ -17,58 +15,46 @@ fn about_zero(reach: f64, values: [f64; 3], title: String) -> Entry {
     Entry::Marks(vec![Mark::between((-reach, reach), values, title)], ["lower".into(), "higher".into()])
 }
 
-pub(super) fn drift(field: &Field, everyone: &Group) -> Vec<Block> {
-    let is_modelled =
-        |case: &crate::field::Case| case.version.is_none_or(|version| field.versions[version].is_fitted());
-    if !field.cases.iter().any(is_modelled) {
+pub(super) fn drift(field: &Field) -> Vec<Block> {
+    let drifts = drifts(field);
+    if drifts.is_empty() {
         return Vec::new();
     }
-    let measured =
-        field.questions.iter().zip(&everyone.toplines).filter_map(|(one, topline)| Some((one, topline.drift?)));
-    let mut measured: Vec<_> = measured.collect();
-    if measured.is_empty() {
-        return vec![Block::Text(
-            "There are too few checks so far to tell whether answers have moved away from the model.".into(),
-        )];
-    }
-    let range = |question: &Question| question.span().last().unwrap_or(&1.0) - question.span()[0];
-    let size = |drift: &Estimate| Z * drift.value.abs() / (drift.high - drift.value);
-    measured.sort_by(|a, b| size(&b.1).total_cmp(&size(&a.1)));
-    let reach = measured.iter().map(|(one, drift)| drift.high.max(-drift.low) / range(one)).fold(0.0, f64::max);
-    let bar = bonferroni(measured.len());
-    let row = |&(question, drift): &(&Question, Estimate)| {
-        let [low, value, high] = [drift.low, drift.value, drift.high].map(|value| decimal(value, 2));
+    let reach = drifts.iter().map(|one| one.difference.high.max(-one.difference.low) / one.range).fold(0.0, f64::max);
+    let row = |&Drift { question, difference, range, is_clear }: &Drift| {
+        let values = [difference.low, difference.value, difference.high];
+        let [low, value, high] = values.map(|value| decimal(value, 2));
         let figure = format!("{value} ({low} to {high})");
         vec![
-            Entry::question(question),
-            about_zero(reach * range(question), [drift.low, drift.value, drift.high], figure.clone()),
+            Entry::question(&field.questions[question]),
+            about_zero(reach * range, values, figure.clone()),
             Entry::Number(figure),
-            Entry::Flag(if size(&drift) > bar { "drifted" } else { "" }.into()),
+            Entry::Flag(if is_clear { "drifted" } else { "" }.into()),
         ]
     };
-    let table = |rows: &[_]| {
-        Table::new(
-            &["Question", "Checks against predictions", "Difference (95% interval)", ""],
-            rows.iter().map(row).collect(),
-        )
-    };
-    let (drifted, steady) = measured.split_at(measured.partition_point(|(_, drift)| size(drift) > bar));
-    let mut blocks = vec![Block::Text(match drifted.len() {
+    let (drifted, steady) = drifts.split_at(drifts.partition_point(|drift| drift.is_clear));
+    let text = match drifted.len() {
         0 => format!(
-            "The checks agree with the model's predictions, within chance, on all {} with enough checks.",
+            "On all {} with enough answers, those agree with the model's predictions.",
             counted(steady.len(), "question")
         ),
         count => format!(
-            "On {}, the checks differ from the model's predictions by more than chance. The toplines allow for that. \
-             The exported predictions do not, until the model is refitted and the data imputed.",
+            "On {}, the answers differ from the model's predictions by more than chance. Toplines and imputations \
+             allow for that, and the exported predictions do not. Refit before collecting more.",
             counted(count, "question")
         ),
-    })];
-    blocks.extend((!drifted.is_empty()).then(|| Block::Table(table(drifted))));
-    blocks.extend(
-        (!steady.is_empty()).then(|| Block::Table(table(steady).folded("Show the questions that have not drifted"))),
-    );
-    blocks
+    };
+    let headings = ["Question", "Answers against predictions", "Difference (95% interval)", ""];
+    findings(text, &headings, [drifted, steady].map(|part| part.iter().map(row).collect()))
+}
+
+/// The rows that stand out, and then the rest folded away.
+fn findings(text: String, headings: &[&str], [clear, rest]: [Vec<Vec<Entry>>; 2]) -> Vec<Block> {
+    let tables = [Table::new(headings, clear), Table::new(headings, rest).folded("Show the other questions")];
+    [Block::Text(text)]
+        .into_iter()
+        .chain(tables.into_iter().filter(|table| !table.rows.is_empty()).map(Block::Table))
+        .collect()
 }
 
 pub(super) fn suspect_interviews(field: &Field) -> Vec<Block> {
@@ -131,24 +117,15 @@ fn positions(field: &Field, mut effects: Vec<PositionEffect>) -> Vec<Block> {
             Entry::Flag(if one.p <= CHANCE { "position effect" } else { "" }.into()),
         ]
     };
-    let table = |rows: &[_]| {
-        Table::new(
-            &["Question", "Effect, against chance", "Last less first", "Answers", ""],
-            rows.iter().map(row).collect(),
-        )
-    };
     let (clear, rest) = effects.split_at(effects.partition_point(|one| one.p <= CHANCE));
-    let mut blocks = vec![Block::Text(format!(
+    let text = format!(
         "Position changes the answers to {} of the {} tested. An effect is the answer when asked last less the answer when asked first, \
          in standard deviations, and its bar is the range that {PERMUTATIONS} shuffles gave. Only questions in a random order count.",
         if clear.is_empty() { "none".into() } else { clear.len().to_string() },
         counted(effects.len(), "question")
-    ))];
-    blocks.extend((!clear.is_empty()).then(|| Block::Table(table(clear))));
-    blocks.extend(
-        (!rest.is_empty()).then(|| Block::Table(table(rest).folded("Show the questions with no clear effect"))),
     );
-    blocks
+    let headings = ["Question", "Effect, against chance", "Last less first", "Answers", ""];
+    findings(text, &headings, [clear, rest].map(|part| part.iter().map(row).collect()))
 }
 
 fn previous(field: &Field, pairs: &[PairEffect], seen: usize) -> Vec<Block> {
@@ -157,8 +134,8 @@ fn previous(field: &Field, pairs: &[PairEffect], seen: usize) -> Vec<Block> {
         vec![
             question,
             previous,
-            Entry::decimal(pair.effect, 2),
             Entry::decimal(pair.unshrunk, 2),
+            Entry::decimal(pair.effect, 2),
             Entry::count(pair.answers),
         ]
     };
@@ -168,7 +145,7 @@ fn previous(field: &Field, pairs: &[PairEffect], seen: usize) -> Vec<Block> {
         counted(seen, "pair")
     ))];
     let table = Table::new(
-        &["Question", "When it follows", "Effect", "Unshrunk", "Answers"],
+        &["Question", "When it follows", "Effect", "As the lasso shrinks it", "Answers"],
         pairs.iter().take(PAIRS_SHOWN).map(row).collect(),
     );
     blocks.extend((!pairs.is_empty()).then_some(Block::Table(table)));

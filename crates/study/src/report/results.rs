@@ -13,11 +13,25 @@ const CROWD_ITEMS_SHOWN: usize = 100;
 struct Axis {
     ends: (f64, f64),
     words: [String; 2],
+    is_share: bool,
 }
 
 impl Axis {
+    fn new(ends: (f64, f64), word: impl Fn(f64) -> String) -> Self {
+        Self { ends, words: [ends.0, ends.1].map(word), is_share: false }
+    }
+
+    fn of_shares() -> Self {
+        Self { is_share: true, ..Self::new((0.0, 1.0), percent) }
+    }
+
+    fn figure(&self, value: f64) -> String {
+        let places = [20.0, 200.0].iter().filter(|&&range| self.ends.1 - self.ends.0 < range).count();
+        if self.is_share { percent(value) } else { decimal(value, places) }
+    }
+
     fn of(field: &Field, line: &Line, groups: &[Group]) -> Self {
-        let plain = |ends: (f64, f64)| Self { ends, words: [ends.0, ends.1].map(|end| decimal(end, places(ends))) };
+        let plain = |ends: (f64, f64)| Self::new(ends, |end| ((end * 100.0).round() / 100.0).to_string());
         let Some(question) = field.questions.get(line.index) else {
             let bank = &field.versions[0].bank;
             let scale = &bank.design().scales[line.index - field.questions.len()];
@@ -28,7 +42,7 @@ impl Axis {
             return plain((middle - reach, middle + reach));
         };
         if line.share.is_some() {
-            return Self { ends: (0.0, 1.0), words: ["0%".into(), "100%".into()] };
+            return Self::of_shares();
         }
         let means = groups.iter().filter_map(|group| line.of(&group.toplines[line.index]));
         let values: Vec<_> = match question.is_choice() {
@@ -40,26 +54,18 @@ impl Axis {
                 .collect(),
         };
         let ends = values.iter().fold((f64::NAN, f64::NAN), |ends, &value| (ends.0.min(value), ends.1.max(value)));
-        if question.is_choice() {
-            Self { ends, words: [ends.0, ends.1].map(|end| question.label(end)) }
-        } else {
-            plain(ends)
-        }
+        if question.is_choice() { Self::new(ends, |end| question.label(end)) } else { plain(ends) }
     }
 
     fn mark(&self, estimate: Estimate, name: &str) -> Mark {
-        let title = format!("{name} {} {}", decimal(estimate.value, places(self.ends)), self.interval(estimate));
+        let title = format!("{name} {}", self.with_interval(estimate));
         Mark::between(self.ends, [estimate.low, estimate.value, estimate.high], title.trim().into())
     }
 
-    fn interval(&self, estimate: Estimate) -> String {
-        let [low, high] = [estimate.low, estimate.high].map(|end| decimal(end, places(self.ends)));
-        if estimate.has_interval() { format!("({low} to {high})") } else { String::new() }
+    fn with_interval(&self, estimate: Estimate) -> String {
+        let [low, value, high] = [estimate.low, estimate.value, estimate.high].map(|value| self.figure(value));
+        if estimate.has_interval() { format!("{value} ({low} to {high})") } else { value }
     }
-}
-
-fn places((low, high): (f64, f64)) -> usize {
-    [20.0, 200.0].iter().filter(|&&range| high - low < range).count()
 }
 
 fn name(field: &Field, line: &Line) -> Entry {
@@ -82,10 +88,9 @@ fn shown(field: &Field) -> Vec<Line<'_>> {
 }
 
 fn stack(question: &Question, shares: &[Estimate]) -> Entry {
+    let axis = Axis::of_shares();
     let part = |(share, &code): (&Estimate, _)| {
-        let interval = format!(" ({} to {})", percent(share.low), percent(share.high));
-        let interval = if share.has_interval() { &*interval } else { "" };
-        (share.value, format!("{}: {}{interval}", question.label(code), percent(share.value)))
+        (share.value, format!("{}: {}", question.label(code), axis.with_interval(*share)))
     };
     Entry::Stack(shares.iter().zip(&question.codes).map(part).collect())
 }
@@ -95,12 +100,13 @@ pub(super) fn toplines(field: &Field, everyone: &Group) -> Vec<Block> {
         let (topline, axis) = (&everyone.toplines[line.index], Axis::of(field, line, std::slice::from_ref(everyone)));
         let (estimate, blank) = (line.of(topline), || Entry::Text(String::new()));
         let single = field.questions.get(line.index).filter(|question| question.kind == Kind::Single);
-        let figure =
-            |estimate: Estimate| format!("{} {}", decimal(estimate.value, places(axis.ends)), axis.interval(estimate));
         vec![
             name(field, line),
             estimate.map_or_else(blank, |estimate| Entry::Marks(vec![axis.mark(estimate, "")], axis.words.clone())),
-            Entry::Noted(estimate.map(figure).unwrap_or_default(), topline.withheld.map_or("", |why| why.reason())),
+            Entry::Noted(
+                estimate.map(|estimate| axis.with_interval(estimate)).unwrap_or_default(),
+                topline.withheld.map_or("", |why| why.reason()),
+            ),
             single
                 .filter(|_| line.share.is_none() && estimate.is_some())
                 .map_or_else(blank, |one| stack(one, &topline.shares)),
@@ -137,9 +143,7 @@ pub(super) fn compared(field: &Field, groups: &[Group]) -> Vec<Block> {
             Entry::Marks(estimates.iter().enumerate().filter_map(mark).collect(), axis.words.clone()),
         ];
         row.extend(
-            estimates
-                .iter()
-                .map(|estimate| Entry::decimal(estimate.map_or(f64::NAN, |one| one.value), places(axis.ends))),
+            estimates.iter().map(|estimate| Entry::Number(axis.figure(estimate.map_or(f64::NAN, |one| one.value)))),
         );
         row.push(Entry::Flag(if differs { "differs" } else { "" }.into()));
         row
@@ -159,16 +163,19 @@ pub(super) fn compared(field: &Field, groups: &[Group]) -> Vec<Block> {
 
 pub(super) fn ranking(field: &Field, everyone: &Group) -> Vec<Block> {
     let Some(results) = Results::of(field) else { return Vec::new() };
+    if results.raters() == 0 {
+        return vec![Block::Text("Nobody has rated a crowd item yet.".into())];
+    }
     let (crowd, standings) = (results.crowd, results.standings(everyone.weights(field), Weighting::Stabilised));
     let ends = (crowd.codes[0], crowd.codes[crowd.codes.len() - 1]);
-    let axis = Axis { ends, words: Default::default() };
+    let axis = Axis::new(ends, |end| end.to_string());
     let row = |Standing { item, estimate: found }: &Standing| {
         let [value, se, low, high] = [found.mean, found.se, found.low, found.high].map(|part| part.unwrap_or(f64::NAN));
         let estimate = Estimate { value, se, low, high };
         Some(vec![
             Entry::Name(format!("{}. {}", found.rank?, item.text), String::new()),
-            Entry::Marks(vec![axis.mark(estimate, "")], [ends.0, ends.1].map(|end| end.to_string())),
-            Entry::Noted(format!("{} {}", decimal(value, 2), axis.interval(estimate)), ""),
+            Entry::Marks(vec![axis.mark(estimate, "")], axis.words.clone()),
+            Entry::Noted(axis.with_interval(estimate), ""),
             Entry::percent(found.top_chance.unwrap_or(f64::NAN)),
             Entry::count(found.ratings),
         ])

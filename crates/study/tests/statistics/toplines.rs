@@ -122,3 +122,19 @@ fn a_record_cannot_claim_its_own_chances_and_dont_know_is_no_answer() {
     })[2];
     assert!((without_ones.value - mean(column(&people, 2).filter(|&code| code > 1.0))).abs() < 2.0 * without_ones.se);
 }
+
+#[test]
+fn drift_is_flagged_where_opinion_moved_and_nowhere_else() {
+    let truth = truth(12, 2);
+    let flagged = |push: f64| {
+        let people = pushed(&truth, 1500, 1, |_, item| if item == 7 { push } else { 0.0 });
+        let field = field(&survey(&truth, "[adaptive]\nlength = 4"), Some(&truth), &people, |_, _| {});
+        askfew_study::report::drifts(&field)
+            .iter()
+            .filter(|drift| drift.is_clear)
+            .map(|drift| drift.question)
+            .collect::<Vec<_>>()
+    };
+    assert!(flagged(0.0).is_empty());
+    assert_eq!(flagged(0.8)[0], 7);
+}

@@ -1,0 +1,186 @@
+//! From a pilot to toplines, through the commands.
+
+use crate::support::{SURVEY, Scratch, assert_says, record};
+use serde_json::{Value, json};
+use std::collections::HashMap;
+
+fn number(row: &HashMap<String, String>, column: &str) -> f64 {
+    row[column].parse().unwrap()
+}
+
+fn import(scratch: &Scratch, records: &[Value]) {
+    scratch.write("records.jsonl", records.iter().map(|record| format!("{record}\n")).collect::<String>());
+    scratch.run("import study records.jsonl");
+}
+
+/// The example's pilot, played as the field.
+fn played() -> (Scratch, Vec<Value>) {
+    let scratch = Scratch::with_example();
+    scratch.run("replay study pilot.csv --record records.jsonl --out filled.csv");
+    let records = scratch.read("records.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    (scratch, records)
+}
+
+/// The version of a study with no model.
+fn version(scratch: &Scratch) -> String {
+    scratch.run("check study").split("version is ").nth(1).unwrap()[..16].into()
+}
+
+#[test]
+fn toplines_match_the_full_table_and_exports_match_the_replay() {
+    let (scratch, records) = played();
+    import(&scratch, &records);
+    scratch.run("estimate study --out means.csv");
+    scratch.run("estimate study --shares --out shares.csv");
+    let (pilot, shares) = (scratch.table("pilot.csv"), scratch.table("shares.csv"));
+    for row in scratch.table("means.csv").iter().filter(|row| row["kind"] == "bank") {
+        let answers: Vec<f64> = pilot.iter().filter_map(|person| person[&row["question"]].parse().ok()).collect();
+        assert!(
+            (number(row, "mean") - answers.iter().sum::<f64>() / answers.len() as f64).abs() < 3.5 * number(row, "se")
+        );
+        let total: f64 =
+            shares.iter().filter(|one| one["question"] == row["question"]).map(|one| number(one, "share")).sum();
+        assert!((total - 1.0).abs() < 1e-9);
+    }
+    let exported = scratch.exported();
+    for (record, filled) in records.iter().zip(scratch.table("filled.csv")).take(20) {
+        let row = exported.iter().find(|row| row["interview_id"] == record["id"]).unwrap();
+        assert!(filled.keys().all(|question| (number(row, question) - number(&filled, question)).abs() < 1e-9));
+    }
+}
+
+#[test]
+fn one_exclusion_list_serves_every_command_and_a_refit_keeps_old_interviews() {
+    let (scratch, mut records) = played();
+    records.truncate(300);
+    records[0]["preview"] = true.into();
+    import(&scratch, &records);
+    scratch.write("study/exclude.csv", format!("interview_id,reason\n{},bot\n", records[1]["id"].as_str().unwrap()));
+    let before = scratch.exported();
+    for command in
+        ["estimate study", "report study", "export study --out a.csv", "fit study pilot.csv --field --rank 3"]
+    {
+        assert_says(&scratch.run(command), &["298 interviews", "1 previews", "1 on the exclusion list"]);
+    }
+    let after = scratch.exported();
+    assert!(before.iter().zip(&after).all(|(before, after)| before.iter().all(|(name, value)| after[name] == *value)));
+    assert_ne!(version(&scratch), after[0]["version"]);
+
+    scratch.run("export study --imputations 2 --out imputed.csv");
+    let imputed = scratch.table("imputed.csv");
+    assert_eq!(imputed.len(), 3 * 298);
+    assert!(imputed.iter().all(|row| row.values().any(String::is_empty) == (row[".imp"] == "0")));
+}
+
+#[test]
+fn exports_tell_every_kind_of_gap_apart_and_hold_no_formula() {
+    let scratch = Scratch::with_survey(&SURVEY.replace("id = \"b\"", "id = \"b\"\ndont_know = true"));
+    let mut record = record(&version(&scratch), 1);
+    record["log"] = json!([
+        { "question": "a", "via": "check", "status": "skipped", "page": 1, "ms": 1500 },
+        { "question": "b", "via": "check", "status": "dont_know", "page": 2, "ms": 500 },
+        { "question": "comment", "via": "fixed", "status": "answered", "answer": "=1+1", "page": 3 },
+    ]);
+    import(&scratch, &[record]);
+    let row = &scratch.exported()[0];
+    let statuses = ["a", "b", "c", "comment"].map(|question| &*row[&format!("{question}_status")]);
+    assert_eq!(statuses, ["skipped", "dont_know", "not_shown", "asked"]);
+    assert_eq!((&*row["order"], &*row["seconds"], &*row["comment"]), ("a;b;comment", "2", "'=1+1"));
+    scratch.run("export study --long --out long.csv");
+    assert!(scratch.table("long.csv").iter().map(|row| &row["status"]).eq(statuses));
+    assert_says(&scratch.read("long-codebook.csv"), &["1 = Low; 2 = Middle"]);
+}
+
+#[test]
+fn the_report_flags_suspects_compares_groups_and_keeps_text_as_text() {
+    let questions: String = (0..6)
+        .map(|index| format!("[[question]]\nid = 'q{index}'\ntext = '<i>Q</i>'\ncodes = [1, 2, 3, 4]\n"))
+        .collect();
+    let attention = "[[after]]\nid = 'awake'\ntext = 'Pick 2'\ncodes = [1, 2]\nexpect = 2";
+    let scratch = Scratch::with_survey(&format!(
+        "url_parameters = ['pid', 'group']\nparticipant_id = 'pid'\n{questions}{attention}"
+    ));
+    let version = version(&scratch);
+    let respondent = |index: usize| {
+        let entry = |question: String, via, answer: usize| json!({ "question": question, "via": via, "status": "answered", "answer": answer, "ms": if index == 0 { 300 } else { 4000 } });
+        let answer = |item: usize| {
+            if index == 1 {
+                3
+            } else if item == 0 {
+                1 + index % 2
+            } else {
+                1 + (index / 2 + item) % 4
+            }
+        };
+        let bank = (0..6).map(|item| entry(format!("q{item}"), "check", answer(item)));
+        let mut record = record(&version, index);
+        record["log"] = bank.chain([entry("awake".into(), "fixed", if index == 2 { 1 } else { 2 })]).collect();
+        record["parameters"] = json!({ "pid": index.min(58).to_string(), "group": (["<script>", "plain"][index % 2]) });
+        record
+    };
+    let records: Vec<_> = (0..60).map(respondent).collect();
+    import(&scratch, &records);
+    scratch.run("report study --by group");
+    let suspects = scratch.table("study/report-suspects.csv");
+    let reason = |index: usize| {
+        suspects.iter().find(|row| row["interview_id"] == records[index]["id"]).map(|row| &*row["reason"])
+    };
+    assert_eq!([0, 1, 2].map(reason), ["speeder", "straight-liner", "failed attention check"].map(Some));
+    assert_eq!((suspects.len(), reason(58).or(reason(59))), (4, Some("repeated participant id")));
+
+    let page = scratch.read("study/report.html");
+    assert_says(
+        &page,
+        &["By group", "&lt;script&gt;", "&lt;i&gt;Q", "Drop-off", "Order effects", "We collected 60 interviews"],
+    );
+    assert!(!page.contains("<script") && page.matches(">differs<").count() == 1);
+    scratch.run("estimate study --by group --out means.csv");
+    assert!((number(&scratch.table("means-differences.csv")[0], "difference") - 31.0 / 30.0).abs() < 1e-9);
+    assert_says(&scratch.fail("estimate study --weight group"), &["a weight is a number"]);
+    assert_says(&scratch.fail("estimate study --by q0"), &["asked only of some"]);
+
+    let server = scratch.serve("");
+    assert_says(&server.admin("GET", "/report", "").text(), &["Toplines", "We collected 60 interviews"]);
+    assert_says(&server.admin("GET", "/download/toplines.csv", "").text(), &["question,mean,se,low,high"]);
+}
+
+#[test]
+fn the_design_report_has_its_numbers_beside_it_and_never_overwrites_the_pilot() {
+    let scratch = Scratch::with_example();
+    scratch.write("pilot.csv", scratch.read("pilot.csv").lines().take(61).collect::<Vec<_>>().join("\n"));
+    assert_says(&scratch.fail("simulate study pilot.csv --out pilot.html"), &["also the input"]);
+    let printed = scratch.run("simulate study pilot.csv --rank 2 --length 5 --respondents 100 --margin 1");
+    assert_says(&printed, &["5 adaptive questions keep", "No length gives a margin of ±1.0 points", "random split"]);
+    let rows = scratch.table("study/design.csv");
+    let kept = number(rows.iter().find(|row| row["table"] == "recommendation").unwrap(), "value");
+    assert_says(
+        &scratch.read("study/design.html"),
+        &[&format!("keep {:.0}% of the information", 100.0 * kept), "<svg"],
+    );
+    for table in ["information", "error", "question", "order", "loading", "calibration", "checks"] {
+        assert!(rows.iter().any(|row| row["table"] == table && !row["value"].is_empty()), "{table}");
+    }
+}
+
+#[test]
+fn a_gaussian_model_has_one_order_for_everyone() {
+    let scratch = Scratch::with_example();
+    assert_says(&scratch.fail("order study"), &["only a Gaussian model"]);
+    scratch.write("study/survey.toml", format!("preset = 'paper'\n{}", scratch.read("study/survey.toml")));
+    for command in
+        ["fit study pilot.csv", "order study --out order.csv", "replay study pilot.csv --checks 0 --record r.jsonl"]
+    {
+        scratch.run(command);
+    }
+    let order = scratch.table("order.csv");
+    for record in scratch.read("r.jsonl").lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+        assert!(
+            record["log"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .zip(&order)
+                .all(|(entry, row)| entry["question"] == row["question"])
+        );
+    }
+}
