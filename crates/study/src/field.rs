@@ -2,6 +2,7 @@
 
 use crate::crowd::Ledger;
 use crate::error::{Error, Result, listed, quoted};
+use crate::page::counted;
 use crate::record::{Answer, Entry, Record, Status, Via};
 use crate::sample::{Sample, given};
 use crate::survey::Question;
@@ -63,7 +64,7 @@ impl Case {
 
     pub fn seconds(&self) -> Option<f64> {
         let times = self.log.iter().map(|seen| seen.ms).chain(self.ratings.iter().map(|entry| entry.ms));
-        times.flatten().map(|ms| f64::from(ms) / 1000.0).reduce(|total, seconds| total + seconds)
+        times.flatten().map(f64::from).reduce(|total, ms| total + ms).map(|ms| ms / 1000.0)
     }
 }
 
@@ -79,11 +80,8 @@ pub struct Counts {
 
 impl std::fmt::Display for Counts {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            out,
-            "{} interviews, after leaving out {} previews and {} on the exclusion list",
-            self.kept, self.previews, self.excluded
-        )?;
+        let (kept, previews) = (counted(self.kept, "interview"), counted(self.previews, "preview"));
+        write!(out, "{kept}, after leaving out {previews} and {} on the exclusion list", self.excluded)?;
         if self.unmatched > 0 {
             write!(out, " ({} ids on the list match no interview)", self.unmatched)
         } else {

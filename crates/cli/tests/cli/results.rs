@@ -60,7 +60,7 @@ fn one_exclusion_list_serves_every_command_and_a_refit_keeps_old_interviews() {
     for command in
         ["estimate study", "report study", "export study --out a.csv", "fit study pilot.csv --field --rank 3"]
     {
-        assert_says(&scratch.run(command), &["298 interviews", "1 previews", "1 on the exclusion list"]);
+        assert_says(&scratch.run(command), &["298 interviews", "1 preview ", "1 on the exclusion list"]);
     }
     let after = scratch.exported();
     assert!(before.iter().zip(&after).all(|(before, after)| before.iter().all(|(name, value)| after[name] == *value)));

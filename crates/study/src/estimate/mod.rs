@@ -14,4 +14,4 @@ pub use table::{differences, table};
 pub use tally::Topline;
 
 pub(crate) use table::{Line, lines};
-pub(crate) use tally::MIN_CHECKS;
+pub(crate) use tally::checks_needed;

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 /// Sums are always split this many ways, so that the number of threads changes nothing.
 const PARTS: usize = 16;
 const MIN_PART: usize = 256;
-pub(crate) const MIN_CHECKS: f64 = 20.0;
+const MIN_CHECKS: f64 = 20.0;
 const MIN_ANSWERS: f64 = 10.0;
 const NEARLY_ALL: f64 = 0.9;
 
@@ -208,31 +208,40 @@ fn centre(sums: &QuestionSums, &[answers, predicted, checked, answered, check_an
     Centre { value: unit * (answers + rate * (predicted + drift * sums[UNASKED]) + correction), drift, rate, unit }
 }
 
+/// How far a topline rests on its checks, from the share of respondents who were not asked outright.
+fn reliance(unasked: f64) -> f64 {
+    if unasked <= 1.0 - NEARLY_ALL { 0.0 } else { (2.0 * unasked).min(1.0) }
+}
+
+/// The checks that must be expected for an interval to be trusted.
+pub(crate) fn checks_needed(unasked: f64) -> f64 {
+    MIN_CHECKS * reliance(unasked)
+}
+
 fn withheld(sums: &QuestionSums, rate: f64) -> Option<Withheld> {
     // Unequal weights make interviews count for fewer.
     let efficiency = sums[WEIGHT] * sums[WEIGHT] / (sums[SQUARED_WEIGHT] * sums[INTERVIEWS]);
-    let outright = sums[UNASKED] <= (1.0 - NEARLY_ALL) * sums[WEIGHT];
+    let needed = checks_needed(sums[UNASKED] / sums[WEIGHT]);
+    // Skips thin the checks, but a few of them should not decide whether there is an interval.
+    let expected = efficiency * sums[EXPECTED_CHECKS] * (2.0 * rate).min(1.0);
     if sums[INTERVIEWS] == 0.0 {
         Some(Withheld::NoChance)
     } else if sums[ANSWERS] + sums[CHECKS] == 0.0 {
         Some(Withheld::NoAnswers)
-    } else if outright {
-        (efficiency * (sums[ANSWERS] + sums[CHECKS]) < MIN_ANSWERS).then_some(Withheld::FewAnswers)
-    } else if sums[CHECKS] == 0.0 {
+    } else if needed > 0.0 && sums[CHECKS] == 0.0 {
         Some(Withheld::NoChecks)
+    } else if needed > 0.0 && (expected < needed || sums[CHECKS] < 2.0) {
+        Some(Withheld::FewChecks)
     } else {
-        // Skips thin the checks, but a few of them should not decide whether there is an interval.
-        let expected = efficiency * sums[EXPECTED_CHECKS];
-        (expected < MIN_CHECKS || rate * expected < MIN_ANSWERS || sums[CHECKS] < 2.0).then_some(Withheld::FewChecks)
+        (efficiency * (sums[ANSWERS] + sums[CHECKS]) < MIN_ANSWERS).then_some(Withheld::FewAnswers)
     }
 }
 
 fn spread(sums: &QuestionSums, sample: f64, model: f64) -> Spread {
-    let outright = sums[UNASKED] <= (1.0 - NEARLY_ALL) * sums[WEIGHT];
     Spread {
         sample: sample * sums[INTERVIEWS] / (sums[INTERVIEWS] - 1.0),
         model,
-        answers: sums[CHECKS] + if outright { sums[ANSWERS] } else { 0.0 },
+        answers: (sums[CHECKS] / reliance(sums[UNASKED] / sums[WEIGHT]).powi(2)).min(sums[ANSWERS] + sums[CHECKS]),
         most: sums[WEIGHT] * sums[WEIGHT] / sums[SQUARED_WEIGHT] * (sums[ANSWERS] + sums[CHECKS]) / sums[INTERVIEWS],
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn overview(field: &Field, toplines: &Toplines) -> Vec<Block> {
     let left = field.cases.iter().filter(|case| broke_off(case)).count();
     let minutes = median_minutes(field.cases.iter());
     let mut figures = vec![
-        (grouped(field.cases.len()), "interviews".into()),
+        (grouped(field.cases.len()), if field.cases.len() == 1 { "interview" } else { "interviews" }.into()),
         (percent(1.0 - left as f64 / field.cases.len() as f64), "reached the end".into()),
     ];
     figures.extend(minutes.is_finite().then(|| (decimal(minutes, 1), "minutes, at the median".into())));

@@ -5,7 +5,7 @@ use super::Settings;
 use super::curves::own_design;
 use super::folds::{Folds, Subject, gather};
 use super::player::Player;
-use crate::estimate::MIN_CHECKS;
+use crate::estimate::checks_needed;
 use crate::spread::{Z, quantile};
 use askfew_engine::{Design, Prediction, check_chances};
 use rayon::prelude::*;
@@ -85,7 +85,7 @@ impl<'a> Paused<'a> {
         }
         let known = || sums.iter().zip(&self.variances).filter(|(sums, _)| sums[0] > 0.0);
         let has_interval = |&[answers, _, checked, unasked]: &[f64; 4]| {
-            respondents as f64 * checked / answers >= MIN_CHECKS || unasked <= 0.1 * answers
+            respondents as f64 * checked / answers >= checks_needed(unasked / answers)
         };
         Precision {
             margin: margin(known().map(|(sums, variance)| variance + sums[1] / sums[0]).collect(), respondents),
