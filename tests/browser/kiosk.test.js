@@ -59,12 +59,11 @@ test('a new version waits for the interview under way', async (t) => {
   const page = await visit(t, `${site.origin}/kiosk.html`);
   await offlineReady(page);
   await press(page, 'Next');
-  study.edit('"Short"', '"Second edition"');
-  await study.site();
+  site.routes['/'] = await new Study(study.read('survey.toml').replace('Short', 'Second edition')).site();
   await page.evaluate(async () => {
     const changed = new Promise((resolve) => navigator.serviceWorker.addEventListener('controllerchange', resolve));
     const registration = await navigator.serviceWorker.ready;
-    const asking = setInterval(() => registration.update(), 500);
+    const asking = setInterval(() => registration.update().catch(() => {}), 500);
     await changed;
     clearInterval(asking);
   });

@@ -98,7 +98,7 @@ export function questionField(question, words, name, draft, minor) {
  * @param {Reply} reply
  * @param {boolean} skipping
  */
-export function replyFault(question, reply, skipping) {
+function replyFault(question, reply, skipping) {
   if (reply !== null)
     return question.type === 'number' && typeof reply === 'number' ? numberFault(question, reply) : undefined;
   if (question.required) return 'required';
