@@ -65,8 +65,9 @@ impl Estimate {
         let Some(Spread { sample, model, answers, .. }) = spread else {
             return Self { value, se: f64::NAN, low: f64::NAN, high: f64::NAN };
         };
-        let reach = (student(answers - 1.0) * sample.sqrt()).max(Z * model.sqrt());
-        Self { value, se: sample.max(model).sqrt(), low: value - reach, high: value + reach }
+        let se = sample.max(model).sqrt();
+        let reach = student(answers - 1.0) * se;
+        Self { value, se, low: value - reach, high: value + reach }
     }
 
     /// A mean that lies among `codes`. If all answers agree, the spread is as if one had been a step away.
@@ -95,7 +96,10 @@ impl Estimate {
     /// A share of a simple random sample.
     pub fn proportion(count: usize, of: usize) -> Self {
         let (value, of) = (count as f64 / of as f64, of as f64);
-        Self::share(value, Some(Spread { sample: 0.0, model: value * (1.0 - value) / of, answers: of, most: of }))
+        Self::share(
+            value,
+            Some(Spread { sample: 0.0, model: value * (1.0 - value) / of, answers: f64::INFINITY, most: of }),
+        )
     }
 
     pub(super) fn rescaled(self, offset: f64, factor: f64) -> Self {

@@ -51,6 +51,8 @@ struct Centre {
     value: f64,
     drift: f64,
     rate: f64,
+    /// The checks expected over those that came, by weight. Fewer checks each count for more.
+    shortfall: f64,
     /// One over the weighted number of answers that the whole subset would have given.
     unit: f64,
 }
@@ -173,7 +175,8 @@ impl Estimator<'_> {
                         }
                     }
                     Role::Unasked | Role::Checked(_) => {
-                        let (odds, variance) = (1.0 / forecast.chance(index), forecast.variance(index));
+                        let (odds, variance) =
+                            (centres[0].shortfall / forecast.chance(index), forecast.variance(index));
                         let answer = if let Role::Checked(answer) = role { Some(*answer) } else { None };
                         let mut given = answer.flatten().map(|answer| values(question, answer));
                         for (place, (p, centre)) in forecast.predictions(range).zip(centres).enumerate() {
@@ -205,7 +208,9 @@ fn centre(sums: &QuestionSums, &[answers, predicted, checked, answered, check_an
     };
     let correction = if sums[CHECKS] > 0.0 { answered - rate * checked } else { 0.0 };
     let unit = 1.0 / (sums[ANSWERED] + rate * sums[UNASKED]);
-    Centre { value: unit * (answers + rate * (predicted + drift * sums[UNASKED]) + correction), drift, rate, unit }
+    let value = unit * (answers + rate * (predicted + drift * sums[UNASKED]) + correction);
+    let shortfall = if sums[CHECKS] > 0.0 { sums[UNASKED] / sums[CHECKED] } else { 1.0 };
+    Centre { value, drift, rate, shortfall, unit }
 }
 
 /// How far a topline rests on its checks, from the share of respondents who were not asked outright.
