@@ -120,8 +120,9 @@ run_tests() {
 
 # crates EDGES prints "name version licence" for each crate that the binary or the wasm is built from.
 crates() {
-  cargo tree --locked --workspace --edges "$1" --prefix none --format '{p} {l}' \
-    --target "$(rustc --print host-tuple)" --target wasm32-unknown-unknown | sed 's/ ([^A-Z)]*)//g; s/ (\/[^)]*)//' | sort -u
+  local tree=(cargo tree --locked --edges "$1" --prefix none --format '{p} {l}')
+  { "${tree[@]}" --workspace && "${tree[@]}" --package askfew-engine --target wasm32-unknown-unknown; } |
+    sed 's/ ([^A-Z)]*)//g; s/ (\/[^)]*)//; /^$/d' | sort -u
 }
 
 audit_licences() {

@@ -48,10 +48,10 @@ pub fn read(path: &Path, survey: &Survey, join: Join, take: Take) -> Result<()> 
             lines(text, path, take)
         }
         [b'{' | b'[', ..] => {
-            let value: Value = serde_json::from_reader(text.take(crate::table::MAX_FILE_BYTES)).in_file(path)?;
-            let mut found = Vec::new();
-            nested(&value, &mut found);
-            if found.is_empty() && value != Value::Array(Vec::new()) {
+            let values = serde_json::Deserializer::from_reader(text.take(crate::table::MAX_FILE_BYTES)).into_iter();
+            let (values, mut found) = (values.collect::<serde_json::Result<Vec<Value>>>().in_file(path)?, Vec::new());
+            values.iter().for_each(|value| nested(value, &mut found));
+            if found.is_empty() && values != [Value::Array(Vec::new())] {
                 return Err(Error::file(path, "this JSON holds no askfew record"));
             }
             found
@@ -115,6 +115,9 @@ fn table(table: &Table, survey: &Survey, join: Join, take: Take) -> Result<()> {
     };
     let chosen: Vec<_> = join.columns.iter().map(|name| find(name)).collect::<Result<_>>()?;
     if parts.is_empty() {
+        if chosen.is_empty() && ["interview_id", "version", "finished"].iter().all(|name| table.column(name).is_some()) {
+            return Err(Error::file(&table.path, "this is an export; name the columns that you added with --columns"));
+        }
         let mut keys = ["interview_id"].into_iter().chain(survey.participant_id.as_deref());
         let key = join.key.or_else(|| keys.find(|key| table.column(key).is_some())).unwrap_or("interview_id");
         if key != "interview_id"

@@ -121,7 +121,7 @@ impl Import {
             if let Ok(version) = study.current() {
                 store.keep_version(&version).await?;
             }
-            let (mut refused, mut joined) = (Vec::new(), false);
+            let (mut refused, mut joined, mut took_some) = (Vec::new(), false, false);
             for path in &files {
                 let found =
                     match import::import(store, &study, path, Join { key, key_column, columns: &self.columns }).await {
@@ -146,6 +146,7 @@ impl Import {
                 }
                 refused.extend(found.refused);
                 joined |= found.cells > 0;
+                took_some |= found.cells + found.records > 0;
             }
             super::crowd::process(&study, store).await?;
             if joined {
@@ -159,11 +160,8 @@ impl Import {
                 }
             }
             if !refused.is_empty() {
-                bail!(
-                    "{}\n{} could not be imported; everything else was",
-                    refused[..refused.len().min(20)].join("\n"),
-                    refused.len()
-                );
+                let rest = if took_some { "; everything else was" } else { "" };
+                bail!("{}\n{} could not be imported{rest}", refused[..refused.len().min(20)].join("\n"), refused.len());
             }
             Ok(())
         })

@@ -30,6 +30,7 @@ fn every_wrapping_holds_the_same_records_and_twice_changes_nothing() {
         format!("{}\r\n\r\n{}", records[0], records[1]).into_bytes(),
         utf16(format!("{}\n{}\n", records[0], records[1])),
         format!("{:#}", json!(records)).into(),
+        format!("{:#}\n{:#}\n", records[0], records[1]).into(),
         json!({ "rows": [{ "record": records[0] }, { "record": records[1].to_string() }] }).to_string().into(),
         rows(&["received", "record"], &|json| vec!["2026-03-01".into(), json]),
         rows(&["ResponseId", "__js_askfew_1", "__js_askfew_2"], &|json| {
@@ -89,4 +90,8 @@ fn a_table_that_cannot_be_joined_says_why() {
     assert_says(&scratch.fail("import study panel.csv"), &["--key"]);
     assert_says(&scratch.fail("import study panel.csv --key age"), &["not in the records"]);
     assert_says(&scratch.fail("import study panel.csv --key pid"), &["row 4", "also in row 2"]);
+    scratch.write("records.json", json!(with_pids(2)).to_string());
+    scratch.run("import study records.json");
+    scratch.exported();
+    assert_says(&scratch.fail("import study exported.csv"), &["is an export", "--columns"]);
 }
