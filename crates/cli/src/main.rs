@@ -5,7 +5,7 @@ mod site;
 mod terminal;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{collect, crowd, design, field, init, publish, simulate};
+use commands::{crowd, design, field, import, init, publish, serve, simulate, upkeep};
 use std::process::ExitCode;
 
 /// Adaptive surveys: ask each respondent the few questions that say most about the rest.
@@ -33,9 +33,9 @@ enum Command {
     /// Write a static site
     Site(publish::Site),
     /// Serve the survey and collect its records
-    Serve(collect::Serve),
+    Serve(serve::Serve),
     /// Take records from kiosks and other endpoints, or join an outside table
-    Import(collect::Import),
+    Import(import::Import),
     /// Write the interviews as a table, with predictions for what was not asked
     Export(field::Export),
     /// Write means or answer shares with intervals, overall and by subgroup
@@ -46,11 +46,11 @@ enum Command {
     #[command(subcommand)]
     Crowd(crowd::Crowd),
     /// Erase interviews for good
-    Erase(collect::Erase),
+    Erase(upkeep::Erase),
     /// Copy a study, even a running one, into a new folder
-    Backup(collect::Backup),
+    Backup(upkeep::Backup),
     /// Copy a study's database into another, such as PostgreSQL
-    Move(collect::Move),
+    Move(upkeep::Move),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Write the npm package

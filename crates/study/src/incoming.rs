@@ -115,7 +115,8 @@ fn table(table: &Table, survey: &Survey, join: Join, take: Take) -> Result<()> {
     };
     let chosen: Vec<_> = join.columns.iter().map(|name| find(name)).collect::<Result<_>>()?;
     if parts.is_empty() {
-        if chosen.is_empty() && ["interview_id", "version", "finished"].iter().all(|name| table.column(name).is_some()) {
+        if chosen.is_empty() && ["interview_id", "version", "finished"].iter().all(|name| table.column(name).is_some())
+        {
             return Err(Error::file(&table.path, "this is an export; name the columns that you added with --columns"));
         }
         let mut keys = ["interview_id"].into_iter().chain(survey.participant_id.as_deref());

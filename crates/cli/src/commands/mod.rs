@@ -1,12 +1,14 @@
-pub mod collect;
 pub mod crowd;
 mod crowd_plan;
 mod crowd_results;
 pub mod design;
 pub mod field;
+pub mod import;
 pub mod init;
 pub mod publish;
+pub mod serve;
 pub mod simulate;
+pub mod upkeep;
 
 use crate::terminal::warn;
 use anyhow::{Context, Result, ensure};

@@ -58,7 +58,7 @@ fn peel(values: &mut Tally, widest: f64) -> Vec<f64> {
                         && outer[0].0 != -high
                         && (gap >= 2.0 || high > 5.0)
             };
-            if marks && kept.iter().all(|value| value.0.fract() == 0.0) || marks && all(&words::is_conventional_gap) {
+            if marks && (kept.iter().all(|value| value.0.fract() == 0.0) || all(&words::is_conventional_gap)) {
                 missing.extend(outer.iter().map(|value| value.0));
                 *values = kept.to_vec();
                 break;

@@ -174,8 +174,8 @@ fn the_cap_on_calls_lasts_across_restarts() {
 #[test]
 fn a_slow_model_strands_nobody_and_the_text_outlives_the_collector() {
     let model = StandIn::new(|call, _| {
-        while call == 0 {
-            std::thread::park();
+        if call == 0 {
+            std::thread::sleep(Duration::from_secs(3600));
         }
         item("Refuse collection")
     });
