@@ -37,11 +37,12 @@ test('the queue can be worked by keyboard alone', async (t) => {
   await server.becomes('Burglary', 'replaced');
   await page.keyboard.type('a');
   await sees(page, 'Nothing is waiting');
+  await server.becomes('Noise', 'active');
   await page.keyboard.type('u');
   await server.becomes('Noise', 'pending');
   await server.becomes('Turtles', 'retired');
-  const offered = (await server.get('api/crowd')).items.map(({ text }) => text);
-  assert.deepEqual(offered.slice(8), ['Bus fares', 'Library hours']);
+  const added = async () => (await server.get('api/crowd')).items.slice(8).map(({ text }) => text);
+  await eventually(async () => String(await added()) === 'Bus fares,Library hours');
 });
 
 test('a respondent’s words arrive in the open queue, and reach the next respondent once approved', async (t) => {

@@ -9,9 +9,11 @@ import { Frame } from './frame.js';
 import { failureScreen } from './screens.js';
 import { Sitting } from './sitting.js';
 import { followLanguage, parentOrigin, reportToParent } from './standalone.js';
+import { recall } from './storage.js';
 import { chooseLanguage } from './words.js';
 
 const SURVEY_TAG = 'askfew-survey';
+const PAINT_MS = 50;
 
 /**
  * Panels and frameworks write `preview=false`, and taking that for a preview would drop real answers.
@@ -83,6 +85,8 @@ class SurveyElement extends HTMLElement {
       this.#bookmark = setting.bookmark;
       if (!saved) this.#bookmark?.write();
       const sitting = (this.#sitting = new Sitting(frame, { ...setting, onOvertaken: () => this.#load() }, saved));
+      // The first screen is painted before the outbox and the collector are consulted.
+      await new Promise((resolve) => setTimeout(resolve, PAINT_MS));
       const { source, route, start } = setting;
       sharedOutbox().adopt(source, route);
       if (route.kind === 'collector' && !start.preview) {
@@ -105,7 +109,10 @@ class SurveyElement extends HTMLElement {
   async #prepare(frame) {
     const src = this.getAttribute('src');
     const base = new URL(src ?? 'survey.json', src ? document.baseURI : import.meta.url).href;
-    const [newest] = await Promise.all([loadStudy(base), frame.styled]);
+    const loading = Promise.all([loadStudy(base), frame.styled]);
+    // The first read of web storage blocks, so it is made while the engine downloads.
+    recall(base);
+    const [newest] = await loading;
 
     const query = new URLSearchParams(location.search);
     const parameters = Object.fromEntries([...query, ...new URLSearchParams(this.getAttribute('parameters') ?? '')]);
