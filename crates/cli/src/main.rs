@@ -54,7 +54,6 @@ enum Command {
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Write the npm package
-    #[command(hide = true)]
     Package(publish::Package),
 }
 

@@ -107,6 +107,7 @@ fn describe_endpoint(study: &Study) -> Result<()> {
 
 #[derive(clap::Args)]
 pub struct Package {
+    /// The folder to write
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 }

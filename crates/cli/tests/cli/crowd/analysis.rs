@@ -46,7 +46,7 @@ fn estimates_weight_by_the_collectors_chances_and_leave_out_what_must_not_count(
         assert_eq!((&*find("", "Roads")["rank"], &*find("", "Bins")["ratings"]), ("1", "0"));
     }
     scratch.run("report study");
-    assert_says(&scratch.read("study/report.html"), &["How important?", "Roads", "In top 1"]);
+    assert_says(&scratch.read("study/report.html"), &["Roads", "Chance of top 1"]);
 }
 
 #[test]
