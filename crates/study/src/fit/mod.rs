@@ -16,15 +16,19 @@ use crate::error::{Error, Result, listed};
 use crate::sample::Sample;
 use crate::survey::{LikelihoodName, Method, Question, Survey, Usage};
 use crate::version::unfitted;
-use askfew_engine::{Bank, Covariate, Design, Effect, Item, Likelihood, MAX_RANK, Model};
+use askfew_engine::{Bank, Covariate, Design, Effect, Item, Likelihood, MAX_RANK, Model, stream};
 use cells::Cells;
 use marginal::Marginal;
+use rand::seq::SliceRandom;
 
 /// The fewest respondents who must have answered two questions or more.
 pub const MIN_ROWS: usize = 20;
 /// The rank from which the search for one starts, unless the bank or the pilot is small.
 const RANK_CEILING: usize = 32;
 const PAPER_RANK: usize = 4;
+/// The least that a rehearsal has.
+const REHEARSAL_ANSWERS: usize = 400_000;
+const REHEARSAL_ROWS: usize = 3000;
 
 /// Called with how far a job has come, from 0 to 1.
 pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
@@ -77,10 +81,13 @@ pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
     let side = side::Side::new(survey, sample, &cells.rows);
 
     let (mut model, shifts, iterations, converged) = if survey.model.method == Method::Marginal {
-        let previous = options.collected_with.filter(|model| model.rank() > 0);
-        let start = start::start(items, &cells, rank.unwrap_or(rank_ceiling(&cells)), previous, options.seed);
+        let rehearsed = rehearse(survey, sample, &cells, options)?;
+        let previous = rehearsed.as_ref().or(options.collected_with).filter(|model| model.rank() > 0);
+        let first_rank = rank.or(rehearsed.as_ref().map(Model::rank)).unwrap_or(rank_ceiling(&cells));
+        let start = start::start(items, &cells, first_rank, previous, options.seed);
+        let progress = |done: f64| (options.progress)(if rehearsed.is_some() { 0.5 + 0.5 * done } else { done });
         let mut marginal = Marginal::new(start, &cells, &side.regressors, survey.model.noise);
-        let (iterations, converged) = marginal.run(rank.is_none(), options.progress)?;
+        let (iterations, converged) = marginal.run(rank.is_none(), &progress)?;
         let (items, shifts) = rotation::varimax(marginal.items, marginal.shifts);
         (Model::standard(items), shifts, iterations, converged)
     } else if options.collected_with.is_some() {
@@ -114,6 +121,18 @@ pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
     round(&mut model);
     Bank::new(model.clone(), Design::default())?;
     Ok(Fit { model, iterations, converged, rows: cells.len(), uninformative })
+}
+
+/// A fit to part of a large sample. It finds the rank, and leaves few iterations for the whole.
+fn rehearse(survey: &Survey, sample: &Sample, cells: &Cells, options: Options) -> Result<Option<Model>> {
+    let stride = (cells.cells.len() / REHEARSAL_ANSWERS).min(cells.len() / REHEARSAL_ROWS);
+    if stride < 2 {
+        return Ok(None);
+    }
+    let mut rows = cells.rows.clone();
+    let part = sample.select(rows.partial_shuffle(&mut stream(options.seed, 1), cells.len() / stride).0);
+    let progress = |done: f64| (options.progress)(0.5 * done);
+    Ok(Some(fit(survey, &part, Options { progress: &progress, ..options })?.model))
 }
 
 fn rank_ceiling(cells: &Cells) -> usize {
