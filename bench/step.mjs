@@ -42,7 +42,8 @@ async function timeSteps({ folder, people, length }) {
   };
   return [inEngine, throughApi].map((play) => {
     const round = () => {
-      let [started, played] = [performance.now(), 0];
+      const started = performance.now();
+      let played = 0;
       while (performance.now() - started < 150) play(people[played % people.length], played++);
       return ((performance.now() - started) * 1000) / played / length;
     };

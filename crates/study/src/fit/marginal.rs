@@ -5,7 +5,7 @@
 //! so one fit from a generous rank also chooses the rank.
 
 use super::Progress;
-use super::cells::Cells;
+use super::cells::{Cells, Margin};
 use super::expectation::{Prepared, Stored, Sums, pass, triangle};
 use super::maximisation::{self, nudge, offsets};
 use super::rotation::{principal_axes, spectral};
@@ -22,7 +22,7 @@ const MOMENTUM: f64 = 0.8;
 /// Keeps the loadings of two questions that always agree from growing without end.
 const RIDGE: f64 = 0.1;
 /// A factor goes once its loadings are this small beside their own uncertainty, in squares.
-const EMPTY: f64 = 2.0;
+const EMPTY: f64 = 1.0;
 /// In a large pilot, a factor can stand out from that and still be too weak to change any prediction.
 const NEGLIGIBLE: f64 = 0.25;
 const PRUNE_EVERY: usize = 8;
@@ -52,7 +52,7 @@ impl<'a> Marginal<'a> {
         if regressors.direct {
             items.iter_mut().for_each(|item| item.loadings.resize(rank + predictors - 1, 0.0));
         }
-        let unit = |(item, margin): (&Item, &super::cells::Margin)| match item.likelihood {
+        let unit = |(item, margin): (&Item, &Margin)| match item.likelihood {
             Likelihood::Ordinal { .. } => 1.0,
             Likelihood::Gaussian { .. } => 5.0 / margin.variance.max(0.01),
         };
@@ -168,12 +168,13 @@ impl<'a> Marginal<'a> {
         (parts.into_iter().reduce(Sums::add).expect("there is at least one run"), prepared.first_edge)
     }
 
-    /// `Σ v vᵀ` and `Σ Cov(v)` over the items, on the logit scale.
-    fn loading_spread(&self) -> (DMatrix<f64>, DMatrix<f64>) {
+    /// `Σ v vᵀ` and `Σ Cov(v)` over the items, on the logit scale, each counting for its `weight`.
+    fn loading_spread(&self, weight: impl Fn(&Margin) -> f64) -> (DMatrix<f64>, DMatrix<f64>) {
         let rank = self.shifts.ncols();
         let (mut strength, mut doubt) = (DMatrix::zeros(rank, rank), DMatrix::zeros(rank, rank));
-        for ((item, own), &unit) in self.items.iter().zip(&self.doubts).zip(&self.units) {
+        for (index, (item, own)) in self.items.iter().zip(&self.doubts).enumerate() {
             let loadings = DVectorView::from(&item.loadings[..rank]);
+            let unit = self.units[index] * weight(&self.cells.margins[index]);
             strength.ger(unit, &loadings, &loadings, 1.0);
             doubt.zip_apply(own, |sum, own| *sum += unit * own);
         }
@@ -181,7 +182,7 @@ impl<'a> Marginal<'a> {
     }
 
     fn maximise(&mut self, sums: &Sums, first_edges: &[usize]) -> Option<()> {
-        let ((strength, doubt), count) = (self.loading_spread(), self.items.len() as f64);
+        let ((strength, doubt), count) = (self.loading_spread(|_| 1.0), self.items.len() as f64);
         let prior = spectral(finite(strength + doubt)?, |spread| count / spread.max(1e-6) + RIDGE);
         let step = |(index, item)| {
             let (first_edge, prior) = (first_edges[index], &prior * self.units[index]);
@@ -200,7 +201,7 @@ impl<'a> Marginal<'a> {
     fn standardise(&mut self, sums: &Sums, gram: &DMatrix<f64>) -> Option<()> {
         let rank = self.shifts.ncols();
         let mut shifts = self.regressors.regress(gram, &sums.predicted, &mut self.penalties);
-        let (strength, doubt) = self.loading_spread();
+        let (strength, doubt) = self.loading_spread(|_| 1.0);
         let mut residual = -(shifts.transpose() * &sums.predicted) - (strength + doubt) * RIDGE;
         for ((a, b), sum) in triangle(rank).zip(&sums.spread) {
             residual[(a, b)] += sum;
@@ -232,7 +233,9 @@ impl<'a> Marginal<'a> {
     }
 
     fn drop_empty_factors(&mut self) -> bool {
-        let (strength, doubt) = self.loading_spread();
+        // Questions count by their answers, or those that nobody was asked would make every factor look doubtful.
+        let usual = self.cells.cells.len() as f64 / self.items.len() as f64;
+        let (strength, doubt) = self.loading_spread(|margin| margin.count / usual);
         let (axes, strengths) = principal_axes(strength);
         let doubts = (axes.transpose() * doubt * &axes).diagonal();
         let kept: Vec<_> = (0..strengths.len())

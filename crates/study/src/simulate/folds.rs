@@ -16,7 +16,9 @@ const MIN_TRAINING_ROWS: usize = 2000;
 const MAX_SUBJECTS: usize = 4000;
 /// Roughly the multiplications that one pass over the subjects may take.
 const PASS_BUDGET: usize = 1_000_000_000;
+/// A figure for one question needs respondents, and one for the whole bank only answers.
 const MIN_SUBJECTS: usize = 250;
+const MIN_ANSWERS: usize = 30_000;
 
 /// A respondent who is scored.
 #[derive(Debug, Clone, Copy)]
@@ -81,7 +83,7 @@ impl<'a> Folds<'a> {
             training_rows,
             seed: settings.seed,
         };
-        folds.subjects.truncate(folds.affordable(5).len());
+        folds.subjects.truncate(folds.for_each_question(5).len());
         Ok(folds)
     }
 
@@ -97,9 +99,19 @@ impl<'a> Folds<'a> {
 
     /// As many subjects as can each be played for this many steps in good time.
     pub fn affordable(&self, steps: usize) -> &[Subject] {
-        let rank = self.models[0].rank();
-        let step = self.items().len() * (rank * rank + 150);
-        &self.subjects[..(PASS_BUDGET / (step * steps.max(1))).max(MIN_SUBJECTS).min(self.subjects.len())]
+        let (rank, width) = (self.models[0].rank(), self.items().len());
+        let count = PASS_BUDGET / (width * (rank * rank + 150) * steps.max(1));
+        let enough = |sum: &mut usize, subject: &Subject| {
+            *sum += self.pilot.answered(subject.row).count();
+            (*sum < MIN_ANSWERS).then_some(())
+        };
+        let least = self.subjects.iter().scan(0, enough).count().clamp(50, MIN_SUBJECTS);
+        &self.subjects[..count.max(least).min(self.subjects.len())]
+    }
+
+    /// As `affordable`, but enough for a figure on each question.
+    pub fn for_each_question(&self, steps: usize) -> &[Subject] {
+        &self.subjects[..self.affordable(steps).len().max(MIN_SUBJECTS).min(self.subjects.len())]
     }
 }
 

@@ -49,8 +49,7 @@ impl<'a> Player<'a> {
     }
 
     pub fn posterior(&self, subject: Subject, steps: &[Step]) -> Posterior {
-        let answers = steps.iter().filter_map(|step| Some((step.item, step.code()?)));
-        self.bank(subject).posterior(&self.covariates(subject), answers)
+        self.bank(subject).posterior(&self.covariates(subject), answered(steps).into_iter())
     }
 
     /// Hides each mask in turn, and calls `visit` with the length's place, the hidden item and the belief about it.
@@ -87,4 +86,9 @@ impl<'a> Player<'a> {
         };
         self.unasked(subject, steps).map(error).sum()
     }
+}
+
+/// The items that were answered, with their codes.
+pub(super) fn answered(steps: &[Step]) -> Vec<(usize, f64)> {
+    steps.iter().filter_map(|step| Some((step.item, step.code()?))).collect()
 }

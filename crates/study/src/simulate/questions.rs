@@ -3,11 +3,13 @@
 use super::curves::{Holdout, own_design};
 use super::folds::{FOLDS, Folds, Subject, gather};
 use super::metrics::{Calibration, Errors};
-use super::player::Player;
+use super::player::{Player, answered};
 use crate::spread::quantile;
 
 /// A question that all the others explain less of than this cannot be predicted.
 pub const MIN_EXPLAINED: f64 = 0.2;
+/// A longer interview is not played again without each of its answers. That answer is only left out of the posterior.
+const MAX_REPLAYED: usize = 24;
 
 #[derive(Debug, Clone, Default)]
 pub struct QuestionResult {
@@ -50,7 +52,7 @@ type Found = (Vec<QuestionResult>, Calibration);
 
 pub(super) fn results(folds: &Folds, length: usize) -> Found {
     let player = Player::new(folds, &folds.models, &own_design(folds), vec![length]);
-    let subjects = folds.affordable(length * length / 8);
+    let subjects = folds.for_each_question(length * length.min(MAX_REPLAYED) / 8);
     let empty = (vec![QuestionResult::default(); folds.items().len()], Calibration::default());
     let (mut results, calibration) =
         gather(subjects, empty, |found, subject| visit(folds, &player, found, subject), merge);
@@ -76,9 +78,16 @@ fn visit(folds: &Folds, player: &Player, (results, calibration): &mut Found, sub
         score(0, item, prior.belief(&items[item].loadings));
         score(2, item, cavity);
     }
-    player.hide(subject, Holdout::Question.masks(folds, subject), |_, item, belief| score(1, item, belief));
-
     let steps = &player.paths(subject, &[])[0];
+    let mut masks = Holdout::Question.masks(folds, subject);
+    if steps.len() > MAX_REPLAYED {
+        let given = answered(steps);
+        masks.retain(|mask| given.iter().all(|answer| answer.0 != mask[0]));
+        let cavities = bank.without_each(&player.covariates(subject), &given);
+        given.iter().zip(cavities).for_each(|(answer, cavity)| score(1, answer.0, cavity));
+    }
+    player.hide(subject, masks, |_, item, belief| score(1, item, belief));
+
     steps.iter().zip(1..).for_each(|(step, place)| results[step.item].positions[subject.fold].push(place.into()));
     let posterior = player.posterior(subject, steps);
     for (item, code) in player.unasked(subject, steps) {

@@ -154,3 +154,12 @@ fn a_covariate_helps_in_each_of_its_three_uses_and_noise_is_shrunk_away() {
         );
     }
 }
+
+#[test]
+fn questions_that_were_hardly_asked_do_not_cost_the_others_their_factors() {
+    let truth = truth(120, 4);
+    let mut sample = respondents(&truth, 500, 1);
+    let is_rare = |place: usize| place % 120 >= 24 && place / 120 != place % 120;
+    sample.answers.iter_mut().enumerate().filter(|(place, _)| is_rare(*place)).for_each(|(_, code)| *code = f64::NAN);
+    assert!((4..=6).contains(&fitted(&survey(&truth, ""), &sample).rank()));
+}
