@@ -44,7 +44,9 @@ fn planted_effects_are_found() {
 #[test]
 fn checks_alone_show_a_position_effect() {
     let plant = |_, record: &mut Record| {
-        (5..7).for_each(|place| (record.log[place].question == "q5").then(|| raise(record, place)).unwrap_or(()))
+        if let Some(place) = (5..7).find(|&place| record.log[place].question == "q5") {
+            raise(record, place);
+        }
     };
     let (positions, pairs) = effects("length = 3\nchecks = 4", 3000, 1, plant);
     assert!(

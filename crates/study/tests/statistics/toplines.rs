@@ -22,7 +22,7 @@ fn intervals_cover_the_truth_through_every_complication() {
     let mut people = pushed(&truth, 30_000, 1, |_, item| if item % 3 == 0 { 1.2 } else { 0.0 });
     people.answers.iter_mut().step_by(7).filter(|answer| **answer > 3.0).for_each(|answer| *answer = f64::NAN);
     let leave = |row: usize, record: &mut Record| {
-        if row % 10 == 0 {
+        if row.is_multiple_of(10) {
             record
                 .log
                 .truncate(1 + record.log.iter().position(|entry| entry.via == Via::Check).unwrap() - row % 20 / 10);
@@ -68,7 +68,7 @@ fn weights_and_subgroups_recover_the_population_and_its_differences() {
     let truth = truth(10, 2);
     let people = pushed(&truth, 8000, 1, |row, item| if row % 4 == 0 && item == 5 { 1.5 } else { 0.0 });
     let describe = |row: usize, record: &mut Record| {
-        let [group, weight] = if row % 4 == 0 { ["rare", "3"] } else { ["common", "1"] };
+        let [group, weight] = if row.is_multiple_of(4) { ["rare", "3"] } else { ["common", "1"] };
         record.parameters = [("group".into(), group.into()), ("w".into(), weight.into())].into();
     };
     let field = field(

@@ -24,6 +24,8 @@ pub struct PairEffect {
 
 /// The count, the sum and the sum of squares of a pair's answers, in each fold.
 type Tallies = [[f64; 3]; FOLDS];
+/// A held-out tally, and its prediction.
+type Held = ([f64; 3], f64);
 
 /// One question's intercept and its effect for each previous question, from their counts and sums.
 fn lasso(pairs: &[[f64; 2]], penalty: f64) -> (f64, Vec<f64>) {
@@ -44,8 +46,8 @@ fn without(tallies: &Tallies, fold: usize) -> [f64; 2] {
     kept.fold([0.0; 2], |[count, sum], (_, tally)| [count + tally[0], sum + tally[1]])
 }
 
-/// For each held-out cell of pair and fold: its tally, and its prediction under this penalty.
-fn held_out(questions: &[Vec<&Tallies>], penalty: f64) -> Vec<([f64; 3], f64)> {
+/// One for each pair in each fold.
+fn held_out(questions: &[Vec<&Tallies>], penalty: f64) -> Vec<Held> {
     let mut cells = Vec::new();
     for (pairs, fold) in questions.iter().flat_map(|pairs| (0..FOLDS).map(move |fold| (pairs, fold))) {
         let (intercept, effects) = lasso(&pairs.iter().map(|pair| without(pair, fold)).collect::<Vec<_>>(), penalty);
@@ -56,13 +58,13 @@ fn held_out(questions: &[Vec<&Tallies>], penalty: f64) -> Vec<([f64; 3], f64)> {
 }
 
 fn cross_validated(questions: &[Vec<&Tallies>]) -> f64 {
-    let loss = |&([count, sum, _], guess): &([f64; 3], f64)| guess * (count * guess - 2.0 * sum);
+    let loss = |&([count, sum, _], guess): &Held| guess * (count * guess - 2.0 * sum);
     let losses = PENALTIES.map(|penalty| held_out(questions, penalty).iter().map(loss).sum::<f64>());
     let best = (0..PENALTIES.len()).min_by(|&a, &b| losses[a].total_cmp(&losses[b])).unwrap_or(0);
     let reference = held_out(questions, PENALTIES[best]);
     let is_near = |&place: &usize| {
         // The two fits' squared errors on an answer y differ by (a − b)(a + b − 2y).
-        let variance = |((tally, a), (_, b)): (([f64; 3], f64), &([f64; 3], f64))| {
+        let variance = |((tally, a), (_, b)): (Held, &Held)| {
             (a - b).powi(2) * (tally[0] * (a + b).powi(2) - 4.0 * (a + b) * tally[1] + 4.0 * tally[2])
         };
         let variance: f64 = held_out(questions, PENALTIES[place]).into_iter().zip(&reference).map(variance).sum();
