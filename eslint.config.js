@@ -6,7 +6,7 @@ const lacking = 'Safari 15 lacks this, and old kiosk iPads run it.';
 export default [
   { ignores: ['target/', '**/node_modules/', '**/dist/'] },
   js.configs.recommended,
-  { rules: { eqeqeq: ['error', 'smart'], 'no-var': 'error', 'prefer-const': 'error' } },
+  { rules: { eqeqeq: ['error', 'smart'], 'no-var': 'error', 'prefer-const': ['error', { destructuring: 'all' }] } },
   {
     files: ['www/**'],
     languageOptions: { ecmaVersion: 2022, globals: globals.browser },
