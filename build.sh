@@ -196,9 +196,9 @@ fuzz() {
   has cargo-fuzz || cargo install cargo-fuzz --locked
   for target in record survey table; do
     mkdir -p fuzz/corpus/$target
-    # With no sanitizer, stable Rust will do.
+    # With no sanitizer, stable Rust will do. The Stata crate believes a damaged length, of up to 4 GB.
     cargo fuzz run --sanitizer none $target fuzz/corpus/$target fuzz/seeds/$target -- \
-      -max_total_time="${1:-60}" -timeout=20
+      -max_total_time="${1:-60}" -timeout=60 -rss_limit_mb=6000
   done
 }
 

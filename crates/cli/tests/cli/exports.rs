@@ -254,6 +254,16 @@ fn a_file_that_is_cut_short_is_refused() {
     }
 }
 
+/// Found by fuzzing.
+#[test]
+fn a_stata_file_that_claims_more_than_it_holds_is_refused() {
+    let (scratch, mut bytes) = (Scratch::new(), fixture("pilot.dta"));
+    let length = bytes.windows(5).position(|tag| tag == b"<lbl>").unwrap() + 5;
+    bytes[length + 3] = 0x08;
+    scratch.write("pilot.dta", bytes);
+    assert_says(&scratch.fail("init pilot.dta --out study"), &["pilot.dta", "damaged"]);
+}
+
 #[test]
 fn spreadsheets_as_people_save_them() {
     let pilot = Pilot::new();
