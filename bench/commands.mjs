@@ -1,12 +1,16 @@
 // Each statistical command on a study of the usual size, and on larger ones.
 import { ASKFEW, enterScratch, measure, printTable, writePilot } from './processes.mjs';
 
-const STUDIES = [
+const USUAL = [
   { rows: 10_000, questions: 40, rank: 5 },
   { rows: 100_000, questions: 40, rank: 5 },
   { rows: 10_000, questions: 400, rank: 16 },
-  ...(process.env.ASKFEW_BENCH_LARGE ? [{ rows: 500_000, questions: 100, rank: 8 }, { rows: 10_000, questions: 1000, rank: 32 }] : []),
 ];
+const LARGE = [
+  { rows: 500_000, questions: 100, rank: 8 },
+  { rows: 10_000, questions: 1000, rank: 32 },
+];
+const STUDIES = process.env.ASKFEW_BENCH_LARGE ? LARGE : USUAL;
 const COMMANDS = [
   'init pilot.csv --out study',
   'fit study pilot.csv',

@@ -20,6 +20,8 @@ for (const size of SIZES) {
   await command('replay', 'study', 'answers.csv', '--record', 'records.jsonl');
   await command('import', 'study', 'records.jsonl');
   await command('backup', 'study', '--out', 'copy');
+  await command('estimate', 'study', '--out', 'toplines.csv');
+  await command('export', 'study', '--out', 'wide.csv');
 
   const server = await serve();
   const route = async (method, path, body) => {
