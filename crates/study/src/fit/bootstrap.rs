@@ -17,9 +17,7 @@ pub(crate) struct Draws {
     pub rank: usize,
     /// Each item's loadings are on the factors, then on the predictors.
     pub models: Vec<Vec<Item>>,
-    /// The sample's rows that have an answer.
-    pub rows: Vec<usize>,
-    /// A column for each of those rows.
+    /// A column for each of the sample's rows that has an answer.
     pub predictors: DMatrix<f64>,
 }
 
@@ -53,5 +51,5 @@ pub(crate) fn draws(
     };
     let models = (0..count).map(draw).collect::<Result<_>>()?;
     let rank = centre.shifts.ncols();
-    Ok(Draws { rank, models, predictors: regressors.values.remove_row(0), rows: cells.rows })
+    Ok(Draws { rank, models, predictors: regressors.values.remove_row(0) })
 }

@@ -15,7 +15,7 @@ use crate::record::Status;
 use crate::sample::{Sample, given};
 use crate::sheet::{Cell, Heading, Sheet, unique};
 use crate::survey::{Covariate, Fitting, Method, Survey, Usage};
-use askfew_engine::{Bank, Given, Posterior, stream};
+use askfew_engine::{Bank, Given, Item, Likelihood, Posterior, stream};
 use nalgebra::DMatrix;
 use variables::Conditioned;
 
@@ -56,7 +56,9 @@ impl<'a> Imputations<'a> {
             let value = |one: &Conditioned| field.value(one.variable, &field.cases[case]).map(|text| given(&text));
             *known = variables.iter().map(|one| value(one).unwrap_or_default()).chain([given("1")]).collect();
         }
-        if version.is_fitted() {
+        // A noise variance fixed at 1, as in the paper, is more than any answer has. Draws from it would be mostly noise.
+        let is_too_noisy = |item: &Item| matches!(item.likelihood, Likelihood::Gaussian { noise, .. } if noise >= 1.0);
+        if version.is_fitted() && !version.bank.items().iter().any(is_too_noisy) {
             sample.append(prior_rows(&version.bank, variables.len(), seed));
         }
 
@@ -87,7 +89,6 @@ impl<'a> Imputations<'a> {
     pub fn completed(&self, table: usize, row: usize) -> Vec<f64> {
         let mut answers = self.sample.row(row).to_vec();
         let Some(items) = table.checked_sub(1).map(|index| &self.draws.models[index]) else { return answers };
-        debug_assert_eq!(self.draws.rows[row], row);
         let (rank, known) = (self.draws.rank, self.draws.predictors.column(row));
         let size = rank + known.len();
         let mut posterior = Posterior {
