@@ -62,7 +62,7 @@ export class Closing {
   screen(words) {
     this.#words = words;
     this.#report();
-    const guesses = this.#guessing && predictionList(this.#interview.predictions(), words);
+    const guesses = this.#guessing && predictionList(this.#interview, words);
     return endingScreen(words, !this.#setting.kiosk, this.#ending, this.#status, this.#offer, guesses);
   }
 

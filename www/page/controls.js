@@ -137,7 +137,10 @@ function sliderControl(question, words, name, draft) {
     input.setAttribute('aria-valuetext', reading.textContent);
   };
   input.addEventListener('input', () => mark(true));
-  input.addEventListener('click', () => touched || input.dispatchEvent(new Event('input', { bubbles: true })));
+  // A finger on the handle moves nothing and gives no click, yet it chooses the middle.
+  for (const type of ['click', 'pointerup']) {
+    input.addEventListener(type, () => touched || input.dispatchEvent(new Event('input', { bubbles: true })));
+  }
   if (typeof draft === 'number') input.value = String(draft);
   mark(typeof draft === 'number');
   return {

@@ -1,6 +1,6 @@
 // The closing screen's guesses. What respondents enter here is not logged.
 
-/** @import { Prediction, Question } from '../package/interview.js' */
+/** @import { Interview, Prediction, Question } from '../package/interview.js' */
 /** @import { Words } from './words.js' */
 import { fill, h } from './dom.js';
 import { questionField } from './form.js';
@@ -44,12 +44,13 @@ function guessRow(question, { mean, shares }, words, name) {
 
 /**
  * The surest guesses come first.
- * @param {Prediction[]} predictions
+ * @param {Interview} interview
  * @param {Words} words
  */
-export function predictionList(predictions, words) {
-  const bank = words.survey.question;
-  const open = [...predictions.keys()].filter((place) => !predictions[place].answered);
+export function predictionList(interview, words) {
+  const [bank, predictions] = [words.survey.question, interview.predictions()];
+  const asked = new Set(interview.record().log.map((entry) => entry.question));
+  const open = [...bank.keys()].filter((place) => !asked.has(bank[place].id));
   /** @param {number} place */
   const sureness = (place) => Math.max(0, ...predictions[place].shares);
   const shown = [...open].sort((a, b) => sureness(b) - sureness(a)).slice(0, MOST_GUESSES);

@@ -5,8 +5,7 @@ use crate::field::{Case, Field, Seen, Variable};
 use crate::record::Answer;
 use crate::sheet::{Cell, Heading, Sheet, unique};
 use crate::survey::Question;
-use askfew_engine::{Posterior, Prediction};
-use indexmap::IndexSet;
+use askfew_engine::{Posterior, Prediction, Scale};
 use rustc_hash::FxHashSet;
 
 /// Names that no question may take.
@@ -98,12 +97,20 @@ fn outside(field: &Field) -> Vec<(Heading, Variable<'_>, bool)> {
     parameters.chain(joined).map(|(heading, variable)| (heading, variable, numeric(variable))).collect()
 }
 
+/// Today's scales on a version's bank, so that a corrected key reaches every interview. None where it lacks a question.
+fn scales_in(field: &Field, version: usize) -> Vec<Option<Scale>> {
+    let width = field.versions[version].survey.bank.len();
+    let key = |&(item, key): &(usize, f64)| Some((field.place(version, item).filter(|&place| place < width)?, key));
+    let moved =
+        |scale: &Scale| Some(Scale { keys: scale.keys.iter().map(key).collect::<Option<_>>()?, ..scale.clone() });
+    field.versions[0].bank.design().scales.iter().map(moved).collect()
+}
+
 /// A row for each interview.
 pub fn wide(field: &Field) -> Sheet<'_> {
     let outside = outside(field);
     let rank = field.versions.iter().map(|version| version.bank.model().rank()).max().unwrap_or(0);
-    let scales: IndexSet<_> =
-        field.versions.iter().flat_map(|version| &version.survey.scales).map(|scale| scale.id.as_str()).collect();
+    let scales: Vec<_> = (0..field.versions.len()).map(|version| scales_in(field, version)).collect();
 
     // Questions keep their own names, and other columns give way.
     let mut taken: FxHashSet<String> = field.questions.iter().map(|question| question.id.clone()).collect();
@@ -122,8 +129,12 @@ pub fn wide(field: &Field) -> Sheet<'_> {
     headings
         .extend(field.questions.iter().map(|question| free(Heading::new(format!("{}_status", question.id), STATUSES))));
     let factors = (1..=rank).map(|factor| (format!("factor_{factor}"), "Factor score, comparable within one version"));
-    for (name, about) in
-        scales.iter().map(|id| (id.to_string(), "Scale score, from answers and predictions")).chain(factors)
+    for (name, about) in field.versions[0]
+        .survey
+        .scales
+        .iter()
+        .map(|scale| (scale.id.clone(), "Scale score, from answers and predictions"))
+        .chain(factors)
     {
         headings.extend(
             [Heading::new(&name, about), Heading::new(format!("{name}_se"), "Its standard error")].map(&mut free),
@@ -159,16 +170,14 @@ pub fn wide(field: &Field) -> Sheet<'_> {
             prediction.map_or_else(|| answer(seen.and_then(|seen| seen.answer.as_ref())), |known| known.mean.into())
         }));
         cells.extend(states.iter().map(|state| Cell::from(state.0)));
-        let scores = filled.predicted.as_ref().map(|(version, posterior, predictions)| {
-            (&field.versions[*version], field.versions[*version].bank.scores(posterior, predictions))
-        });
-        let scale = |id: &&str| {
-            scores.as_ref().and_then(|(version, (_, scores))| {
-                scores.get(version.survey.scales.iter().position(|scale| scale.id == *id)?)
-            })
-        };
-        let factor = |factor: usize| scores.as_ref().and_then(|(_, (scores, _))| scores.get(factor));
-        for score in scales.iter().map(scale).chain((0..rank).map(factor)) {
+        let (mut scores, mut factors) = (Vec::new(), Vec::new());
+        if let Some((version, posterior, predictions)) = &filled.predicted {
+            let bank = &field.versions[*version].bank;
+            let score = |scale: &Option<Scale>| Some(scale.as_ref()?.score(bank.items(), posterior, predictions));
+            (scores, factors) = (scales[*version].iter().map(score).collect(), bank.scores(posterior, predictions).0);
+        }
+        scores.resize(scales[0].len(), None);
+        for score in scores.into_iter().chain((0..rank).map(|factor| factors.get(factor).copied())) {
             cells.extend(cells![score.map(|score| score.value), score.map(|score| score.se)]);
         }
     })

@@ -1,10 +1,12 @@
 //! The interviews that a study has collected, as every analysis sees them.
 
+use crate::catalogue::{Catalogue, catalogue};
 use crate::crowd::Ledger;
 use crate::error::{Error, Result, listed, quoted};
 use crate::page::counted;
 use crate::record::{Answer, Entry, Record, Status, Via};
 use crate::sample::{Sample, given};
+use crate::sheet::unique;
 use crate::survey::Question;
 use crate::version::Version;
 use askfew_engine::{Given, Model, Posterior, Prediction};
@@ -83,7 +85,7 @@ impl std::fmt::Display for Counts {
         let (kept, previews) = (counted(self.kept, "interview"), counted(self.previews, "preview"));
         write!(out, "{kept}, after leaving out {previews} and {} on the exclusion list", self.excluded)?;
         if self.unmatched > 0 {
-            write!(out, " ({} ids on the list match no interview)", self.unmatched)
+            write!(out, " (no interview matches {} on it)", counted(self.unmatched, "id"))
         } else {
             Ok(())
         }
@@ -107,9 +109,7 @@ pub struct Field {
     pub joined: IndexMap<String, Joined>,
     pub counts: Counts,
     pub crowd: Ledger,
-    ids: FxHashMap<String, usize>,
-    /// For each version, where each of the field's questions stands in it.
-    places: Vec<Vec<Option<usize>>>,
+    catalogue: Catalogue,
 }
 
 /// Something known of each interview, for subgroups, weights and imputation.
@@ -124,20 +124,32 @@ pub enum Variable<'a> {
 impl Field {
     /// `versions` has the current one first, and then those that interviews name.
     pub fn new(versions: Vec<Version>) -> Self {
-        let mut ids = FxHashMap::default();
-        let mut questions = Vec::new();
-        for question in versions.iter().flat_map(|version| &version.questions) {
-            ids.entry(question.id.clone()).or_insert_with(|| {
-                questions.push(question.clone());
-                questions.len() - 1
-            });
+        let ((questions, catalogue), counts, crowd) = (catalogue(&versions), Counts::default(), Ledger::default());
+        Self { versions, questions, cases: Vec::new(), joined: IndexMap::new(), counts, crowd, catalogue }
+    }
+
+    /// Adds outside columns. One that is named as a question or a scale is numbered, so that it hides nothing.
+    pub fn join(&mut self, columns: impl IntoIterator<Item = (String, Joined)>) {
+        for (name, column) in columns {
+            let is_taken = |name: &str| {
+                let is_scale = self.versions[0].survey.scales.iter().any(|scale| scale.id == name);
+                is_scale || self.catalogue.ids.contains_key(name) || self.joined.contains_key(name)
+            };
+            self.joined.insert(unique(&name, is_taken), column);
         }
-        let places = versions
-            .iter()
-            .map(|version| questions.iter().map(|question| version.place(&question.id)).collect())
-            .collect();
-        let (counts, crowd) = Default::default();
-        Self { versions, questions, cases: Vec::new(), joined: IndexMap::new(), counts, crowd, ids, places }
+    }
+
+    /// The older forms of questions whose answers were changed, each with the id that it had.
+    pub fn superseded(&self) -> impl Iterator<Item = (&str, &str)> {
+        let older = self.catalogue.newest.iter().enumerate().filter(|&(index, &newest)| index != newest);
+        older.map(|(index, &newest)| (&*self.questions[index].id, &*self.questions[newest].id))
+    }
+
+    fn index(&self, version: Option<usize>, id: &str) -> Option<usize> {
+        match version {
+            Some(version) => Some(self.catalogue.indices[version][self.versions[version].place(id)?]),
+            None => self.catalogue.ids.get(id).copied(),
+        }
     }
 
     /// A record that its version could not have given is read as if the version were unknown.
@@ -147,7 +159,7 @@ impl Field {
         let (ratings, log): (Vec<_>, Vec<_>) =
             record.log.into_iter().partition(|entry| matches!(entry.via, Via::Crowd | Via::Own));
         let seen = |Entry { question, via, status, page, ms, answer, .. }| {
-            Some(Seen { question: *self.ids.get(&question)? as u32, via, status, page, ms, answer })
+            Some(Seen { question: self.index(version, &question)? as u32, via, status, page, ms, answer })
         };
         Case {
             id: record.id.into(),
@@ -182,14 +194,7 @@ impl Field {
 
     /// Where one of the field's questions stands in a version.
     pub fn place(&self, version: usize, question: usize) -> Option<usize> {
-        self.places[version][question]
-    }
-
-    /// As `place`, but only if the question has the codes there that it has now, so that answers compare.
-    pub fn comparable_place(&self, version: usize, question: usize) -> Option<usize> {
-        let (then, now) =
-            (&self.versions[version].questions[self.place(version, question)?], &self.questions[question]);
-        self.place(version, question).filter(|_| then.codes == now.codes && (then.min, then.max) == (now.min, now.max))
+        self.catalogue.places[version][question]
     }
 
     pub fn version_name<'a>(&'a self, case: &'a Case) -> &'a str {
@@ -206,7 +211,8 @@ impl Field {
         let opening = case
             .version
             .is_some_and(|version| self.versions[version].survey.before.iter().any(|question| question.id == id));
-        let variable = if opening { Variable::Question(self.ids[id]) } else { Variable::Parameter(id) };
+        let question = self.index(case.version, id).filter(|_| opening);
+        let variable = question.map_or(Variable::Parameter(id), Variable::Question);
         self.value(variable, case).map(|text| given(&text)).unwrap_or_default()
     }
 
@@ -238,10 +244,9 @@ impl Field {
         };
         for (row, case) in self.cases.iter().enumerate() {
             for seen in case.log.iter().filter(|seen| (seen.question as usize) < sample.width) {
-                let is_comparable =
-                    case.version.and_then(|version| self.comparable_place(version, seen.question as usize)).is_some();
-                sample.answers[row * sample.width + seen.question as usize] =
-                    seen.code().filter(|_| is_comparable).unwrap_or(f64::NAN);
+                let question = seen.question as usize;
+                let code = seen.code().filter(|&code| case.version.is_some() && survey.bank[question].accepts(code));
+                sample.answers[row * sample.width + question] = code.unwrap_or(f64::NAN);
             }
             sample
                 .covariates
@@ -265,7 +270,7 @@ impl Field {
                 .chain(fixed)
                 .chain(self.parameters())
                 .chain(["arm", "version", "language", "device"]);
-            let why = if self.ids.contains_key(name) {
+            let why = if self.catalogue.ids.contains_key(name) {
                 "is asked only of some, chosen by their answers"
             } else {
                 "is not known"
@@ -289,7 +294,7 @@ impl Field {
 
     /// A variable that the records themselves hold.
     pub fn recorded<'a>(&'a self, name: &'a str) -> Option<Variable<'a>> {
-        Some(match (name, self.ids.get(name)) {
+        Some(match (name, self.catalogue.ids.get(name)) {
             ("interview_id", _) => Variable::Own(|_, case| &case.id),
             (_, Some(&question)) if self.is_put_to_all(question) => Variable::Question(question),
             _ if self
@@ -307,6 +312,16 @@ impl Field {
         })
     }
 
+    /// An answer to an older form of the question counts too, if its label is still offered.
+    fn answer<'a>(&self, case: &'a Case, question: usize) -> Option<Cow<'a, Answer>> {
+        if let Some(seen) = case.seen(question) {
+            return seen.answer.as_ref().map(Cow::Borrowed);
+        }
+        let seen = case.log.iter().find(|seen| self.catalogue.newest[seen.question as usize] == question)?;
+        let (label, now) = (self.questions[seen.question as usize].label(seen.code()?), &self.questions[question]);
+        now.codes.iter().find(|&&code| now.label(code) == label).map(|&code| Cow::Owned(Answer::Code(code)))
+    }
+
     pub fn value<'a>(&'a self, variable: Variable<'a>, case: &'a Case) -> Option<Cow<'a, str>> {
         let text: Cow<str> = match variable {
             Variable::Joined(joined) => {
@@ -315,7 +330,7 @@ impl Field {
                 };
                 (**joined.by_key.iter().find_map(find)?).into()
             }
-            Variable::Question(question) => case.seen(question)?.answer.as_ref()?.to_string().into(),
+            Variable::Question(question) => self.answer(case, question)?.to_string().into(),
             Variable::Parameter(name) => case.parameters.iter().find(|(key, _)| key == name)?.1.as_str().into(),
             Variable::Own(read) => read(self, case).into(),
         };

@@ -1,6 +1,7 @@
 //! Tables in; models, simulations, estimates and reports out. The statistics take values and return
 //! values. Only `folder` and `table` touch the disk.
 
+mod catalogue;
 pub mod crowd;
 pub mod draft;
 pub mod error;

@@ -102,6 +102,10 @@ impl<'a> Sheet<'a> {
     /// The extension decides the format: .xlsx, .sav, or else CSV.
     pub fn save(&self, path: &Path) -> Result<()> {
         let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
+        // A slip of the keyboard must not replace a study's survey, model, database or exclusions.
+        if matches!(extension.as_deref(), Some("toml" | "json" | "jsonl" | "db")) || path.ends_with("exclude.csv") {
+            return Err("a table cannot take this name; choose another that ends in .csv, .xlsx or .sav").in_file(path);
+        }
         write_file(path, |out| match extension.as_deref() {
             Some("xlsx") => self.excel(out).in_file(path),
             Some("sav") => self.spss(out).in_file(path),

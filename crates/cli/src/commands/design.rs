@@ -39,15 +39,25 @@ impl Check {
             survey.fixed().count(),
             survey.bank.len()
         );
+        let open = survey.bank.len() - always;
         if version.is_fitted() {
             say!(
                 "The model has {} factors. Respondents get up to {} adaptive questions and {} checks.",
                 version.bank.model().rank(),
-                design.length,
-                design.checks
+                design.length.min(open),
+                design.checks.min(open.saturating_sub(design.length))
             );
         } else if !survey.bank.is_empty() {
-            say!("There is no model yet, so respondents get up to {} bank questions at random.", design.checks);
+            say!(
+                "There is no model yet, so respondents get up to {} bank questions at random.",
+                design.checks.min(open)
+            );
+        }
+        if let Some(crowd) = &survey.crowd {
+            say!(
+                "In the crowd block they make their own suggestions, and rate up to {} of other people's.",
+                crowd.ratings
+            );
         }
         for doubt in doubts(survey, &version) {
             warn(doubt);
@@ -212,6 +222,8 @@ impl Replay {
         let play = |row| replay::play_row(survey, &bank, &sample, self.seed, row);
 
         if let Some(path) = &self.record {
+            let own = ["survey.toml", "model.json", "responses.db", "exclude.csv"];
+            own.into_iter().try_for_each(|name| distinct(path, &study.path(name)))?;
             study.archive(&version)?;
             let line = |&row: &usize| {
                 serde_json::to_string(&replay::record(&version, &sample, self.seed, row, &play(row)))
@@ -224,6 +236,7 @@ impl Replay {
                 }
                 Ok(())
             })?;
+            eprintln!("Wrote {} records to {}.", sample.len(), path.display());
         }
         let headings = survey.bank.iter().map(|question| Heading::new(&question.id, question.text.first())).collect();
         let filled = Sheet::new(headings, sample.len(), |row, cells| {

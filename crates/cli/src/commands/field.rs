@@ -149,7 +149,7 @@ impl Report {
         write_bytes(&page, report::html(&study, &field, &self.groups.request(), self.seed)?.as_bytes())?;
         let (suspects, path) = (report::suspects(&field), beside(&page, "suspects"));
         report::suspects_sheet(&field, &suspects).save(&path)?;
-        say!("Wrote {}, and listed {} suspect interviews in {}.", page.display(), suspects.len(), path.display());
+        say!("Wrote {}, and {} with the suspect interviews ({}).", page.display(), path.display(), suspects.len());
         Ok(())
     }
 }

@@ -75,8 +75,9 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
 
 fn describe(study: &Study, path: &Path, found: &Imported) {
     let Imported { records, added, unknown_version, cells, changed, .. } = *found;
-    let joined = if cells > 0 { format!("; {cells} joined values, {changed} new or changed") } else { String::new() };
-    say!("{}: {records} records, {added} new{joined}", path.display());
+    let joined = (cells > 0).then(|| format!("{cells} joined values, {changed} new or changed"));
+    let stored = (records > 0 || cells == 0).then(|| format!("{records} records, {added} new"));
+    say!("{}: {}", path.display(), stored.into_iter().chain(joined).collect::<Vec<_>>().join("; "));
     if unknown_version > 0 {
         let folder = study.path("versions").display().to_string();
         warn(format!("{unknown_version} records name a version that is not in {folder}; they are stored and flagged"));

@@ -96,7 +96,8 @@ impl Init {
                 draft.unconfirmed
             ));
         }
-        say!("Next: askfew fit {study} {}", pilot.display());
+        say!("Next: check the wording in survey.toml. Then, to choose a length and fit the model:");
+        say!("  askfew simulate {study} {0}\n  askfew fit {study} {0}", pilot.display());
         Ok(())
     }
 

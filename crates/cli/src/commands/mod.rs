@@ -59,6 +59,11 @@ impl Collected {
         let (study, field) =
             self.stored.with(async |study, store| Ok((study.clone(), store.field(&study, self.previews).await?)))?;
         eprintln!("Read {}.", field.counts);
+        for (older, id) in field.superseded() {
+            warn(format!(
+                "the answers that {id} offers were changed in the field, so earlier ones are kept apart as {older}"
+            ));
+        }
         Ok((study, field))
     }
 }

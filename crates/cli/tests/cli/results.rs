@@ -184,3 +184,56 @@ fn a_gaussian_model_has_one_order_for_everyone() {
         );
     }
 }
+
+#[test]
+fn edits_in_the_field_never_change_what_an_answer_meant() {
+    let survey = |labels: &str, most: usize| {
+        format!(
+            "[[before]]\nid = 'region'\ntext = 'Where?'\nlabels = {labels}\n\
+             [[before]]\nid = 'age'\ntext = 'Age?'\ntype = 'number'\nmin = 0\nmax = {most}"
+        )
+    };
+    let scratch = Scratch::new();
+    for (wave, labels) in ["['Nroth', 'South']", "['North', 'South']", "['South', 'North']"].into_iter().enumerate() {
+        scratch.write("study/survey.toml", survey(labels, 120 - wave));
+        let version = version(&scratch);
+        let respondent = |index: usize| {
+            let entry = |question, answer| json!({ "question": question, "via": "fixed", "status": "answered", "answer": answer });
+            let mut record = record(&version, 100 * wave + index);
+            record["log"] = json!([entry("region", 1), entry("age", 20 + 10 * wave)]);
+            record
+        };
+        import(&scratch, &(0..10).map(respondent).collect::<Vec<_>>());
+        if wave == 1 {
+            assert!(!scratch.run("estimate study").contains("were changed"));
+        }
+    }
+    assert_says(&scratch.run("estimate study --shares --out shares.csv"), &["region offers were changed"]);
+    let chosen: Vec<_> = scratch.table("shares.csv").into_iter().filter(|row| row["share"] == "1").collect();
+    let chosen: Vec<_> =
+        chosen.iter().map(|row| (row["question"] == "region", &*row["label"], &*row["asked"])).collect();
+    assert_eq!(chosen, [(true, "South", "10"), (false, "North", "20")]);
+    assert_eq!(scratch.exported().iter().filter(|row| row["region"] == "1").count(), 10);
+
+    scratch.write("outside.csv", format!("interview_id,region\n{},Mars\n", record("", 0)["id"].as_str().unwrap()));
+    assert_says(&scratch.run("import study outside.csv"), &["region_2 is known for 1 of 30"]);
+    scratch.run("estimate study --by region --out means.csv");
+    let ages: Vec<_> = scratch.table("means.csv").into_iter().filter(|row| row["question"] == "age").collect();
+    let ages: Vec<_> = ages.iter().map(|row| (&*row["group"], number(row, "mean").round())).collect();
+    assert_eq!(ages, [("", 30.0), ("South", 40.0), ("North", 25.0)]);
+}
+
+#[test]
+fn a_corrected_key_reaches_earlier_interviews_and_no_output_replaces_the_study() {
+    let (scratch, records) = played();
+    import(&scratch, &records[..5]);
+    let scale = "\n[[scale]]\nid = 'gap'\nquestions = ['solar']\nreversed = ['wind']\n";
+    scratch.write("study/survey.toml", scratch.read("study/survey.toml") + scale);
+    for name in ["responses.db", "survey.toml", "model.json"] {
+        scratch.fail(&format!("export study --out study/{name}"));
+        scratch.fail(&format!("replay study pilot.csv --record study/{name}"));
+    }
+    for row in scratch.exported() {
+        assert!((number(&row, "gap") - number(&row, "solar") - 6.0 + number(&row, "wind")).abs() < 1e-9);
+    }
+}

@@ -1,12 +1,13 @@
 use super::Store;
 use crate::error::{Error, Result};
-use askfew_study::field::Field;
+use askfew_study::field::{Field, Joined};
 use askfew_study::folder::Study;
 use askfew_study::record::Record;
 use askfew_study::version::Version;
 use futures_util::TryStreamExt;
 use rayon::prelude::*;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 const BATCH: usize = 2048;
 
@@ -76,10 +77,11 @@ impl Store {
         let mut cells =
             sqlx::query_as::<_, (String, String, String, String)>("SELECT variable, id, name, value FROM attributes")
                 .fetch(&self.pool);
+        let mut joined = BTreeMap::<String, Joined>::new();
         while let Some((variable, id, name, value)) = cells.try_next().await? {
-            field.joined.entry(name).or_default().by_key.entry(variable).or_default().insert(id.into(), value.into());
+            joined.entry(name).or_default().by_key.entry(variable).or_default().insert(id.into(), value.into());
         }
-        field.joined.sort_keys();
+        field.join(joined);
         Ok(field)
     }
 

@@ -56,8 +56,8 @@ pub fn predictions_sheet<'a>(results: &'a Results) -> Result<Option<Sheet<'a>>> 
     Ok(Some(Sheet::new(headings, field.cases.len(), move |row, cells| {
         let case = &field.cases[row];
         let answer = |seen: &Seen| {
-            field.comparable_place(case.version?, seen.question as usize)?;
-            Some((questions[seen.question as usize]?, seen.code()?))
+            let code = seen.code().filter(|&code| field.questions[seen.question as usize].accepts(code));
+            Some((questions[seen.question as usize]?, code?))
         };
         let ratings = results.by_case[row].iter().filter_map(|rating| Some((items[rating.item]?, rating.value)));
         let answers: Vec<_> = case.bank_log().filter_map(answer).chain(ratings).collect();

@@ -96,6 +96,9 @@ fn weighted(field: &Field, name: Option<&str>) -> Result<Vec<(usize, f64)>> {
         })?;
         cases.push((index, weight));
     }
+    if cases.iter().all(|case| case.1 == 0.0) {
+        return Err(Error::Refused(format!("no interview has a {name} above 0; check what its table was joined on")));
+    }
     Ok(cases)
 }
 

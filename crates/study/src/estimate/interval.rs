@@ -30,7 +30,7 @@ impl Withheld {
 
     pub fn reason(self) -> &'static str {
         match self {
-            Self::NoChance => "no estimate: no interview had a chance of checking it",
+            Self::NoChance => "no estimate: no usable interview had a chance of checking it",
             Self::NoAnswers => "no estimate: nobody answered it",
             Self::NoChecks => "no estimate: no check of it came in",
             Self::FewChecks => "no interval: too few checks",

@@ -48,7 +48,7 @@ pub struct Estimator<'a> {
     pub(super) field: &'a Field,
     /// Where each question's outcomes start: its mean, then the share of each code.
     pub(super) starts: Vec<usize>,
-    /// For each version, the field's questions that compare with it, and their places in it.
+    /// For each version, its questions that have toplines, by their index in the field and their place in it.
     comparable: Vec<Vec<(usize, usize)>>,
     /// For each version and question, whether every interview that had no checks was shown it.
     shown_to_all: Vec<Vec<bool>>,
@@ -86,7 +86,7 @@ impl<'a> Estimator<'a> {
         let mut starts = vec![0];
         field.questions.iter().for_each(|question| starts.push(starts[starts.len() - 1] + 1 + question.codes.len()));
         let comparable = |version| {
-            let place = |question| Some((question, field.comparable_place(version, question)?));
+            let place = |question| Some((question, field.place(version, question)?));
             questions
                 .clone()
                 .filter(|&question| field.questions[question].kind != Kind::Text)

@@ -74,7 +74,7 @@ pub fn table(field: &Field, toplines: &Toplines, shares: bool) -> Sheet<'static>
             let (topline, mut row) = (&toplines[line.index], line.cells(field));
             row.extend(cells![variable.clone(), level.clone()].into_iter().filter(|_| split));
             row.extend(numbers(line.of(topline)));
-            row.extend(cells![topline.interviews, topline.asked, topline.checks, line.kind]);
+            row.extend(cells![topline.interviews, topline.asked, topline.checks, topline.no_answer, line.kind]);
             row.extend(cells![topline.withheld.map(|why| why.reason()), line.text.to_string()]);
             rows.push(row);
         }
@@ -82,7 +82,7 @@ pub fn table(field: &Field, toplines: &Toplines, shares: bool) -> Sheet<'static>
     let groups: &[&str] = if split { &["by", "group"] } else { &[] };
     let figures = [if shares { "share" } else { "mean" }, "se", "low", "high"];
     Sheet::of_rows(
-        &headings(shares, &[groups, &figures, &["interviews", "asked", "checks", "kind", "note", "text"]]),
+        &headings(shares, &[groups, &figures, &["interviews", "asked", "checks", "no_answer", "kind", "note", "text"]]),
         rows,
     )
 }

@@ -25,6 +25,8 @@ pub struct Topline {
     pub asked: usize,
     pub checks: usize,
     pub withheld: Option<Withheld>,
+    /// The estimated share who would give no answer.
+    pub no_answer: Option<f64>,
     pub mean: Option<Estimate>,
     /// One for each code, if there is an estimate at all.
     pub shares: Vec<Estimate>,
@@ -263,6 +265,8 @@ fn topline(question: &Question, sums: &QuestionSums, centres: &[Centre], spreads
     if withheld.is_some_and(Withheld::has_no_estimate) {
         return topline;
     }
+    topline.no_answer =
+        Some((1.0 - 1.0 / (centres[0].unit * sums[WEIGHT])).max(0.0)).map(|share| (share * 1e9).round() / 1e9);
     let spread = |place: usize| withheld.is_none().then(|| spread(sums, spreads[place][0], spreads[place][1]));
     // The correction can carry a rare answer's share below zero.
     let kept: f64 = centres[1..].iter().map(|centre| centre.value.max(0.0)).sum();

@@ -27,9 +27,7 @@ fn misses(field: &Field, case: &Case) -> Vec<(usize, f64)> {
         (bank.posterior(&field.covariates(case, bank.model()), std::iter::empty()), Vec::new());
     for (question, code) in case.bank_log().filter_map(|seen| Some((seen.question as usize, seen.code()?))) {
         let Some(item) = field.place(version, question).map(|place| &bank.items()[place]) else { continue };
-        if field.comparable_place(version, question).is_some() {
-            misses.push((question, code - item.predict(posterior.belief(&item.loadings)).mean));
-        }
+        misses.push((question, code - item.predict(posterior.belief(&item.loadings)).mean));
         posterior.update(item, code);
     }
     misses

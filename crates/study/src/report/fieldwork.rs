@@ -28,7 +28,11 @@ pub(super) fn overview(field: &Field, toplines: &Toplines) -> Vec<Block> {
         (percent(1.0 - left as f64 / field.cases.len() as f64), "reached the end".into()),
     ];
     figures.extend(minutes.is_finite().then(|| (decimal(minutes, 1), "minutes, at the median".into())));
-    [Block::Figures(figures), read].into_iter().chain(toplines.notes.iter().cloned().map(Block::Text)).collect()
+    let changed = |(older, id)| {
+        format!("The answers that {id} offers were changed in the field. Earlier ones are under {older}.")
+    };
+    let notes = toplines.notes.iter().cloned().chain(field.superseded().map(changed));
+    [Block::Figures(figures), read].into_iter().chain(notes.map(Block::Text)).collect()
 }
 
 /// The share who have not broken off after each number of questions.

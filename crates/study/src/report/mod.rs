@@ -30,7 +30,7 @@ pub fn html(study: &Study, field: &Field, request: &Request, seed: u64) -> Resul
     if field.cases.is_empty() {
         return Ok(page.html());
     }
-    page.add("Toplines", results::toplines(field, &toplines.groups[0]));
+    page.add("Toplines", results::toplines(field, &toplines.groups[0], request.weight.as_deref()));
     page.add("Crowd questions", results::ranking(field, &toplines.groups[0]));
     for groups in toplines.groups[1..].chunk_by(|a, b| a.variable == b.variable).filter(|groups| groups.len() > 1) {
         let mut blocks = results::compared(field, groups);

@@ -40,7 +40,7 @@ pub(super) fn drift(field: &Field) -> Vec<Block> {
         ),
         count => format!(
             "On {}, the answers differ from the model's predictions by more than chance. Toplines and imputations \
-             allow for that, and the exported predictions do not. Refit before collecting more.",
+             allow for that, and the exported predictions do not. A refit helps later interviews.",
             counted(count, "question")
         ),
     };

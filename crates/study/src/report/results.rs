@@ -95,7 +95,7 @@ fn stack(question: &Question, shares: &[Estimate]) -> Entry {
     Entry::Stack(shares.iter().zip(&question.codes).map(part).collect())
 }
 
-pub(super) fn toplines(field: &Field, everyone: &Group) -> Vec<Block> {
+pub(super) fn toplines(field: &Field, everyone: &Group, weight: Option<&str>) -> Vec<Block> {
     let row = |line: &Line| {
         let (topline, axis) = (&everyone.toplines[line.index], Axis::of(field, line, std::slice::from_ref(everyone)));
         let (estimate, blank) = (line.of(topline), || Entry::Text(String::new()));
@@ -117,17 +117,18 @@ pub(super) fn toplines(field: &Field, everyone: &Group) -> Vec<Block> {
         return Vec::new();
     }
     vec![
-        Block::Text(
-            "Estimates for all respondents, asked or not, with 95% intervals. The checks correct them for any error in the model's predictions."
-                .into(),
-        ),
+        Block::Text(format!(
+            "Estimates for all respondents, asked or not, {}, with 95% intervals. The checks correct them for any error in the model's predictions.",
+            weight.map_or("unweighted".into(), |name| format!("weighted by {name}"))
+        )),
         Block::Table(Table::new(&["Question", "Mean", "Estimate (95% interval)", "Answers, in per cent"], rows)),
     ]
 }
 
 /// The groups of one variable side by side.
 pub(super) fn compared(field: &Field, groups: &[Group]) -> Vec<Block> {
-    let lines = shown(field);
+    let mut lines = shown(field);
+    lines.retain(|line| line.id != groups[0].variable);
     let bar = bonferroni(lines.len() * groups.len() * (groups.len() - 1) / 2);
     let row = |line: &Line| {
         let axis = Axis::of(field, line, groups);

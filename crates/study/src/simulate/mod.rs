@@ -98,7 +98,7 @@ impl Simulation {
         let curves = curves::curves(&folds, settings.holdout, chosen.length, &|done| progress(0.65 + 0.25 * done));
         let (questions, calibration) = questions::results(&folds, chosen.length);
         let advice = precision::advise(&folds, chosen.length, &settings);
-        let trades = precision::trades(&folds, chosen.length + advice.checks, settings.respondents);
+        let trades = precision::trades(&folds, chosen.length, advice.checks, settings.respondents);
         Ok(Self {
             pilot_rows: folds.pilot_rows,
             training_rows: folds.training_rows,

@@ -139,7 +139,8 @@ pub(super) fn advise(folds: &Folds, length: usize, settings: &Settings) -> Advic
     }
 }
 
-pub(super) fn trades(folds: &Folds, total: usize, respondents: usize) -> Vec<Trade> {
+pub(super) fn trades(folds: &Folds, length: usize, advised: usize, respondents: usize) -> Vec<Trade> {
+    let total = length + advised;
     let trade = |checks: usize| {
         let (length, design) = (total - checks, Design { checks, ..own_design(folds) });
         let player = Player::new(folds, &folds.models, &design, vec![length]);
@@ -152,5 +153,8 @@ pub(super) fn trades(folds: &Folds, total: usize, respondents: usize) -> Vec<Tra
         Trade { checks, kept: 1.0 - left / all, precision: Paused::new(folds, length).precision(checks, respondents) }
     };
     let spacing = total.div_ceil(5).max(1);
-    (0..=total).filter(|&checks| checks <= 3 || checks % spacing == 0 || checks == total).map(trade).collect()
+    (0..=total)
+        .filter(|&checks| checks <= 3 || checks % spacing == 0 || checks == advised || checks == total)
+        .map(trade)
+        .collect()
 }

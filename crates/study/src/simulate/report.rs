@@ -78,7 +78,8 @@ impl Simulation {
         let total = chosen.length + advice.checks;
         said.push(if advice.split_length < total {
             format!(
-                "If toplines are all you need, a random split serves better: it is as precise with {} in place of {total}. Set length = 0 and checks = {}. It says much less about each respondent.",
+                "If toplines are all you need, a random split serves better: it {} with {} in place of {total}. Set length = 0 and checks = {}. It says much less about each respondent.",
+                if self.settings.margin.is_some_and(|margin| margin >= advice.best_margin) { "meets your margin" } else { "is as precise" },
                 counted(advice.split_length, "question"),
                 advice.split_length
             )

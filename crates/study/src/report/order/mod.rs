@@ -28,10 +28,7 @@ pub fn runs(field: &Field) -> Vec<Run> {
         let log: Vec<_> = case.bank_log().filter(|seen| seen.via != Via::Always).collect();
         let random = log.iter().take_while(|seen| seen.via == Via::Random).count();
         let checks = log.iter().position(|seen| seen.via == Via::Check).unwrap_or(log.len());
-        let answer = |seen: &&Seen| {
-            let question = seen.question as usize;
-            (question, field.comparable_place(version, question).and(seen.code()).unwrap_or(f64::NAN))
-        };
+        let answer = |seen: &&Seen| (seen.question as usize, seen.code().unwrap_or(f64::NAN));
         let uniform_checks =
             checks == 0 && (!field.versions[version].is_fitted() || log.len() == case.bank_log().count());
         for (part, unselected) in [(&log[..random], true), (&log[checks..], uniform_checks)] {
