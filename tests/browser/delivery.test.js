@@ -121,3 +121,20 @@ test('on a static host with no collector, the respondent is not told that the an
   await study.command('import', file);
   assert.equal((await study.exported()).length, 1);
 });
+
+test('a store that another page keeps locked does not keep a record from being sent', async (t) => {
+  const { inbox, site } = await published(t);
+  const page = await visit(t, site.origin);
+  await page.evaluate(async () => {
+    const request = indexedDB.open('askfew', 1);
+    request.onupgradeneeded = () =>
+      request.result.createObjectStore('outbox', { keyPath: ['record.id', 'record.revision'] });
+    await new Promise((resolve) => (request.onsuccess = resolve));
+    const store = request.result.transaction('outbox', 'readwrite').objectStore('outbox');
+    const hold = () => (store.count().onsuccess = hold);
+    hold();
+  });
+  await finishShort(page);
+  await eventually(() => inbox.posts.some((record) => record.finished));
+  assert.equal(inbox.posts.at(-1).log.length, 3);
+});

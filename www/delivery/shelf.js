@@ -3,6 +3,8 @@
 /** @import { Parcel } from './outbox.js' */
 
 const SHELF = 'outbox';
+/** Storage that hangs must not keep a record from being sent. */
+const PATIENCE_MS = 4000;
 
 /**
  * @param {boolean} create Whether to make the database. Looking for old records must leave no trace before consent.
@@ -21,7 +23,7 @@ function openShelf(create) {
       reject(request.error);
     };
     // Some versions of Safari never answer the first request.
-    setTimeout(reject, 4000);
+    setTimeout(reject, PATIENCE_MS);
   });
 }
 
@@ -39,10 +41,15 @@ async function transact(mode, work) {
       database = await openShelf(writing);
       const transaction = database.transaction(SHELF, mode, { durability: 'strict' });
       const request = work(transaction.objectStore(SHELF));
-      await new Promise((resolve, reject) => Object.assign(transaction, { oncomplete: resolve, onabort: reject }));
+      // A page that is frozen on leaving would otherwise hold the store, and the next page would wait for it.
+      transaction.commit?.();
+      await new Promise((resolve, reject) => {
+        Object.assign(transaction, { oncomplete: resolve, onabort: reject });
+        setTimeout(reject, PATIENCE_MS);
+      });
       return request;
     } catch {
-      // Private browsing or a full disk. The outbox carries on from memory.
+      // Private browsing, a full disk or a locked store. The outbox carries on from memory.
     } finally {
       database?.close();
     }
