@@ -4,7 +4,7 @@
 
 const SHELF = 'outbox';
 /** Storage that hangs must not keep a record from being sent. */
-const PATIENCE_MS = 4000;
+const SHELF_PATIENCE_MS = 4000;
 
 /**
  * @param {boolean} create Whether to make the database. Looking for old records must leave no trace before consent.
@@ -23,7 +23,7 @@ function openShelf(create) {
       reject(request.error);
     };
     // Some versions of Safari never answer the first request.
-    setTimeout(reject, PATIENCE_MS);
+    setTimeout(reject, SHELF_PATIENCE_MS);
   });
 }
 
@@ -45,7 +45,7 @@ async function transact(mode, work) {
       transaction.commit?.();
       await new Promise((resolve, reject) => {
         Object.assign(transaction, { oncomplete: resolve, onabort: reject });
-        setTimeout(reject, PATIENCE_MS);
+        setTimeout(reject, SHELF_PATIENCE_MS);
       });
       return request;
     } catch {
