@@ -2,9 +2,8 @@
 //! interviews, so the spread between tables carries the model's uncertainty too.
 
 mod answers;
+mod bands;
 mod variables;
-
-pub use answers::{draw_answer, draw_factors};
 
 use crate::cells;
 use crate::error::{Error, Result};
@@ -14,8 +13,10 @@ use crate::fit::{self, Draws, Options, Progress};
 use crate::record::Status;
 use crate::sample::{Sample, given};
 use crate::sheet::{Cell, Heading, Sheet, unique};
-use crate::survey::{Covariate, Fitting, Method, Survey, Usage};
+use crate::survey::{Covariate, Fitting, Method, Question, Survey, Usage};
+use answers::{draw_answer, draw_factors};
 use askfew_engine::{Bank, Given, Item, Likelihood, Posterior, stream};
+use bands::Bands;
 use nalgebra::DMatrix;
 use variables::Conditioned;
 
@@ -33,6 +34,8 @@ pub struct Imputations<'a> {
     /// The cases that are imputed, which are the sample's first rows.
     cases: Vec<usize>,
     sample: Sample,
+    /// For each bank question, if it is a number.
+    bands: Vec<Option<Bands>>,
     draws: Draws,
     seed: u64,
 }
@@ -56,15 +59,23 @@ impl<'a> Imputations<'a> {
             let value = |one: &Conditioned| field.value(one.variable, &field.cases[case]).map(|text| given(&text));
             *known = variables.iter().map(|one| value(one).unwrap_or_default()).chain([given("1")]).collect();
         }
+        let bank = &version.survey.bank;
+        let bands: Vec<_> =
+            (0..bank.len()).map(|item| bank[item].is_numeric().then(|| Bands::new(&sample, item))?).collect();
         // A noise variance fixed at 1, as in the paper, is more than any answer has. Draws from it would be mostly noise.
         let is_too_noisy = |item: &Item| matches!(item.likelihood, Likelihood::Gaussian { noise, .. } if noise >= 1.0);
         if version.is_fitted() && !version.bank.items().iter().any(is_too_noisy) {
-            sample.append(prior_rows(&version.bank, variables.len(), seed));
+            sample.append(prior_rows(&version.bank, &bands, variables.len(), seed));
         }
 
         let covariate = |id: &str, usage| Covariate { id: id.into(), usage, column: None, missing: Vec::new() };
         let covariates = variables.iter().map(|one| covariate(one.name, one.usage));
+        let ordinal = |(question, bands): (&Question, &Option<Bands>)| match bands {
+            Some(bands) => bands.question(&question.id),
+            None => Question { likelihood: None, ..question.clone() },
+        };
         let survey = Survey {
+            bank: bank.iter().zip(&bands).map(ordinal).collect(),
             covariates: covariates.chain([covariate("in the field", Usage::Regression)]).collect(),
             model: Fitting { method: Method::Marginal, ..Fitting::default() },
             ..version.survey.clone()
@@ -74,7 +85,7 @@ impl<'a> Imputations<'a> {
         let worth = |row| if row < cases.len() { 1.0 } else { PRIOR_WORTH / PRIOR_ROWS as f64 };
         let draws =
             fit::draws(&survey, &sample, worth, count, Options { rank, seed, collected_with: model, progress })?;
-        Ok(Self { field, variables, left_out, cases, sample, draws, seed })
+        Ok(Self { field, variables, left_out, cases, sample, bands, draws, seed })
     }
 
     pub fn interviews(&self) -> usize {
@@ -98,8 +109,9 @@ impl<'a> Imputations<'a> {
         posterior.settle(&self.sample.answered(row).map(|(item, code)| (&items[item], code)).collect::<Vec<_>>());
         let mut random = stream(!self.seed, (table * self.cases.len() + row) as u64);
         let factors = draw_factors(&posterior, rank, &mut random);
-        for (answer, item) in answers.iter_mut().zip(items).filter(|(answer, _)| answer.is_nan()) {
-            *answer = draw_answer(item, factors.as_slice(), &mut random);
+        for (index, answer) in answers.iter_mut().enumerate().filter(|(_, answer)| answer.is_nan()) {
+            let code = draw_answer(&items[index], factors.as_slice(), &mut random);
+            *answer = self.bands[index].as_ref().map_or(code, |bands| bands.draw(code, &mut random));
         }
         // "Don't know" is an answer, and not a gap.
         let log = self.field.cases[self.cases[row]].log.iter().filter(|seen| seen.status == Status::DontKnow);
@@ -138,7 +150,7 @@ impl<'a> Imputations<'a> {
 }
 
 /// Complete interviews drawn from the model, of whom none of the `variables` is known.
-fn prior_rows(bank: &Bank, variables: usize, seed: u64) -> Sample {
+fn prior_rows(bank: &Bank, bands: &[Option<Bands>], variables: usize, seed: u64) -> Sample {
     let (model, mut random) = (bank.model(), stream(seed, u64::MAX));
     let prior = bank.posterior(&vec![Given::default(); model.covariates.len()], std::iter::empty());
     let mut answers = Vec::new();
@@ -147,5 +159,7 @@ fn prior_rows(bank: &Bank, variables: usize, seed: u64) -> Sample {
         answers.extend(model.items.iter().map(|item| draw_answer(item, factors.as_slice(), &mut random)));
     }
     let known: Vec<_> = std::iter::repeat_n(Given::default(), variables).chain([given("0")]).collect();
-    Sample { width: model.items.len(), answers, covariates: vec![known; PRIOR_ROWS] }
+    let mut sample = Sample { width: model.items.len(), answers, covariates: vec![known; PRIOR_ROWS] };
+    bands.iter().flatten().for_each(|bands| bands.reshape(&mut sample));
+    sample
 }

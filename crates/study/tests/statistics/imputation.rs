@@ -1,5 +1,7 @@
-use crate::support::{column, field, mean, pool, pushed, regress, respondents, survey, truth};
+use crate::support::{column, field, fitted, mean, pool, pushed, regress, respondents, survey, truth};
+use askfew_engine::Likelihood;
 use askfew_study::impute::Imputations;
+use askfew_study::survey::Kind;
 
 #[test]
 fn a_treatment_effect_on_a_rarely_asked_question_survives_only_if_it_is_conditioned_on() {
@@ -46,6 +48,33 @@ fn completed_tables_keep_the_answers_and_follow_the_field_and_not_the_pilot() {
             assert!((regress(filled.iter().map(|row| (row[item], row[next])))[1] - whole).abs() < 0.1, "q{item}");
         }
     }
+}
+
+#[test]
+fn a_number_that_is_skewed_and_often_zero_keeps_its_shape() {
+    let mut truth = truth(10, 2);
+    let mut survey = survey(&truth, "[adaptive]\nlength = 3");
+    let (number, question) = (&mut truth.items[0], &mut survey.bank[0]);
+    (number.codes, number.continuous, number.loadings) = (vec![-5.0, 5.0], true, vec![0.14, 0.0]);
+    number.likelihood = Likelihood::Gaussian { intercept: 0.0, noise: 0.02 };
+    (question.kind, question.codes, question.min, question.max) = (Kind::Number, vec![], Some(0.0), Some(500.0));
+    let [pilot, people] = [(500, 1), (4000, 2)].map(|(rows, seed)| {
+        let mut sample = respondents(&truth, rows, seed);
+        sample.answers.iter_mut().step_by(10).for_each(|hours| *hours = (3.0 * hours.exp() - 3.0).max(0.0).round());
+        sample
+    });
+    let field = field(&survey, Some(&fitted(&survey, &pilot)), &people, |_, _| {});
+    let tables = Imputations::new(&field, &[], 4, 1, &|_| {}).unwrap();
+    let filled: Vec<_> = (0..16000).map(|at| tables.completed(1 + at / 4000, at % 4000)).collect();
+    let shape = |pairs: Vec<(f64, f64)>| {
+        let share = |holds: fn(f64) -> bool| mean(pairs.iter().map(|pair| holds(pair.0).into()));
+        [share(|hours| hours == 0.0), share(|hours| hours > 10.0), regress(pairs.iter().copied())[1]]
+    };
+    let whole = shape(column(&people, 0).zip(column(&people, 2)).collect());
+    let found = shape(filled.iter().map(|row| (row[0], row[2])).collect());
+    assert!((0..3).all(|at| (found[at] - whole[at]).abs() < 0.05), "{found:?} for {whole:?}");
+    assert!((mean(filled.iter().map(|row| row[0])) - mean(column(&people, 0))).abs() < 0.3);
+    assert!(filled.iter().all(|row| row[0].fract() == 0.0));
 }
 
 #[test]

@@ -3,7 +3,7 @@ use crate::support::{collect, column, empty_field, fitted, mean, pool, regress, 
 use askfew_study::impute::Imputations;
 use askfew_study::sample::Sample;
 
-const SURVEYS: u64 = 12;
+const SURVEYS: u64 = 40;
 const RESPONDENTS: usize = 1000;
 const TABLES: usize = 10;
 
