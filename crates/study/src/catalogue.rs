@@ -18,15 +18,10 @@ pub(crate) struct Catalogue {
     pub newest: Vec<usize>,
 }
 
-/// Wording may be mended, but a label that moves to another code changes what the codes mean.
 fn has_same_answers(old: &Question, new: &Question) -> bool {
-    let has_moved = |&code: &f64| {
-        let label = old.label(code);
-        label != new.label(code) && !old.labels.is_empty() && new.codes.iter().any(|&other| new.label(other) == label)
-    };
     // A slider's ends are its scale, whereas a number's only catch slips.
     let same_scale = old.kind != Kind::Slider || old.span() == new.span();
-    old.kind == new.kind && old.codes == new.codes && same_scale && !old.codes.iter().any(has_moved)
+    old.kind == new.kind && old.codes == new.codes && same_scale && new.moved_label(&old.code_labels()).is_none()
 }
 
 /// `versions` has the newest first. An older form of a question gets its version's name after its id.

@@ -2,8 +2,9 @@
 
 use crate::error::{Error, InFile, Result, quoted};
 use crate::survey::Survey;
-use crate::version::Version;
+use crate::version::{Version, mismatch};
 use askfew_engine::Model;
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,9 @@ struct ModelFile {
     /// How the model was made, for the reader and the methods paragraph.
     #[serde(default)]
     source: String,
+    /// What the codes meant, by question.
+    #[serde(default)]
+    labels: IndexMap<String, Vec<String>>,
     #[serde(flatten)]
     model: Model,
 }
@@ -56,25 +60,35 @@ impl Study {
         self.folder.join(name)
     }
 
+    fn model_file(&self) -> Result<Option<ModelFile>> {
+        let path = self.path("model.json");
+        path.exists().then(|| parse_versioned(&read_text(&path)?, MODEL_FORMAT).in_file(&path)).transpose()
+    }
+
     /// The model and a sentence on where it came from, if there is one yet.
     pub fn model(&self) -> Result<Option<(Model, String)>> {
-        let path = self.path("model.json");
-        if !path.exists() {
-            return Ok(None);
-        }
-        let file: ModelFile = parse_versioned(&read_text(&path)?, MODEL_FORMAT).in_file(&path)?;
-        Ok(Some((file.model, file.source)))
+        Ok(self.model_file()?.map(|file| (file.model, file.source)))
     }
 
     pub fn save_model(&self, model: &Model, source: &str) -> Result<()> {
-        let file = ModelFile { format: MODEL_FORMAT, source: source.into(), model: model.clone() };
+        let labels = self.survey.bank.iter().map(|question| (question.id.clone(), question.code_labels()));
+        let labels = labels.filter(|(_, labels)| !labels.is_empty()).collect();
+        let file = ModelFile { format: MODEL_FORMAT, source: source.into(), labels, model: model.clone() };
         let path = self.path("model.json");
         write_file(&path, |out| serde_json::to_writer_pretty(out, &file).in_file(&path))
     }
 
     /// The survey and model as they stand.
     pub fn current(&self) -> Result<Version> {
-        Version::new(&self.survey, self.model()?.as_ref().map(|(model, _)| model)).in_file(&self.path("model.json"))
+        let (file, path) = (self.model_file()?, self.path("model.json"));
+        let version = Version::new(&self.survey, file.as_ref().map(|file| &file.model)).in_file(&path)?;
+        for question in &self.survey.bank {
+            if let Some(label) = file.as_ref().and_then(|file| question.moved_label(file.labels.get(&question.id)?)) {
+                let cause = format!("{} was fitted with another code for {}", quoted(&question.id), quoted(label));
+                return Err(mismatch(cause)).in_file(&path);
+            }
+        }
+        Ok(version)
     }
 
     /// The ids in exclude.csv, wherever on a line they stand.

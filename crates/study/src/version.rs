@@ -89,10 +89,12 @@ pub(crate) fn unfitted(question: &Question) -> Item {
     Item { continuous: !question.is_choice(), ..Item::new(&question.id, codes, Vec::new(), likelihood) }
 }
 
+pub(crate) fn mismatch(cause: String) -> Error {
+    Error::Refused(format!("the model does not match the survey: {cause}. Run `askfew fit` again"))
+}
+
 /// The model's items in the survey's order. Ids and codes must agree; wording and order may differ.
 fn matched(survey: &Survey, model: &Model) -> Result<Model> {
-    let mismatch =
-        |cause: String| Error::Refused(format!("the model does not match the survey: {cause}. Run `askfew fit` again"));
     let by_id: FxHashMap<_, _> = model.items.iter().map(|item| (&item.id, item)).collect();
     let item = |question: &Question| match by_id.get(&question.id) {
         None => Err(mismatch(format!("it has no question {}", quoted(&question.id)))),

@@ -96,6 +96,59 @@ fn like_columns_share_a_scale_in_a_small_pilot() {
 }
 
 #[test]
+fn a_well_used_short_scale_is_not_widened() {
+    let five = ["1", "2", "3", "4", "5"];
+    let bank = drafted(240, &[&five, &five, &five, &five[..3], &five[..4]]);
+    assert_eq!([3, 4].map(|place| bank[place].codes.len()), [3, 4]);
+}
+
+/// What `init` says of a column in which these values come round in turn, beside two ratings.
+fn fate(heading: &str, values: &str, labels: &str) -> String {
+    let values: Vec<_> = values.split('|').collect();
+    let rows = (0..210).map(|row| format!("{},{},{}\n", 1 + row / 42, 5 - row / 42, values[row % values.len()]));
+    let source = format!("a,b,{heading}\n{}", rows.collect::<String>());
+    let mut table = Table::parse(source.as_bytes(), Path::new("pilot")).unwrap();
+    table.columns[2].labels = (1..).map(f64::from).zip(labels.split_terminator('|').map(String::from)).collect();
+    askfew_study::draft::draft(&table, "Test", None).unwrap().columns.remove(2).1
+}
+
+#[test]
+fn what_is_off_a_scale_is_told_from_what_is_on_it() {
+    let satisfied = "Very dissatisfied|Dissatisfied|Satisfied|Very satisfied";
+    for (heading, values, labels, expected) in [
+        ("Age", "19|34|51|88|999|-1", "", "-1, 999 means no answer"),
+        ("Year of birth", "1950|1971|2001|9999", "", "; 9999 means no answer"),
+        ("hours", "0|5|10|20|30|35|40|45|60|99", "", "; 99 means no answer"),
+        ("q", "Agree|Disagree|Neutral|-99", "", "1 (Disagree) to 3 (Agree); -99 means no answer"),
+        ("cups", "0|1|2|3|4|0|1|2|3|4|5+", "", "0 to 5 (5+)"),
+        ("share", "0%|5%|12%|20%|33%|50%|75%|90%", "", "any number from 0 to 100"),
+        ("q", "1|2|3|4|5", &format!("{satisfied}|Have not used it"), "4 (Very satisfied); 5 means no answer"),
+        ("q", "1|2|3|4|5", &format!("{satisfied}|Thrilled"), "UNCONFIRMED"),
+    ] {
+        assert_says(&fate(heading, values, labels), &[expected]);
+    }
+}
+
+#[test]
+fn names_and_addresses_do_not_become_subgroups() {
+    for (heading, values) in [
+        ("Your manager", "first|second|third"),
+        ("q", "Dr A|Dr B|Dr C"),
+        ("q", "Firstname Lastname|Given Family|F. Surname"),
+        ("Where do you live?", "1 Example Street|2 Sample Rd|Elsewhere"),
+    ] {
+        assert_says(&fate(heading, values, ""), &["left out"]);
+    }
+    assert_says(&fate("q", "North East|South West|East Midlands", ""), &["subgroups", "South West"]);
+}
+
+#[test]
+fn means_at_the_foot_are_no_respondents() {
+    let source = format!("a,b\n{}\n1.5,1.5\n0.51,0.51\n", "1,2\n2,1\n".repeat(20));
+    assert_eq!(Table::parse(source.as_bytes(), Path::new("pilot")).unwrap().rows.len(), 40);
+}
+
+#[test]
 fn a_guess_follows_the_numbers_in_labels() {
     let question = &drafted(60, &[&["3 to 5 times", "1 to 2 times", "11 times or more", "6 to 10 times"]])[0];
     assert!(question.unconfirmed);

@@ -8,7 +8,12 @@ fn a_model_that_does_not_match_is_refused_but_wording_may_change() {
     let survey = scratch.read("study/survey.toml");
     scratch.write("study/survey.toml", survey.replace("should be free", "ought to be free"));
     scratch.run("check study");
-    for edited in [survey.replace("\"bike_lanes\"", "\"cycling\""), survey.replace(", \"Strongly agree\"", "")] {
+    let turned = survey
+        .replace("Strongly agree", "@")
+        .replace("Strongly disagree", "Strongly agree")
+        .replace('@', "Strongly disagree");
+    for edited in [survey.replace("\"bike_lanes\"", "\"cycling\""), survey.replace(", \"Strongly agree\"", ""), turned]
+    {
         scratch.write("study/survey.toml", edited);
         for command in ["check study", "site study --out site", "serve study --port 0", "replay study pilot.csv"] {
             assert_says(&scratch.fail(command), &["model.json", "does not match", "askfew fit"]);

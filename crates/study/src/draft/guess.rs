@@ -1,7 +1,7 @@
 //! Orders unknown labels by how their respondents answered everything else.
 
 use super::labels::wordings;
-use super::vocabulary::{ordered, sound_graded};
+use super::vocabulary::{could_be_names, ordered, sound_graded};
 use super::{Plan, Role, Scale, seriation};
 use crate::survey::Usage;
 use crate::table::words::plain;
@@ -83,7 +83,14 @@ fn groups(plans: &[Plan], unknown: &[usize]) -> Vec<(Vec<String>, Vec<usize>)> {
                 .map(|(label, _)| label.to_string())
                 .collect()
         };
-        match groups.iter_mut().find(|(pooled, _)| new_to(pooled).len() * 3 <= labels.len()) {
+        // Unrelated scales share their numbers, so only words count.
+        let is_word = |label: &str| label.parse::<u8>().is_err();
+        let words = labels.iter().filter(|(label, _)| is_word(label)).count();
+        let is_like = |pooled: &[String]| {
+            let new = new_to(pooled);
+            new.len() * 3 <= labels.len() && new.iter().filter(|label| is_word(label)).count() * 2 <= words
+        };
+        match groups.iter_mut().find(|(pooled, _)| is_like(pooled)) {
             Some((pooled, columns)) => {
                 pooled.extend(new_to(pooled));
                 columns.push(index);
@@ -171,11 +178,15 @@ impl Scaling {
     }
 }
 
-/// Unordered answers are subgroups, unless they look like something that people typed.
+/// Unordered answers are subgroups, unless they look like something that people typed, or like names.
 fn unordered(plan: &Plan, labels: &[String]) -> Role {
     let is_sparse = plan.column.levels[0].count * 2 > plan.column.cells.len();
     let are_sentences = labels.iter().map(|label| label.split(' ').count()).sum::<usize>() > 4 * labels.len();
-    if is_sparse || are_sentences { Role::LeftOut("free text") } else { Role::Covariate(Usage::Subgroup) }
+    match () {
+        _ if is_sparse || are_sentences => Role::LeftOut("free text"),
+        _ if could_be_names(labels) => Role::LeftOut("it may hold people's names"),
+        _ => Role::Covariate(Usage::Subgroup),
+    }
 }
 
 pub(super) fn plan(plans: &mut [Plan], unknown: &[usize]) {

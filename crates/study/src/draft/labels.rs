@@ -1,12 +1,13 @@
 //! Scales for columns of known labels.
 
+use super::purpose::is_gap;
 use super::vocabulary::{graded, ordered};
 use super::{Plan, Role, Scale};
 use crate::table::words::plain;
 
 /// Each label once, in its commonest spelling, with its count.
 pub(super) fn wordings<'a>(plan: &Plan<'a>) -> Vec<(&'a str, usize)> {
-    let mut levels: Vec<_> = plan.column.answers().collect();
+    let mut levels: Vec<_> = plan.column.answers().filter(|level| !is_gap(level)).collect();
     levels.sort_by_key(|level| std::cmp::Reverse(level.count));
     let mut found = indexmap::IndexMap::new();
     levels.into_iter().for_each(|level| found.entry(plain(&level.text)).or_insert((&*level.text, 0)).1 += level.count);

@@ -60,9 +60,20 @@ pub fn draft(table: &Table, title: &str, preset: Option<Preset>) -> Result<Draft
     let (mut numeric, mut worded) = (Vec::new(), Vec::new());
     for (index, plan) in plans.iter_mut().enumerate() {
         match purpose::of(plan.column, from_tool) {
+            purpose::Purpose::Settled(role @ Role::Covariate(Usage::Regression)) => {
+                (plan.role, plan.missing) = (role, numbers::impossible_ages(plan.column));
+            }
             purpose::Purpose::Settled(role) => plan.role = role,
             purpose::Purpose::Numbers => numeric.push(index),
-            purpose::Purpose::Words => worded.push(index),
+            purpose::Purpose::Words => {
+                plan.missing = plan
+                    .column
+                    .answers()
+                    .filter(|level| purpose::is_gap(level))
+                    .flat_map(|level| level.number)
+                    .collect();
+                worded.push(index);
+            }
         }
     }
     numbers::plan(&mut plans, &numeric);

@@ -37,7 +37,9 @@ fn peel(values: &mut Tally, widest: f64) -> Vec<f64> {
             let all = |test: &dyn Fn(f64) -> bool| outer.iter().all(|value| test(value.0));
             let is_rare = outer.iter().map(|value| value.1).sum::<usize>() * 5 < total;
             let marks = if all(&words::is_conventional_gap) {
-                gap > high - low || (!top && low >= 0.0) || (top && outer[0].0 > 900.0 && high <= 100.0)
+                // A heap on 99, with nobody near it.
+                let is_heap = outer[0].0 > 96.0 && outer.iter().any(|value| value.1 >= 3) && 8.0 * gap > high - low;
+                gap > high - low || if top { is_heap || outer[0].0 > 900.0 && high <= 100.0 } else { low >= 0.0 }
             } else if top {
                 // In a small pilot, 9 may be a true point of another column's longer scale.
                 let is_sure = total >= 100 && outer[0].1 >= 3 || widest < outer[0].0;
@@ -87,6 +89,17 @@ fn missing_codes(column: &Column, values: &mut Tally, widest: f64) -> Vec<f64> {
     missing
 }
 
+/// The codes among ages or years of birth that can be neither.
+pub(super) fn impossible_ages(column: &Column) -> Vec<f64> {
+    let mut values = tally(column);
+    let are_years = values.iter().any(|value| (1900.0..2100.0).contains(&value.0));
+    let possible = if are_years { 1850.0..2100.0 } else { 0.0..125.0 };
+    let mut missing: Vec<_> =
+        values.extract_if(.., |value| !possible.contains(&value.0)).map(|value| value.0).collect();
+    missing.extend(peel(&mut values, 0.0).into_iter().filter(|&code| code > 96.0 && words::is_conventional_gap(code)));
+    missing
+}
+
 /// The scale that the file's own labels describe, with unlabelled points between them.
 fn labelled(plan: &mut Plan, values: &Tally) -> Option<Scale> {
     let column = plan.column;
@@ -96,6 +109,11 @@ fn labelled(plan: &mut Plan, values: &Tally) -> Option<Scale> {
         column.labels.iter().map(|(code, label)| (*code, label.as_str())).chain(embedded).collect();
     plan.missing.extend(named.iter().filter(|(_, label)| words::means_missing(label)).map(|(code, _)| code));
     named.retain(|(code, _)| !plan.missing.contains(code) && !words::is_conventional_gap(*code));
+    named.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut tail = vocabulary::tail(&named.iter().map(|(_, label)| *label).collect::<Vec<_>>());
+    if let Some(tail) = tail.take_if(|tail| tail.is_off_scale) {
+        plan.missing.extend(named.drain(tail.start..).map(|(code, _)| code));
+    }
     let mut codes: Vec<f64> = named
         .iter()
         .map(|(code, _)| *code)
@@ -117,12 +135,22 @@ fn labelled(plan: &mut Plan, values: &Tally) -> Option<Scale> {
     let scores = vocabulary::ordered(&labels.iter().map(String::as_str).collect::<Vec<_>>())
         .map_or(Vec::new(), |(_, scores)| scores);
     if scores.is_sorted() || scores.iter().rev().is_sorted() {
-        return Some(Scale { codes, labels, ..Scale::default() });
+        return Some(Scale { codes, labels, unconfirmed: tail.is_some(), ..Scale::default() });
     }
     let mut points: Vec<_> = scores.into_iter().zip(codes.into_iter().zip(labels)).collect();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (pilot_codes, labels) = points.into_iter().map(|(_, point)| point).unzip();
     Some(Scale { pilot_codes, ..Scale::numbered(labels, 1) })
+}
+
+/// A rare fraction on a short scale is no point of it, and `fit` reports its row.
+fn drop_slips(values: &mut Tally) {
+    let count = |whole: bool| {
+        values.iter().filter(|value| (value.0.fract() == 0.0) == whole).map(|value| value.1).sum::<usize>()
+    };
+    if values.len() <= 7 && 100 * count(false) < count(true) {
+        values.retain(|value| value.0.fract() == 0.0);
+    }
 }
 
 fn run(low: f64, high: f64) -> Vec<f64> {
@@ -140,6 +168,7 @@ pub(super) fn plan(plans: &mut [Plan], numeric: &[usize]) {
     for (&index, values) in numeric.iter().zip(&mut tallies) {
         let plan = &mut plans[index];
         plan.missing = missing_codes(plan.column, values, widest);
+        drop_slips(values);
         let (low, high) = (values[0].0, values[values.len() - 1].0);
         let whole = values.iter().all(|value| value.0.fract() == 0.0);
         let rows = plan.column.cells.len();
@@ -195,7 +224,8 @@ fn range(low: f64, high: f64, whole: bool) -> Role {
 fn widened(values: &Tally, own: (i64, i64), spans: &indexmap::IndexMap<(i64, i64), usize>) -> (i64, i64) {
     let starts_well = |(low, high): (i64, i64)| high > low && (low == 0 || low == 1 || low == -high);
     let is_likely = |&(&wider, &users): &(&(i64, i64), &usize)| {
-        let few = |count: usize| count <= if users >= 3 * spans[&own] { 100 } else { 10 };
+        let added = (wider.1 - wider.0) - (own.1 - own.0);
+        let few = |count: usize| count <= if users >= 3 * spans[&own] { 40 / added.clamp(1, 4) as usize } else { 10 };
         let is_yes_no = own.1 - own.0 == 1 && wider.1 - wider.0 > 2 && (spans[&own] > 1 || values[1].1 > 3);
         let rarely_higher = wider.1 == own.1 || few(values[values.len() - 1].1);
         let rarely_lower =

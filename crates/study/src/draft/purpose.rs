@@ -1,6 +1,7 @@
 //! Tells questions from the other columns of an export, by heading and by content.
 
 use super::{Role, vocabulary};
+use crate::fit::MIN_SUBGROUP;
 use crate::survey::Usage;
 use crate::table::{Column, Level, TICK_BOX, Table, words};
 use regex::Regex;
@@ -96,9 +97,29 @@ static AGE: LazyLock<Regex> = LazyLock::new(|| {
          |how old are you|birth ?(year|yr)|year of birth)$",
     )
 });
-static PRIVATE_VALUE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\S@\S+\.\S|^\d{1,3}(\.\d{1,3}){3}$|https?://|^\+?\(?\d[\d ()-]{8,}\d$"));
+
+/// Headings that ask for a person, if the answers are words.
+static SOMEONE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "^(who is |whos |(what is the )?name of )(your|the) |(completed|filled in|entered|collected|referred|seen) by$\
+         |^(your )?(gp|doctor|nurse|therapist|teacher|tutor|instructor|coach|mentor|advis[eo]r|(line )?manager|agent\
+         |case ?worker|parent|child|student|patient|client|employee)(s? name)?$",
+    )
+});
+
+static PRIVATE_VALUE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"\S@\S+\.\S|^\d{1,3}(\.\d{1,3}){3}$|https?://|^\+?\(?\d[\d ()-]{8,}\d$",
+        r"|^(Mrs?|Ms|Miss|Mx|Dr|Prof)\.? \p{Lu}",
+        r"|(?i:^\d+[a-z]?,? [a-z .']+ (st|street|rd|road|ave|avenue|ln|lane|dr|drive|way|close|court|blvd)\b)",
+    ))
+});
 static DATE_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b|^\d{1,2}:\d{2}\b"));
+
+/// A code for no answer, among words.
+pub(super) fn is_gap(level: &Level) -> bool {
+    level.number.is_some_and(|code| words::is_conventional_gap(code) || code <= -7.0)
+}
 
 fn headings(column: &Column) -> impl Iterator<Item = String> {
     column.names().flat_map(|name| [words::plain(name), words::spaced(name)])
@@ -143,7 +164,7 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
     };
     // A question about the state or about work is still a question if its answers are a scale.
     let wordings: Vec<&str> = match column.labels.is_empty() {
-        true => answers.iter().take(MAX_LEVELS).map(|level| &*level.text).collect(),
+        true => answers.iter().take(MAX_LEVELS).filter(|level| !is_gap(level)).map(|level| &*level.text).collect(),
         false => {
             column.labels.iter().map(|(_, label)| label.as_str()).filter(|label| !words::means_missing(label)).collect()
         }
@@ -182,7 +203,10 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
     if numeric < 0.5 && share(&|level| DATE_VALUE.is_match(&level.text)) > 0.5 {
         return left_out("a date or duration");
     }
-    if numeric < 0.5 && share(&|level| PRIVATE_VALUE.is_match(&level.text)) > 0.1 {
+    let names_someone = named(&SOMEONE) && column.labels.is_empty() && vocabulary::ordered(&wordings).is_none();
+    let is_private = |level: &Level| PRIVATE_VALUE.is_match(&level.text);
+    let would_show = || answers.iter().any(|level| level.count >= MIN_SUBGROUP && is_private(level));
+    if numeric < 0.5 && (names_someone || would_show() || share(&is_private) > 0.1) {
         return left_out("a personal detail");
     }
     let distinct =
@@ -206,9 +230,7 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
         return left_out("embedded data, not an answer");
     }
     // A stray word among numbers is a slip, which `fit` reports with its row.
-    if numeric > 0.9 || share(&|level| level.number.is_some() || words::embedded_code(&level.text).is_some()) == 1.0 {
-        Purpose::Numbers
-    } else {
-        Purpose::Words
-    }
+    let is_coded = |level: &Level| level.number.is_some() || words::embedded_code(&level.text).is_some();
+    let has_label = distinct <= 12 && answers.iter().any(|level| level.count > 2.max(total / 100) && !is_coded(level));
+    if (numeric > 0.9 && !has_label) || share(&is_coded) == 1.0 { Purpose::Numbers } else { Purpose::Words }
 }

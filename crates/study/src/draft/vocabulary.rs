@@ -195,6 +195,38 @@ pub(super) fn ordered(labels: &[&str]) -> Option<(String, Vec<f64>)> {
     })
 }
 
+/// Labels that follow a known scale, as "Have not used it" follows "Very satisfied".
+pub(super) struct Tail {
+    pub start: usize,
+    /// Otherwise they may be further points.
+    pub is_off_scale: bool,
+}
+
+/// `labels` are in the order of their codes.
+pub(super) fn tail(labels: &[&str]) -> Option<Tail> {
+    static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
+        let form = "^(i )?((have|did|do) ?(not|nt) |never |(it )?depends|other)| vol(unteered)?$";
+        Regex::new(form).expect("the pattern is valid")
+    });
+    let mut starts = (labels.len().saturating_sub(2).max(3)..=labels.len()).rev();
+    let (start, (family, scores)) = starts.find_map(|start| Some((start, ordered(&labels[..start])?)))?;
+    let is_balanced = !family.starts_with("list") && scores.iter().all(|score| scores.contains(&-score));
+    let are_asides = labels[start..].iter().all(|label| ASIDE.is_match(&plain(label)));
+    (start < labels.len() && (is_balanced || are_asides))
+        .then_some(Tail { start, is_off_scale: is_balanced && are_asides })
+}
+
+/// Whether the labels have the form of people's names, and not of places'.
+pub(super) fn could_be_names(labels: &[String]) -> bool {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        let form = r"^\p{Lu}(\p{Ll}[\p{L}'’-]*,?|\.)( \p{Lu}(\.?|[\p{L}'’-]+)){1,2}$";
+        Regex::new(form).expect("the pattern is valid")
+    });
+    let is_place =
+        |label: &str| ["North", "South", "East", "West", "New ", "United"].iter().any(|word| label.starts_with(word));
+    2 * labels.iter().filter(|label| NAME.is_match(label) && !is_place(label)).count() > labels.len()
+}
+
 /// Whether the labels are plainly categories with no order.
 pub(super) fn are_unordered(labels: &[&str]) -> bool {
     const CATEGORIES: &str = "male|female|man|woman|non binary|north|south|east|west|northeast|midwest\

@@ -1,5 +1,6 @@
 use super::{Plan, Role, Scale};
-use crate::error::listed;
+use crate::error::{listed, quoted};
+use crate::fit::MIN_SUBGROUP;
 use crate::survey::{Preset, Usage};
 
 fn quote(text: &str) -> String {
@@ -26,10 +27,18 @@ pub(super) fn summary(plan: &Plan) -> String {
                 Some(label) => format!("{} ({label})", codes[place]),
                 None => codes[place].to_string(),
             };
-            format!("question, {} to {}", end(0), end(codes.len() - 1))
+            let is_chosen = |code: f64| plan.column.answers().any(|level| level.number == Some(code));
+            let added: Vec<_> = codes.iter().filter(|&&code| labels.is_empty() && !is_chosen(code)).collect();
+            let doubt =
+                if added.is_empty() { String::new() } else { format!(", though nobody chose {}", listed(added)) };
+            format!("question, {} to {}{doubt}", end(0), end(codes.len() - 1))
         }
         Role::Range { min, max, .. } => format!("question, any number from {min} to {max}"),
-        Role::Covariate(Usage::Subgroup) => "covariate, as unordered subgroups".into(),
+        Role::Covariate(Usage::Subgroup) => {
+            let values =
+                plan.column.answers().filter(|level| level.count >= MIN_SUBGROUP).map(|level| quoted(&level.text));
+            format!("covariate, as unordered subgroups, which the site will list: {}", listed(values))
+        }
         Role::Covariate(_) => "covariate, as a number".into(),
         Role::LeftOut(reason) => return format!("left out: {reason}"),
     };

@@ -17,6 +17,8 @@ use crate::sample::Sample;
 use crate::survey::{LikelihoodName, Method, Question, Survey, Usage};
 use crate::version::unfitted;
 use askfew_engine::{Bank, Covariate, Design, Effect, Item, Likelihood, MAX_RANK, Model, stream};
+pub(crate) use side::MIN_SUBGROUP;
+
 use cells::Cells;
 use marginal::Marginal;
 use rand::seq::SliceRandom;

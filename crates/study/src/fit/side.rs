@@ -8,7 +8,7 @@ use nalgebra::{DMatrix, DVector};
 use std::ops::Range;
 
 /// Rarer values teach little, and a model is public, so they stay out of it.
-const MIN_SUBGROUP: usize = 5;
+pub(crate) const MIN_SUBGROUP: usize = 5;
 const MAX_SUBGROUPS: usize = 100;
 
 /// Centred predictors for each row of the cells.

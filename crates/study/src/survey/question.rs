@@ -185,6 +185,17 @@ impl Question {
         let label = place.and_then(|place| self.labels.get(place)).map(Text::first).filter(|label| !label.is_empty());
         label.map_or_else(|| code.to_string(), String::from)
     }
+
+    /// The label of each code, if there are labels.
+    pub fn code_labels(&self) -> Vec<String> {
+        self.codes.iter().filter(|_| !self.labels.is_empty()).map(|&code| self.label(code)).collect()
+    }
+
+    /// Wording may be mended, but an earlier label that now has another code changes what the codes mean.
+    pub fn moved_label<'a>(&self, earlier: &'a [String]) -> Option<&'a str> {
+        let now = self.code_labels();
+        earlier.iter().zip(&now).find(|&(was, is)| was != is && now.contains(was)).map(|(was, _)| was.as_str())
+    }
 }
 
 /// A test of an earlier answer or a URL parameter. Every part that is given must hold.

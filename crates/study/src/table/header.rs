@@ -1,11 +1,14 @@
 //! Finds the headings among titles, extra header rows, empty rows and footers, and names the columns.
 
-use super::{Column, Table, tools, words};
+use super::{Column, Level, Table, tools, words};
 use crate::error::{Error, Result, listed, quoted};
 use rustc_hash::FxHashSet;
 
 /// How far down the headings may stand.
 const HEAD_ROWS: usize = 40;
+const SUMMARIES: &str =
+    "total|totals|grand total|sum|count|mean|average|median|mode|min|max|sd|stdev|standard deviation";
+const MAX_SUMMARY_ROWS: usize = 5;
 
 fn filled(table: &Table, row: usize) -> usize {
     table.columns.iter().filter(|column| column.cells[row] != 0).count()
@@ -112,6 +115,19 @@ fn read_headings(table: &mut Table, headers: &[usize], survey_monkey: bool) -> R
     Ok(())
 }
 
+/// Whether a row holds mostly fractions or sums, in columns that otherwise hold small whole numbers.
+fn is_summary(table: &Table, row: usize) -> bool {
+    let is_odd = |level: &Level| level.number.is_some_and(|number| number.fract() != 0.0 || number > 100.0);
+    let is_lone = |column: &&Column| {
+        let odd = || column.levels.iter().filter(|level| is_odd(level)).map(|level| level.count).sum::<usize>();
+        is_odd(column.cell(row))
+            && column.cell(row).number.is_some_and(|code| !words::is_conventional_gap(code))
+            && odd() <= MAX_SUMMARY_ROWS
+    };
+    let lone = table.columns.iter().filter(is_lone).count();
+    table.rows.len() > 4 * MAX_SUMMARY_ROWS && lone > 1 && 2 * lone > filled(table, row)
+}
+
 /// Rows that are no respondent: repeated headings, a rule under them, and notes and totals at the foot.
 fn drop_asides(table: &mut Table, keep: &mut [bool], header: usize) {
     let Some(lead) = table.columns.iter().find(|column| column.cells[header] != 0) else { return };
@@ -127,8 +143,7 @@ fn drop_asides(table: &mut Table, keep: &mut [bool], header: usize) {
         > keep.len();
     let is_footer = |&row: &usize| {
         let cell = lead.cell(row);
-        let is_total = ["total", "totals", "grand total", "sum", "mean", "average"]
-            .contains(&words::plain(&cell.text).as_str())
+        let is_total = SUMMARIES.split('|').any(|name| name == words::plain(&cell.text))
             && cell.count == 1
             && 2 * table.columns.iter().filter(|column| column.cell(row).number.is_some()).count() + 1
                 >= filled(table, row);
@@ -136,7 +151,7 @@ fn drop_asides(table: &mut Table, keep: &mut [bool], header: usize) {
             && table.columns.len() > 2
             && (numeric || !keep[row - 1] || !cell.text.contains(char::is_alphanumeric))
             && cell.count == 1;
-        cell.number.is_none() && !words::means_missing(&cell.text) && (is_total || is_note)
+        is_summary(table, row) || cell.number.is_none() && !words::means_missing(&cell.text) && (is_total || is_note)
     };
     asides.extend((0..keep.len()).rev().filter(|&row| keep[row]).take_while(is_footer));
     if !asides.is_empty() {

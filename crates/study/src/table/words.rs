@@ -33,7 +33,7 @@ pub fn number(text: &str, decimal_commas: bool) -> Option<f64> {
     let grouped = text
         .split_once(',')
         .is_some_and(|(whole, rest)| rest.len() == 3 && !whole.trim_start_matches(['0', '-']).is_empty());
-    let text = text.replacen(['−', '–'], "-", 1);
+    let text = text.strip_suffix('%').map_or(text, str::trim_end).replacen(['−', '–'], "-", 1);
     let text = if decimal_commas || !grouped { text.replacen(',', ".", 1) } else { text };
     text.parse::<f64>().ok().filter(|number| number.is_finite()).map(|number| number + 0.0)
 }
@@ -63,10 +63,11 @@ pub fn is_conventional_gap(code: f64) -> bool {
         || [66.0, 77.0, 88.0, 777.0, 888.0, 7777.0, 8888.0].contains(&code.abs())
 }
 
-/// The code inside a label such as "4 - Agree", "Agree (4)" or LimeSurvey's "AO04", and the words beside it.
+/// The code inside a label such as "4 - Agree", "Agree (4)", "5+" or LimeSurvey's "AO04", and the words beside it.
 pub fn embedded_code(text: &str) -> Option<(f64, &str)> {
-    static FORMS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         [
+            r"(?i)^(?<words>(?<code>\d{1,3})(?: ?\+| (?:or|and) (?:more|over|above|less|fewer|under)))$",
             r"^[(\[]?(?<code>[-+]?\d{1,3})(?:[)\].:=,]\s*|\s*[-–—=]\s*|\s+)\(?(?<words>\p{L}(?s:.*?))\)?$",
             r"^(?<words>\D+?)\s*(?:[(\[=:\n]|\s[-–—]\s)\s*(?<code>[-+]?\d{1,3})[)\]]?$",
             r"^(?:AO|A|L)(?<code>\d{1,3})(?<words>)$",
