@@ -93,3 +93,14 @@ test('a kiosk with no network draws from the last snapshot', async (t) => {
     ['fixed', 'crowd', 'crowd', 'crowd'],
   );
 });
+
+test('one who loses the network before the crowd block still gets its items', async (t) => {
+  const first = '[[before]]\nid = "local"\ntext = "Do you live here?"\nlabels = ["No", "Yes"]';
+  const site = await host(t, { '/': await new Study(`${crowdStudy(1).read('survey.toml')}${first}`).site() });
+  const page = await open(t, site.origin);
+  await eventually(() => page.evaluate(() => Object.values(localStorage).join().includes('Parks')));
+  site.down = true;
+  await choose(page, 'Yes');
+  await type(page, 'Street lighting');
+  assert.equal((await rate(page, 4)).filter((entry) => entry.via === 'crowd').length, 3);
+});

@@ -34,6 +34,22 @@ test('a record waits in IndexedDB, retries back off, and the redirect follows th
   assert.deepEqual(await shelved(page), []);
 });
 
+test('one who leaves before the record is delivered gets the redirect on coming back, once', async (t) => {
+  const panel = await host(t, { '/done.html': 'Paid' });
+  let status = 503;
+  const { site } = await published(t, () => [status], `[closing]\nredirect = "${panel.origin}/done.html"`);
+  const page = await visit(t, site.origin);
+  await finishShort(page);
+  await sees(page, 'have not been sent yet');
+  const later = await page.context().newPage();
+  await page.close();
+  status = 200;
+  await later.goto(site.origin);
+  await sees(later, 'Paid');
+  await later.goto(site.origin);
+  await sees(later, 'Question 1 of 3');
+});
+
 test('a refused record is set aside and kept, and blocks no other', async (t) => {
   const { inbox, site } = await published(t, (record) => [record.log[0].answer === 1 ? 400 : 201]);
   const page = await visit(t, site.origin);

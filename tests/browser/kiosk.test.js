@@ -110,3 +110,11 @@ test('the single file runs from a disk, and staff export its records with the PI
   await press(page, 'Delete exported records');
   await eventually(async () => !(await shelved(page)).length);
 });
+
+test('the kiosk of a closed study turns people away', async (t) => {
+  const site = await host(t, {
+    '/': await new Study(shortSurvey()).site(),
+    '/api/status': () => [200, { closed: true }],
+  });
+  await sees(await visit(t, `${site.origin}/kiosk.html`), 'This survey is closed');
+});

@@ -14,6 +14,7 @@ import {
   questionId,
   sees,
   shelved,
+  type,
   visit,
 } from './support/browser.js';
 import { CORS, endpoint, eventually, host } from './support/host.js';
@@ -51,6 +52,30 @@ test('a tab left on the welcome joins the interview that another tab began', asy
   await press(page, 'Next');
   await sees(page, 'Question 2 of 3');
   assert.equal(await questionId(page), await questionId(other));
+});
+
+test('a tab left behind ends when another has finished the interview', async (t) => {
+  const { site, page } = await embedded(t, shortSurvey(NOWHERE));
+  await sees(page, 'Question 1 of 3');
+  const other = await page.context().newPage();
+  await other.goto(`${site.origin}/page.html`);
+  await finishShort(other);
+  await eventually(() => page.evaluate(() => !localStorage.length));
+  await choose(page, 'No');
+  await sees(page, 'Thank you');
+});
+
+test('a space joins only thousands, and a text box shows its limit', async (t) => {
+  const toml = `[[before]]\nid = "pay"\ntext = "Pay?"\ntype = "number"
+[[before]]\nid = "why"\ntext = "Why?"\ntype = "text"\nmax_length = 10\n${NOWHERE}`;
+  const { page } = await embedded(t, toml);
+  await type(page, '1 2');
+  await sees(page, 'Enter a number');
+  await type(page, '1 200 000');
+  await page.getByRole('textbox').pressSequentially('far too many letters');
+  await sees(page, '10 / 10');
+  await press(page, 'Next');
+  assert.equal((await keptRecord(page)).log[0].answer, 1200000);
 });
 
 test('attributes set late take effect, and moving the element keeps the answer on the screen', async (t) => {

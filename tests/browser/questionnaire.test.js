@@ -291,9 +291,9 @@ test('a survey that fails to load says so, and can try again', async (t) => {
 });
 
 test('a tap on the handle of a slider chooses its middle', async (t) => {
-  const study = new Study('[[before]]\nid = "warmth"\ntext = "How warm?"\ntype = "slider"\nmin = 0\nmax = 100');
+  const study = new Study('[[before]]\nid = "warmth"\ntext = "How warm?"\ntype = "slider"\nmin = 0\nmax = 10');
   const page = await visit(t, (await study.serve(t)).url, PHONE);
   // Chromium sends only pointer and touch events for a finger on the handle.
   await page.getByRole('slider').dispatchEvent('pointerup');
-  assert.equal(await page.getByRole('slider').getAttribute('aria-valuetext'), '50');
+  assert.equal(await page.getByRole('slider').getAttribute('aria-valuetext'), '5');
 });

@@ -31,6 +31,13 @@ export function routeFor(endpoint, base, override) {
 }
 
 /**
+ * Whether the researcher has closed the study. Only a collector that is in reach can say so.
+ * @param {Route} route
+ */
+export const isClosed = async ({ kind, url }) =>
+  kind === 'collector' && (await requestWithin(new URL('status', url), 30))?.json?.closed === true;
+
+/**
  * @param {Route} route
  * @param {InterviewRecord} record
  */

@@ -1,6 +1,7 @@
 /** @import { Frame } from '../page/frame.js' */
 /** @import { Setting } from '../page/sitting.js' */
 /** @import { Installation } from './installation.js' */
+import { isClosed } from '../delivery/endpoints.js';
 import { sharedOutbox } from '../delivery/outbox.js';
 import { newestSnapshot } from '../page/crowd.js';
 import { fill, h } from '../page/dom.js';
@@ -97,6 +98,8 @@ export class Booth {
       this.#refreshed = Date.now();
       this.#installation.refresh();
       if (study.survey.crowd) newestSnapshot(route, base, snapshot);
+      const sitting = this.#sitting;
+      isClosed(route).then((closed) => closed && sitting?.close());
     }
   }
 }

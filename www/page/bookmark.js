@@ -20,8 +20,8 @@ export class Bookmark {
 
   /** @returns {InterviewRecord | undefined} */
   read() {
-    const unfinished = recall(this.#key);
-    if (unfinished?.log && Date.now() - Date.parse(unfinished.started) < RESUME_DAYS * 864e5) return unfinished;
+    const open = recall(this.#key);
+    if (open?.log && Date.now() - Date.parse(open.started) < RESUME_DAYS * 864e5) return open;
     const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
     return visit?.type === 'navigate' || endedHere.has(this.#key) ? undefined : recall(this.#key, 'sessionStorage');
   }
@@ -31,6 +31,14 @@ export class Bookmark {
     if (record?.finished) endedHere.add(this.#key);
     remember(this.#key, record?.finished ? undefined : record);
     remember(this.#key, record?.finished ? record : undefined, 'sessionStorage');
+  }
+
+  /**
+   * Keeps a finished interview for a later visit too, until the next `write`.
+   * @param {InterviewRecord} record
+   */
+  hold(record) {
+    remember(this.#key, record);
   }
 
   /**

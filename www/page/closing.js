@@ -42,8 +42,10 @@ export class Closing {
   }
 
   async deliver() {
-    const { route, source, kiosk } = this.#setting;
+    const { route, source, kiosk, bookmark } = this.#setting;
     if (route.kind === 'none' && !kiosk) return this.#settle('kept');
+    // A panel pays on the redirect, so one who leaves before it must find it on coming back.
+    if (this.#redirect) bookmark?.hold(this.#record);
     const outbox = sharedOutbox();
     outbox.watchers.add(this.#watch);
     await outbox.add(this.#record, source, route, 0);
@@ -96,6 +98,7 @@ export class Closing {
   #settle(state) {
     if (this.#stopped || state === this.#state) return;
     this.#state = state;
+    if (state !== 'waiting' && this.#redirect) this.#setting.bookmark?.write(this.#record);
     this.#report();
     this.#announce();
     if (state !== 'sent' && state !== 'kept') return;

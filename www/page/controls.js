@@ -3,7 +3,7 @@
 /** @import { Question, Reply } from '../package/interview.js' */
 /** @import { Words } from './words.js' */
 import { DONT_KNOW, rangeOf, textLimit } from '../engine/reply.js';
-import { h } from './dom.js';
+import { fill, h } from './dom.js';
 import { readNumber, usesDecimalComma } from './numbers.js';
 
 /**
@@ -116,14 +116,18 @@ function textControl(question, _words, name, draft) {
   const input =
     maxlength > 120 ? h('textarea', { ...attributes, rows: 4 }) : h('input', { ...attributes, type: 'text' });
   if (typeof draft === 'string') input.value = draft;
-  return typedControl(input, (text) => text);
+  // The browser cuts pasted text at the limit without a word.
+  const room = h('p', { class: 'hint', role: 'status', dir: 'ltr' });
+  const count = () => fill(room, input.value.length > 0.9 * maxlength && `${input.value.length} / ${maxlength}`);
+  input.addEventListener('input', count);
+  return { ...typedControl(input, (text) => text), node: h('div', {}, input, count()) };
 }
 
 /** @type {ControlMaker} */
 function sliderControl(question, words, name, draft) {
   const [min, max] = rangeOf(question);
   const step = question.step ?? (Number.isInteger(max - min) && max - min > 1 ? 1 : (max - min) / 100);
-  const input = h('input', { ...labelledBy(name), type: 'range', min, max, step });
+  const input = h('input', { ...labelledBy(name), type: 'range', min, max, step, value: (min + max) / 2 });
   const reading = h('div', { class: 'reading', 'aria-hidden': 'true' });
   const ends = [min, max].map((end, place) => h('span', {}, words.say(question.labels?.[place]) || String(end)));
   const node = h('div', { class: 'slider' }, reading, input, h('div', { class: 'ends', id: `${name}-ends` }, ...ends));

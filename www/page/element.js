@@ -1,6 +1,6 @@
 /** @import { Study } from '../engine/study.js' */
 /** @import { InterviewRecord } from '../package/interview.js' */
-import { routeFor } from '../delivery/endpoints.js';
+import { isClosed, routeFor } from '../delivery/endpoints.js';
 import { sharedOutbox } from '../delivery/outbox.js';
 import { requestWithin } from '../delivery/request.js';
 import { loadStudy } from '../engine/load.js';
@@ -89,11 +89,7 @@ class SurveyElement extends HTMLElement {
       await new Promise((resolve) => setTimeout(resolve, PAINT_MS));
       const { source, route, start } = setting;
       sharedOutbox().adopt(source, route);
-      if (route.kind === 'collector' && !start.preview) {
-        requestWithin(new URL('status', route.url), 30).then(
-          (reply) => reply?.json?.closed === true && sitting.close(),
-        );
-      }
+      if (!start.preview) isClosed(route).then((closed) => closed && sitting.close());
     } catch (error) {
       await frame.styled;
       if (load !== this.#loads) return;

@@ -11,7 +11,7 @@ export function readNumber(typed, language) {
   let text = typed
     .normalize('NFKC')
     .replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (digit) => String(digit.charCodeAt(0) % 16))
-    .replace(/[\s\u066c]/g, '')
+    .replace(/(^[-+\u2212])\s|[\s\u066c](?=\d{3}(\D|$))/g, '$1')
     .replace('\u2212', '-');
   const [grouped, mark] = usesDecimalComma(language)
     ? [/^-?[1-9]\d{0,2}(\.\d{3})+(,|$)/, '.']

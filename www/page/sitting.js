@@ -37,7 +37,7 @@ const HOLD_SECONDS = { collector: 10, other: 600 };
 export class Sitting {
   #frame;
   #setting;
-  /** @type {'welcome' | 'consent' | 'interview' | 'declined' | 'closed' | 'stopped'} */
+  /** @type {'welcome' | 'consent' | 'interview' | 'declined' | 'closed' | 'ended elsewhere' | 'stopped'} */
   #phase = 'welcome';
   /** @type {Interview | undefined} */
   #interview;
@@ -111,6 +111,9 @@ export class Sitting {
     this.#phase = 'interview';
     this.#interview = this.#setting.study.start({ ...this.#setting.start, language: this.words.language });
     this.#proceed(focus);
+    // The crowd's items are kept now, in case the network is gone by the time that they are wanted.
+    const { study, route, base, kiosk } = this.#setting;
+    if (study.survey.crowd && !kiosk && !this.#snapshot) newestSnapshot(route, base);
   }
 
   #decline() {
@@ -127,8 +130,11 @@ export class Sitting {
    */
   #change(change, focus = true) {
     if (this.#phase !== 'interview') return;
-    if (this.#bookmarked && this.#setting.bookmark?.overtaken(this.#bookmarked)) {
-      return this.#setting.onOvertaken?.();
+    const { bookmark, onOvertaken } = this.#setting;
+    if (this.#bookmarked && bookmark?.overtaken(this.#bookmarked)) {
+      if (bookmark.read()) return onOvertaken?.();
+      this.#phase = 'ended elsewhere';
+      return this.#render(focus);
     }
     change();
     this.#proceed(focus);
@@ -196,6 +202,7 @@ export class Sitting {
     if (this.#phase === 'consent')
       return show(consentScreen(words, linked, (agreed) => (agreed ? this.#begin(true) : this.#decline())));
     if (this.#phase === 'declined') return show(endingScreen(words, linked, 'declined'));
+    if (this.#phase === 'ended elsewhere') return show(endingScreen(words, linked, 'closing'));
     if (this.#phase === 'closed' || !interview) return show(screenHeading(words.phrase('closed')));
     if (this.#closing) return show(this.#closing.screen(words));
     const { done, total } = interview.progress;

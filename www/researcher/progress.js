@@ -5,7 +5,7 @@ import { action, dataTable } from '../page/panel.js';
 
 /**
  * @typedef {{ day: string, started: number, finished: number }} Day
- * @typedef {{ id: string, received: string, finished: boolean, answers: number, flag: string }} Recent
+ * @typedef {{ id: string, received: string, finished: boolean, screened_out: boolean, answers: number, flag: string }} Recent
  * @typedef {{ started: number, finished: number, screened_out: number, previews: number, flagged: number }} Counts
  * @typedef {Counts & { title: string, version: string, closed: boolean, crowd: boolean, days: Day[], recent: Recent[] }} Progress
  */
@@ -38,12 +38,13 @@ export function dayChart(days) {
     column.style.setProperty('--rest', String((started - finished) / most));
     return column;
   });
-  const axis = [dated(shown[0].day), 'Solid: finished. Days are in UTC.', dated(shown[CHART_DAYS - 1].day)];
+  const axis = [dated(shown[0].day), dated(shown[CHART_DAYS - 1].day)];
   return h(
     'div',
     {},
     h('div', { class: 'chart' }, ...columns),
     h('div', { class: 'axis muted' }, ...axis.map((text) => h('span', {}, text))),
+    h('p', { class: 'muted' }, 'Solid bars are finished interviews. Days are in UTC.'),
   );
 }
 
@@ -54,13 +55,13 @@ export function dayChart(days) {
 export function recentTable(recent, onErase) {
   if (!recent.length) return h('p', { class: 'muted' }, 'Nobody has answered yet.');
   /** @param {Recent} interview */
-  const row = ({ id, received, finished, answers, flag }) => {
+  const row = ({ id, received, finished, screened_out, answers, flag }) => {
     const erase = action('Erase', () => onErase(id), 'danger');
     erase.setAttribute('aria-label', `Erase ${id}`);
     const status = h(
       'span',
       {},
-      finished ? 'Finished' : 'Unfinished',
+      screened_out ? 'Screened out' : finished ? 'Finished' : 'Unfinished',
       flag && ' ',
       flag && h('span', { class: 'badge' }, flag),
     );
@@ -68,7 +69,7 @@ export function recentTable(recent, onErase) {
       new Date(received).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' }),
       status,
       String(answers),
-      h('code', {}, id),
+      h('code', { title: id }, id),
       erase,
     ];
   };

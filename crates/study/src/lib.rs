@@ -24,4 +24,6 @@ pub mod survey;
 pub mod table;
 pub mod version;
 
+pub use page::counted;
+
 pub use error::{Error, Result};

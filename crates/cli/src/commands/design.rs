@@ -5,6 +5,7 @@ use crate::say;
 use crate::terminal::{warn, with_progress};
 use anyhow::{Context, Result, ensure};
 use askfew_engine::{Bank, Design};
+use askfew_study::counted;
 use askfew_study::error::{InFile, listed};
 use askfew_study::folder::{Study, write_bytes, write_file};
 use askfew_study::sample::{OffScale, Sample};
@@ -42,10 +43,10 @@ impl Check {
         let open = survey.bank.len() - always;
         if version.is_fitted() {
             say!(
-                "The model has {} factors. Respondents get up to {} adaptive questions and {} checks.",
-                version.bank.model().rank(),
-                design.length.min(open),
-                design.checks.min(open.saturating_sub(design.length))
+                "The model has {}. Respondents get up to {} and {}.",
+                counted(version.bank.model().rank(), "factor"),
+                counted(design.length.min(open), "adaptive question"),
+                counted(design.checks.min(open.saturating_sub(design.length)), "check")
             );
         } else if !survey.bank.is_empty() {
             say!(
@@ -166,8 +167,8 @@ impl Fit {
             ));
         }
         say!(
-            "Fitted {} factors to {} respondents by {method}, and wrote {}.",
-            fitted.model.rank(),
+            "Fitted {} to {} respondents by {method}, and wrote {}.",
+            counted(fitted.model.rank(), "factor"),
             fitted.rows,
             study.path("model.json").display()
         );

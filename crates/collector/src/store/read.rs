@@ -34,6 +34,7 @@ struct Recent {
     id: String,
     received: String,
     finished: bool,
+    screened_out: bool,
     answers: i64,
     flag: String,
 }
@@ -111,14 +112,18 @@ impl Store {
         let flag = format!(
             "CASE WHEN {unknown} THEN 'unknown version' WHEN late = 1 THEN 'late' WHEN preview = 1 THEN 'preview' ELSE '' END"
         );
-        let sql = format!("SELECT id, received, finished, answers, {flag} FROM latest ORDER BY received DESC LIMIT 20");
-        let recent = |(id, received, finished, answers, flag): (String, i64, i64, i64, String)| Recent {
-            id,
-            received: time(received / 1_000_000),
-            finished: finished != 0,
-            answers,
-            flag,
-        };
+        let sql = format!(
+            "SELECT id, received, finished, screened_out, answers, {flag} FROM latest ORDER BY received DESC LIMIT 20"
+        );
+        let recent =
+            |(id, received, finished, screened_out, answers, flag): (String, i64, i64, i64, i64, String)| Recent {
+                id,
+                received: time(received / 1_000_000),
+                finished: finished != 0,
+                screened_out: screened_out != 0,
+                answers,
+                flag,
+            };
         progress.recent =
             sqlx::query_as(sqlx::AssertSqlSafe(sql)).fetch_all(&self.pool).await?.into_iter().map(recent).collect();
         Ok(progress)

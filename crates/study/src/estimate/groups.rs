@@ -45,17 +45,19 @@ impl Group {
 impl Toplines {
     pub fn new(field: &Field, request: &Request) -> Result<Self> {
         let mut notes = Vec::new();
-        let mut note = |count: usize, what: &str| notes.extend((count > 0).then(|| format!("{count} {what}.")));
+        let mut note = |count: usize, what: &str| {
+            notes.extend((count > 0).then(|| format!("{} {what}.", crate::counted(count, "interview"))))
+        };
         let count = |usable| field.cases.iter().filter(|case| Usable::of(case) == usable).count();
         if !field.versions[0].survey.bank.is_empty() {
-            note(count(Usable::BrokeOff), "broke off before their first check, and count only for fixed questions");
-            note(count(Usable::Unchecked), "finished with no check, and count only for questions that all of them saw");
+            note(count(Usable::BrokeOff), "broke off before the first check, so only fixed questions count");
+            note(count(Usable::Unchecked), "finished with no check, so only questions that all of them saw count");
         }
-        note(count(Usable::ScreenedOut), "were screened out, and are left out");
-        note(count(Usable::UnknownVersion), "name a version that this study lacks, and are left out");
+        note(count(Usable::ScreenedOut), "ended in a screen-out, and did not count");
+        note(count(Usable::UnknownVersion), "named a version that this study lacks, and did not count");
 
         let everyone = weighted(field, request.weight.as_deref())?;
-        note(field.cases.len() - everyone.len(), "have no weight, and are left out");
+        note(field.cases.len() - everyone.len(), "had no weight, and did not count");
         let mut subsets = Vec::new();
         for name in &request.by {
             let levels = levels(field, name, &everyone)?;

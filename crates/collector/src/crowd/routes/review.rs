@@ -46,7 +46,7 @@ async fn overview(State(app): State<Shared>) -> Result<Json<Value>, Refusal> {
         "loading": !crowd.open.is_empty() && !service.desk.pipeline.initialized(),
         "outages": service.desk.pipeline.get().map(|pipeline| pipeline.outages()).unwrap_or_default(),
         "queued": queue::length(store).await?,
-        "items": store.crowd_items().await?.iter().map(item).collect::<Vec<_>>(),
+        "items": store.crowd_items().await?.iter().filter(|item| !item.is_erased()).map(item).collect::<Vec<_>>(),
         "answers": store.submissions("ORDER BY received DESC LIMIT 200").await?,
     })))
 }
