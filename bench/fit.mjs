@@ -10,6 +10,7 @@ const TABLES = [
   { name: 'cces16', rank: 4, rows: 2000, questions: 38 },
   { name: 'bfi', rank: 5, rows: 2800, questions: 25 },
   { name: 'cces12', rank: 4, rows: 6000, questions: 29 },
+  { name: 'spi', rank: 8, rows: 4000, questions: 135 },
 ];
 const DRAWS = 40_000;
 

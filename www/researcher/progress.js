@@ -73,5 +73,5 @@ export function recentTable(recent, onErase) {
       erase,
     ];
   };
-  return dataTable('The latest interviews', ['Received', 'Status', 'Answers', 'Interview', 'Action'], recent.map(row));
+  return dataTable('The latest interviews', ['Received', 'Status', 'Answers', 'Id', 'Action'], recent.map(row));
 }

@@ -153,6 +153,8 @@ fn a_guess_follows_the_numbers_in_labels() {
     let question = &drafted(60, &[&["3 to 5 times", "1 to 2 times", "11 times or more", "6 to 10 times"]])[0];
     assert!(question.unconfirmed);
     assert_eq!([0, 3].map(|place| question.labels[place].first()), ["1 to 2 times", "11 times or more"]);
+    let question = &drafted(60, &[&["None", "1", "2", "3", "4 or more"]])[0];
+    assert_eq!(question.label(2.0), "2");
 }
 
 #[test]

@@ -223,10 +223,9 @@ pub(super) fn plan(plans: &mut [Plan], unknown: &[usize]) {
             continue;
         }
         let labels = numbered(scaling.order(&columns).into_iter().map(|place| labels[place].clone()).collect());
-        let scale = match first_code(&labels).filter(|_| columns.len() > 1) {
-            Some(first) => Scale::numbered(labels, first),
-            None => Scale { unconfirmed: true, ..Scale::numbered(labels, 1) },
-        };
+        let first = first_code(&labels);
+        let unconfirmed = first.is_none() || columns.len() == 1;
+        let scale = Scale { unconfirmed, ..Scale::numbered(labels, first.unwrap_or(1)) };
         columns.into_iter().for_each(|index| plans[index].role = Role::Choice(scale.clone()));
     }
 }
