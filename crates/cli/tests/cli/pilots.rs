@@ -130,6 +130,11 @@ fn what_is_off_a_scale_is_told_from_what_is_on_it() {
 }
 
 #[test]
+fn only_points_that_nobody_chose_are_called_so() {
+    assert_eq!(fate("q", "AO01|AO02|AO04|AO05", ""), "question, 1 to 5, though nobody chose 3");
+}
+
+#[test]
 fn names_and_addresses_do_not_become_subgroups() {
     for (heading, values) in [
         ("Your manager", "first|second|third"),

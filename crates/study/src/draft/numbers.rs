@@ -13,7 +13,7 @@ const TOO_LARGE: &str = "numbers too large for a rating";
 /// Each value that occurs, in rising order, with its count.
 type Tally = Vec<(f64, usize)>;
 
-fn tally(column: &Column) -> Tally {
+pub(super) fn tally(column: &Column) -> Tally {
     let coded = |level: &crate::table::Level| {
         Some((level.number.or_else(|| Some(words::embedded_code(&level.text)?.0))?, level.count))
     };

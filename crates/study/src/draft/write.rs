@@ -1,3 +1,4 @@
+use super::numbers::tally;
 use super::{Plan, Role, Scale};
 use crate::error::{listed, quoted};
 use crate::fit::MIN_SUBGROUP;
@@ -27,7 +28,8 @@ pub(super) fn summary(plan: &Plan) -> String {
                 Some(label) => format!("{} ({label})", codes[place]),
                 None => codes[place].to_string(),
             };
-            let is_chosen = |code: f64| plan.column.answers().any(|level| level.number == Some(code));
+            let chosen = tally(plan.column);
+            let is_chosen = |code: f64| chosen.iter().any(|value| value.0 == code);
             let added: Vec<_> = codes.iter().filter(|&&code| labels.is_empty() && !is_chosen(code)).collect();
             let doubt =
                 if added.is_empty() { String::new() } else { format!(", though nobody chose {}", listed(added)) };
