@@ -24,6 +24,5 @@ pub mod survey;
 pub mod table;
 pub mod version;
 
-pub use page::counted;
-
 pub use error::{Error, Result};
+pub use page::counted;

@@ -60,10 +60,10 @@ pub fn draft(table: &Table, title: &str, preset: Option<Preset>) -> Result<Draft
     let (mut numeric, mut worded) = (Vec::new(), Vec::new());
     for (index, plan) in plans.iter_mut().enumerate() {
         match purpose::of(plan.column, from_tool) {
-            purpose::Purpose::Settled(role @ Role::Covariate(Usage::Regression)) => {
-                (plan.role, plan.missing) = (role, numbers::impossible_ages(plan.column));
-            }
             purpose::Purpose::Settled(role) => plan.role = role,
+            purpose::Purpose::Ages => {
+                (plan.role, plan.missing) = (Role::Covariate(Usage::Regression), numbers::impossible_ages(plan.column));
+            }
             purpose::Purpose::Numbers => numeric.push(index),
             purpose::Purpose::Words => {
                 plan.missing = plan

@@ -13,6 +13,8 @@ const MAX_LEVELS: usize = 60;
 
 pub(super) enum Purpose {
     Settled(Role),
+    /// Ages or years of birth, as numbers.
+    Ages,
     /// Every answer is a number, or holds one.
     Numbers,
     Words,
@@ -169,7 +171,8 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
             column.labels.iter().map(|(_, label)| label.as_str()).filter(|label| !words::means_missing(label)).collect()
         }
     };
-    let is_scale = wordings.len() > 2 && vocabulary::ordered(&wordings).is_some();
+    let is_ordered = vocabulary::ordered(&wordings).is_some();
+    let is_scale = wordings.len() > 2 && is_ordered;
     if let Some((_, reason)) = NEVER.iter().find(|(never, _)| named(never) && !is_scale) {
         return left_out(reason);
     }
@@ -203,25 +206,22 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
     if numeric < 0.5 && share(&|level| DATE_VALUE.is_match(&level.text)) > 0.5 {
         return left_out("a date or duration");
     }
-    let names_someone = named(&SOMEONE) && column.labels.is_empty() && vocabulary::ordered(&wordings).is_none();
+    let names_someone = || named(&SOMEONE) && column.labels.is_empty() && !is_ordered;
     let is_private = |level: &Level| PRIVATE_VALUE.is_match(&level.text);
     let would_show = || answers.iter().any(|level| level.count >= MIN_SUBGROUP && is_private(level));
-    if numeric < 0.5 && (names_someone || would_show() || share(&is_private) > 0.1) {
+    if numeric < 0.5 && (names_someone() || would_show() || share(&is_private) > 0.1) {
         return left_out("a personal detail");
     }
     let distinct =
         answers.iter().take(10 * MAX_LEVELS).map(|level| words::plain(&level.text)).collect::<FxHashSet<_>>().len();
-    if !is_scale
-        && numeric < 0.5
-        && (distinct > MAX_LEVELS
-            || (share(&|level| level.count == 1) > 0.4 && vocabulary::ordered(&wordings).is_none()))
+    if !is_scale && numeric < 0.5 && (distinct > MAX_LEVELS || (share(&|level| level.count == 1) > 0.4 && !is_ordered))
     {
         return left_out("free text");
     }
     let aged = named(&AGE);
     if !is_scale && (aged || named(&UNORDERED) || vocabulary::are_unordered(&wordings)) {
         return match (aged && numeric == 1.0, distinct <= MAX_LEVELS) {
-            (true, _) => Purpose::Settled(Role::Covariate(Usage::Regression)),
+            (true, _) => Purpose::Ages,
             (false, true) => Purpose::Settled(Role::Covariate(Usage::Subgroup)),
             (false, false) => left_out("too many categories"),
         };

@@ -143,7 +143,8 @@ fn drop_asides(table: &mut Table, keep: &mut [bool], header: usize) {
         > keep.len();
     let is_footer = |&row: &usize| {
         let cell = lead.cell(row);
-        let is_total = SUMMARIES.split('|').any(|name| name == words::plain(&cell.text))
+        let heading = words::plain(&cell.text);
+        let is_total = SUMMARIES.split('|').any(|name| name == heading)
             && cell.count == 1
             && 2 * table.columns.iter().filter(|column| column.cell(row).number.is_some()).count() + 1
                 >= filled(table, row);
