@@ -8,7 +8,8 @@ const endedHere = new Set();
 
 /**
  * Where a respondent got to. It is written at once, which IndexedDB cannot promise before a reload. A finished
- * interview is kept only for its tab, so that a reload shows the closing screen and a new visit starts afresh.
+ * interview is kept only for its tab, so that a reload shows the closing screen and a new visit starts afresh,
+ * unless it is held.
  */
 export class Bookmark {
   #key;
