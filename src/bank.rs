@@ -1,9 +1,9 @@
-use crate::covariate::Given;
-use crate::design::{Design, Term};
+use crate::covariate::CovariateValue;
+use crate::design::{Design, QuestionSettings};
 use crate::error::Error;
 use crate::likelihood::Normal;
 use crate::model::{Item, Model};
-use crate::posterior::{Posterior, Site};
+use crate::posterior::{Posterior, SiteApproximation};
 use crate::prediction::{Prediction, Score};
 use crate::selection::{Layout, Outlook};
 
@@ -20,7 +20,7 @@ pub struct Bank {
 impl Bank {
     pub fn new(model: Model, mut design: Design) -> Result<Self, Error> {
         if design.terms.is_empty() {
-            design.terms = vec![Term::default(); model.items.len()];
+            design.terms = vec![QuestionSettings::default(); model.items.len()];
         }
         let prior = model.validate()?;
         design.validate(model.items.len())?;
@@ -44,19 +44,24 @@ impl Bank {
 
     /// The belief about a respondent with these covariates (in the model's order) and these answers
     /// (item and code), whatever order they came in.
-    pub fn posterior(&self, covariates: &[Given], answers: impl Iterator<Item = (usize, f64)>) -> Posterior {
+    pub fn posterior(&self, covariates: &[CovariateValue], answers: impl Iterator<Item = (usize, f64)>) -> Posterior {
         self.settle(covariates, answers).0
     }
 
     /// For each answer, what all the others say of its `η`.
-    pub fn without_each(&self, covariates: &[Given], answers: &[(usize, f64)]) -> Vec<Normal> {
+    pub fn without_each(&self, covariates: &[CovariateValue], answers: &[(usize, f64)]) -> Vec<Normal> {
         let (posterior, sites) = self.settle(covariates, answers.iter().copied());
-        let cavity =
-            |(&(item, _), site): (&(usize, f64), &Site)| site.cavity(posterior.belief(&self.items()[item].loadings));
+        let cavity = |(&(item, _), site): (&(usize, f64), &SiteApproximation)| {
+            site.cavity(posterior.belief(&self.items()[item].loadings))
+        };
         answers.iter().zip(&sites[sites.len() - answers.len()..]).map(cavity).collect()
     }
 
-    fn settle(&self, covariates: &[Given], answers: impl Iterator<Item = (usize, f64)>) -> (Posterior, Vec<Site>) {
+    fn settle(
+        &self,
+        covariates: &[CovariateValue],
+        answers: impl Iterator<Item = (usize, f64)>,
+    ) -> (Posterior, Vec<SiteApproximation>) {
         let mut posterior = self.opening.posterior.clone();
         let known = || self.model.covariates.iter().zip(covariates);
         known().for_each(|(covariate, given)| covariate.shift(given, &mut posterior));
@@ -67,7 +72,7 @@ impl Bank {
     }
 
     /// The posterior, and every question's distribution under it. Answered questions are certain.
-    pub fn predict(&self, covariates: &[Given], answers: &[(usize, f64)]) -> (Posterior, Vec<Prediction>) {
+    pub fn predict(&self, covariates: &[CovariateValue], answers: &[(usize, f64)]) -> (Posterior, Vec<Prediction>) {
         let posterior = self.posterior(covariates, answers.iter().copied());
         let mut known = vec![None; self.items().len()];
         answers.iter().for_each(|&(item, code)| known[item] = Some(code));

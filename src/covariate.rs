@@ -24,7 +24,7 @@ pub enum Effect {
 
 /// A covariate's value as it arrived, and as a number if it is one.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Given {
+pub struct CovariateValue {
     pub text: String,
     pub number: Option<f64>,
 }
@@ -32,7 +32,7 @@ pub struct Given {
 impl Covariate {
     /// Moves the prior. A value that is missing, or that the pilot never saw, widens it instead by the
     /// variance that the covariate would have explained.
-    pub(crate) fn shift(&self, given: &Given, prior: &mut Posterior) {
+    pub(crate) fn shift(&self, given: &CovariateValue, prior: &mut Posterior) {
         let moved = |slope| Evidence { slope, curvature: 0.0 };
         let widened = |variance: f64| Evidence { slope: 0.0, curvature: -variance };
         match &self.effect {
@@ -54,7 +54,7 @@ impl Covariate {
     }
 
     /// The free answer that this value amounts to, if any.
-    pub(crate) fn answer(&self, given: &Given) -> Option<(&Item, f64)> {
+    pub(crate) fn answer(&self, given: &CovariateValue) -> Option<(&Item, f64)> {
         let Effect::Answer(item) = &self.effect else { return None };
         given.number.filter(|&code| item.accepts(code)).map(|code| (item, code))
     }

@@ -50,14 +50,14 @@ pub struct Design {
     pub same_order: bool,
     pub target: Target,
     /// One for each item, or none for the defaults.
-    pub terms: Vec<Term>,
-    pub quotas: Vec<Quota>,
-    pub scales: Vec<Scale>,
+    pub terms: Vec<QuestionSettings>,
+    pub quotas: Vec<TopicLimit>,
+    pub scales: Vec<ScoringKey>,
 }
 
 /// The author's wishes for one question.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Term {
+pub struct QuestionSettings {
     pub importance: f64,
     pub always: bool,
     /// An index into the quotas.
@@ -66,14 +66,14 @@ pub struct Term {
 
 /// How many questions of one topic an interview holds before its checks.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Quota {
+pub struct TopicLimit {
     pub min: usize,
     pub max: usize,
 }
 
 /// A score: `offset` plus each listed item's answer times its key.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Scale {
+pub struct ScoringKey {
     pub id: String,
     pub offset: f64,
     pub keys: Vec<(usize, f64)>,
@@ -113,7 +113,7 @@ impl Default for Design {
     }
 }
 
-impl Default for Term {
+impl Default for QuestionSettings {
     fn default() -> Self {
         Self { importance: 1.0, always: false, topic: None }
     }
@@ -121,9 +121,10 @@ impl Default for Term {
 
 impl Design {
     pub(crate) fn validate(&self, items: usize) -> Result<(), Error> {
-        let sound_term =
-            |term: &Term| (0.0..=1e6).contains(&term.importance) && term.topic.is_none_or(|t| t < self.quotas.len());
-        let sound_scale = |scale: &Scale| {
+        let sound_term = |term: &QuestionSettings| {
+            (0.0..=1e6).contains(&term.importance) && term.topic.is_none_or(|t| t < self.quotas.len())
+        };
+        let sound_scale = |scale: &ScoringKey| {
             !scale.keys.is_empty() && scale.keys.iter().all(|&(item, key)| item < items && key.is_normal())
         };
         let cause = if self.arms.is_empty() || self.page_size == 0 {

@@ -1,12 +1,12 @@
 use crate::bank::Bank;
 use crate::checks::check_chances;
-use crate::covariate::Given;
+use crate::covariate::CovariateValue;
 use crate::design::Rule;
 use crate::error::Error;
 use crate::posterior::Posterior;
 use crate::prediction::{Prediction, Score};
 use crate::random::{draw_with_chances, stream};
-use crate::selection::{Chooser, Outlook};
+use crate::selection::{Outlook, Selector};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -58,16 +58,16 @@ impl Step {
 pub struct Interview {
     bank: Arc<Bank>,
     seed: u64,
-    covariates: Vec<Given>,
+    covariates: Vec<CovariateValue>,
     steps: Vec<Step>,
-    chooser: Option<Chooser>,
+    selector: Option<Selector>,
     checks: Option<Vec<Step>>,
 }
 
 impl Interview {
     /// `covariates` are in the model's order.
-    pub fn new(bank: Arc<Bank>, seed: u64, covariates: &[Given]) -> Self {
-        Self { bank, seed, covariates: covariates.to_vec(), steps: Vec::new(), chooser: None, checks: None }
+    pub fn new(bank: Arc<Bank>, seed: u64, covariates: &[CovariateValue]) -> Self {
+        Self { bank, seed, covariates: covariates.to_vec(), steps: Vec::new(), selector: None, checks: None }
     }
 
     /// The rule that this respondent was randomised to.
@@ -150,18 +150,18 @@ impl Interview {
     }
 
     fn show_adaptive(&mut self) {
-        let chooser = match &mut self.chooser {
-            Some(chooser) => chooser,
+        let selector = match &mut self.selector {
+            Some(selector) => selector,
             None => {
                 let outlook = match self.covariates[..] {
                     [] => self.bank.opening.clone(),
                     _ => Outlook::new(&self.bank.layout, self.bank.posterior(&self.covariates, std::iter::empty())),
                 };
-                let chooser = Chooser::new(self.arm(), self.seed, outlook);
-                self.chooser.insert(chooser)
+                let selector = Selector::new(self.arm(), self.seed, outlook);
+                self.selector.insert(selector)
             }
         };
-        chooser.extend(&self.bank, &mut self.steps);
+        selector.extend(&self.bank, &mut self.steps);
     }
 
     fn show_checks(&mut self) {

@@ -42,14 +42,14 @@ mod wasm;
 
 pub use bank::Bank;
 pub use checks::check_chances;
-pub use covariate::{Covariate, Effect, Given};
-pub use design::{Design, Quota, Rule, Scale, Target, Term};
+pub use covariate::{Covariate, CovariateValue, Effect};
+pub use design::{Design, QuestionSettings, Rule, ScoringKey, Target, TopicLimit};
 pub use error::Error;
 pub use identity::{hex, id_of};
 pub use interview::{Interview, Response, Step, Via};
 pub use likelihood::{Evidence, Likelihood, Normal};
 pub use logistic::{Tilted, tilt};
 pub use model::{Item, MAX_RANK, Model, Prior};
-pub use posterior::{Posterior, Site};
+pub use posterior::{Posterior, SiteApproximation};
 pub use prediction::{Prediction, Score};
 pub use random::{Stream, draw_with_chances, inclusion_chances, stream};

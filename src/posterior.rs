@@ -15,13 +15,13 @@ pub struct Posterior {
 
 /// The normal factor in `η` that stands in for one answer's likelihood.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Site {
+pub struct SiteApproximation {
     pub precision: f64,
     /// Precision times mean.
     pub shift: f64,
 }
 
-impl Site {
+impl SiteApproximation {
     /// The site that moves `cavity` as the answer behind `evidence` does.
     #[inline]
     pub fn matching(cavity: Normal, Evidence { slope, curvature }: Evidence) -> Self {
@@ -68,15 +68,15 @@ impl Posterior {
 
     /// Takes in all `answers`, then sweeps them again (expectation propagation) until their order no
     /// longer matters. Returns each answer's site.
-    pub fn settle(&mut self, answers: &[(&Item, f64)]) -> Vec<Site> {
+    pub fn settle(&mut self, answers: &[(&Item, f64)]) -> Vec<SiteApproximation> {
         let mut direction = vec![0.0; self.mean.len()];
-        let mut sites = vec![Site::default(); answers.len()];
+        let mut sites = vec![SiteApproximation::default(); answers.len()];
         for _ in 0..MAX_SWEEPS {
             let mut largest: f64 = 0.0;
             for (&(item, code), site) in answers.iter().zip(&mut sites) {
                 let belief = self.project(&item.loadings, &mut direction);
                 let cavity = site.cavity(belief);
-                let fresh = Site::matching(cavity, item.evidence(code, cavity));
+                let fresh = SiteApproximation::matching(cavity, item.evidence(code, cavity));
                 let (precision, shift) = (fresh.precision - site.precision, fresh.shift - site.shift);
                 let gain = 1.0 / (1.0 + precision * belief.variance);
                 let change = Evidence { slope: (shift - precision * belief.mean) * gain, curvature: precision * gain };

@@ -1,4 +1,4 @@
-use crate::design::Scale;
+use crate::design::ScoringKey;
 use crate::likelihood::{Likelihood, Normal};
 use crate::logistic::cumulative;
 use crate::model::Item;
@@ -77,7 +77,7 @@ fn difference(shares: &mut Vec<f64>) {
     }
 }
 
-impl Scale {
+impl ScoringKey {
     /// The keyed sum of the answers and predictions. Its error counts each unanswered question's own
     /// variance, and to first order their covariance through the factors.
     pub fn score(&self, items: &[Item], posterior: &Posterior, predictions: &[Prediction]) -> Score {

@@ -1,7 +1,7 @@
 //! Whatever the collector accepts must read back the same, and export.
 #![no_main]
 
-use askfew_study::{export, field::Field, record::Record, survey::Survey, version::Version};
+use askfew_study::{export, dataset::Dataset, record::Record, survey::Survey, version::Version};
 use std::sync::LazyLock;
 
 static SURVEY: LazyLock<Survey> =
@@ -12,8 +12,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert_eq!(Record::parse(&serde_json::to_vec(&record).unwrap()).as_ref(), Ok(&record));
     let version = Version::new(&SURVEY, None).unwrap();
     record.version = version.id.clone();
-    let mut field = Field::new(vec![version]);
-    field.cases.push(field.case(record, 0, false));
-    export::wide(&field).csv(&mut std::io::sink()).unwrap();
-    export::long(&field).csv(&mut std::io::sink()).unwrap();
+    let mut dataset = Dataset::new(vec![version]);
+    dataset.cases.push(dataset.case(record, 0, false));
+    export::wide(&dataset).csv(&mut std::io::sink()).unwrap();
+    export::long(&dataset).csv(&mut std::io::sink()).unwrap();
 });

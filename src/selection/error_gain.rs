@@ -3,7 +3,7 @@
 use super::forecast::Forecast;
 use super::outlook::{Layout, Outlook, add_products, column, combine};
 use crate::bank::Bank;
-use crate::design::Scale;
+use crate::design::ScoringKey;
 use crate::model::MAX_RANK;
 use crate::posterior::{add_scaled, dot};
 
@@ -59,7 +59,7 @@ pub(super) fn on_scales(
     let (shared, own) = scratch.split_at_mut(gains.len());
     let mut error = 0.0;
     gains.fill(0.0);
-    for Scale { keys, .. } in &bank.design().scales {
+    for ScoringKey { keys, .. } in &bank.design().scales {
         let weight = |&(item, key): &(usize, f64)| key * bank.items()[item].half_range();
         let reach: f64 = keys.iter().map(|key| weight(key).abs()).sum();
         let direction = &mut [0.0; MAX_RANK][..bank.model().rank()];

@@ -7,4 +7,4 @@ mod outlook;
 mod page;
 
 pub(crate) use outlook::{Layout, Outlook};
-pub(crate) use page::Chooser;
+pub(crate) use page::Selector;

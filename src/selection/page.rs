@@ -11,7 +11,7 @@ use rand::RngExt;
 
 /// Picks one respondent's adaptive questions, a page at a time.
 #[derive(Debug, Clone)]
-pub(crate) struct Chooser {
+pub(crate) struct Selector {
     rule: Rule,
     seed: u64,
     /// The outlook before any answer, which only the Fisher rule returns to.
@@ -25,7 +25,7 @@ pub(crate) struct Chooser {
     eligible: Vec<bool>,
 }
 
-impl Chooser {
+impl Selector {
     pub fn new(rule: Rule, seed: u64, outlook: Outlook) -> Self {
         let count = outlook.means.len();
         Self {

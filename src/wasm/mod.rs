@@ -2,7 +2,7 @@
 
 mod reader;
 
-use crate::{Bank, Design, Given, Interview, Model, Via};
+use crate::{Bank, CovariateValue, Design, Interview, Model, Via};
 use js_sys::{Array, Reflect};
 use reader::Reader;
 use serde::Deserialize;
@@ -30,7 +30,7 @@ impl JsBank {
     pub fn start(&self, seed: u32, covariates: &Array) -> Pass {
         let given = |value: JsValue| {
             let text = value.as_string().unwrap_or_default();
-            Given { number: (!text.is_empty()).then(|| value.unchecked_into_f64()), text }
+            CovariateValue { number: (!text.is_empty()).then(|| value.unchecked_into_f64()), text }
         };
         Pass(Interview::new(self.0.clone(), seed.into(), &covariates.iter().map(given).collect::<Vec<_>>()))
     }

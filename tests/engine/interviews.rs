@@ -1,8 +1,8 @@
 use crate::banks::{Mix, answers, bank, finish, model, order, play, seeded};
 use crate::reference::{batch, distance, loadings, prior};
 use askfew_engine::{
-    Bank, Covariate, Design, Effect, Error, Given, Interview, Model, Quota, Term, Via, draw_with_chances,
-    inclusion_chances, stream,
+    Bank, Covariate, CovariateValue, Design, Effect, Error, Interview, Model, QuestionSettings, TopicLimit, Via,
+    draw_with_chances, inclusion_chances, stream,
 };
 use nalgebra::DVector;
 use proptest::prelude::*;
@@ -29,8 +29,8 @@ fn with_covariates(seed: u64) -> Model {
     model
 }
 
-fn given(texts: [&str; 3]) -> [Given; 3] {
-    texts.map(|text| Given { text: text.into(), number: text.parse().ok() })
+fn given(texts: [&str; 3]) -> [CovariateValue; 3] {
+    texts.map(|text| CovariateValue { text: text.into(), number: text.parse().ok() })
 }
 
 proptest! {
@@ -81,8 +81,11 @@ proptest! {
 fn checks_come_as_often_as_their_logged_chances_say_whatever_the_caps() {
     let mut model = model(2, 12, 3, Mix::Ordinal);
     model.items[0].skip_rate = 1.0;
-    let terms = (0..12).map(|item| Term { topic: (item == 1).then_some(0), ..Term::default() }).collect();
-    let design = Design { length: 4, checks: 3, terms, quotas: vec![Quota { min: 0, max: 0 }], ..Design::default() };
+    let terms = (0..12)
+        .map(|item| QuestionSettings { topic: (item == 1).then_some(0), ..QuestionSettings::default() })
+        .collect();
+    let design =
+        Design { length: 4, checks: 3, terms, quotas: vec![TopicLimit { min: 0, max: 0 }], ..Design::default() };
     let (codes, bank, rounds) = (answers(&model, 2), bank(model, design), 20_000);
     let (mut drawn, mut first, mut logged) = ([0.0; 12], [0.0; 12], [0.0; 12]);
     for seed in 0..rounds {

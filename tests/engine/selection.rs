@@ -1,6 +1,8 @@
 use crate::banks::{Mix, answers, bank, model, order, ordinal, play, seeded};
 use crate::reference::{batch, forecast, likelihood, loadings, prior};
-use askfew_engine::{Design, Item, Likelihood, Model, Posterior, Quota, Rule, Scale, Target, Term, Via};
+use askfew_engine::{
+    Design, Item, Likelihood, Model, Posterior, QuestionSettings, Rule, ScoringKey, Target, TopicLimit, Via,
+};
 use nalgebra::{DMatrix, DVector};
 use proptest::prelude::*;
 
@@ -91,7 +93,7 @@ proptest! {
         model.items[seed as usize % 12].skip_rate = 0.4;
         let (codes, importance) = (answers(&model, seed), |item: usize| [1.0, 3.0, 0.0][item % 3]);
         for rule in [Rule::Adaptive, Rule::AOptimal, Rule::DOptimal, Rule::EOptimal, Rule::Fisher] {
-            let terms = (0..12).map(|item| Term { importance: importance(item), ..Term::default() }).collect();
+            let terms = (0..12).map(|item| QuestionSettings { importance: importance(item), ..QuestionSettings::default() }).collect();
             let (design, mut given) = (Design { terms, ..design(rule, 6) }, Vec::new());
             for pick in order(&play(&bank(model.clone(), design.clone()), seed, &codes)) {
                 let open = (0..12).filter(|&item| given.iter().all(|one: &(usize, f64)| one.0 != item));
@@ -112,7 +114,7 @@ proptest! {
     #[test]
     fn scales_can_be_the_target(seed: u64) {
         let (model, sums) = (model(seed, 10, 3, Mix::Gaussian), [vec![(0, 1.0), (3, -1.0), (4, 1.0)], vec![(4, 1.0), (7, 2.0)]]);
-        let scales = sums.iter().map(|keys| Scale { id: "s".into(), offset: 0.0, keys: keys.clone() }).collect();
+        let scales = sums.iter().map(|keys| ScoringKey { id: "s".into(), offset: 0.0, keys: keys.clone() }).collect();
         let bank = bank(model.clone(), Design { scales, target: Target::Scales, ..design(Rule::Adaptive, 4) });
         assert_greedy(&model, &order(&play(&bank, seed, &answers(&model, seed))), &sums);
     }
@@ -131,8 +133,8 @@ proptest! {
     #[test]
     fn topics_keep_to_their_limits(seed: u64, page_size in 1..4usize, epsilon in 0.0..1.0f64) {
         let model = model(seed, 15, 3, Mix::Both);
-        let terms = (0..15).map(|item| Term { topic: Some(item % 3), always: item == 2, ..Term::default() }).collect();
-        let quotas = vec![Quota { min: 3, max: 5 }, Quota { min: 0, max: 1 }, Quota { min: 2, max: 2 }];
+        let terms = (0..15).map(|item| QuestionSettings { topic: Some(item % 3), always: item == 2, ..QuestionSettings::default() }).collect();
+        let quotas = vec![TopicLimit { min: 3, max: 5 }, TopicLimit { min: 0, max: 1 }, TopicLimit { min: 2, max: 2 }];
         let design = Design { terms, quotas, page_size, epsilon, stop_at: 9.0, ..design(Rule::Adaptive, 6) };
         let asked = order(&play(&bank(model.clone(), design), seed, &answers(&model, seed)));
         let count = |topic: usize| asked.iter().filter(|&item| item % 3 == topic).count();
@@ -165,7 +167,7 @@ fn after_a_skip_the_next_best_on_that_factor_is_asked_unless_the_order_is_kept()
 
 #[test]
 fn a_question_that_is_always_asked_informs_the_next_choice() {
-    let terms = (0..5).map(|item| Term { always: item == 1, ..Term::default() }).collect();
+    let terms = (0..5).map(|item| QuestionSettings { always: item == 1, ..QuestionSettings::default() }).collect();
     let interview = play(&bank(twins(), Design { terms, ..design(Rule::Adaptive, 1) }), 1, &[3.0; 5]);
     assert_eq!(order(&interview), [1, 2]);
     assert!(interview.predictions()[0].mean > 2.5);

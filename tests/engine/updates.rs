@@ -1,6 +1,6 @@
 use crate::banks::{Mix, answers, bank, model, ordinal, play, seeded};
 use crate::reference::{batch, distance, integrate, likelihood, prior};
-use askfew_engine::{Design, Item, Likelihood, Model, Normal, Rule, Scale};
+use askfew_engine::{Design, Item, Likelihood, Model, Normal, Rule, ScoringKey};
 use proptest::prelude::*;
 
 fn pairs<'a>(model: &'a Model, codes: &[f64]) -> Vec<(&'a Item, f64)> {
@@ -107,7 +107,7 @@ fn a_question_with_no_loading_teaches_nothing() {
 fn a_scale_score_has_the_mean_and_error_of_its_keyed_sum() {
     let model = model(5, 6, 2, Mix::Gaussian);
     let keys = vec![(0, 1.0), (1, -1.0), (4, 1.0), (5, 0.5)];
-    let scales = vec![Scale { id: "sum".into(), offset: 3.0, keys: keys.clone() }];
+    let scales = vec![ScoringKey { id: "sum".into(), offset: 3.0, keys: keys.clone() }];
     let design = Design { length: 1, checks: 0, arms: vec![Rule::Fixed], scales, ..Design::default() };
     let score = play(&bank(model.clone(), design), 1, &[2.0; 6]).scores().1[0];
 

@@ -5,7 +5,7 @@ mod site;
 mod terminal;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{crowd, design, field, import, init, publish, serve, simulate, upkeep};
+use commands::{crowd, design, import, init, publish, results, serve, simulate, upkeep};
 use std::process::ExitCode;
 
 /// Adaptive surveys: ask each respondent the few questions that say most about the rest.
@@ -37,11 +37,11 @@ enum Command {
     /// Take records from kiosks and other endpoints, or join an outside table
     Import(import::Import),
     /// Write the interviews as a table, with predictions for what was not asked
-    Export(field::Export),
+    Export(results::Export),
     /// Write means or answer shares with intervals, overall and by subgroup
-    Estimate(field::Estimate),
+    Estimate(results::Estimate),
     /// Write the results as one HTML page
-    Report(field::Report),
+    Report(results::Report),
     /// Try, review and plan crowd questions
     #[command(subcommand)]
     Crowd(crowd::Crowd),

@@ -1,11 +1,11 @@
 //! The field as wide and long tables, with a codebook.
 
 use crate::cells;
-use crate::field::{Case, Field, Seen, Variable};
+use crate::dataset::{Case, Dataset, Seen, Variable};
 use crate::record::Answer;
 use crate::sheet::{Cell, Heading, Sheet, unique};
 use crate::survey::Question;
-use askfew_engine::{Posterior, Prediction, Scale};
+use askfew_engine::{Posterior, Prediction, ScoringKey};
 use rustc_hash::FxHashSet;
 
 /// Names that no question may take.
@@ -32,20 +32,20 @@ const ABOUT: [(&str, &str); 13] = [
 
 /// An interview with what its own version predicts for it.
 struct Filled<'a> {
-    field: &'a Field,
+    dataset: &'a Dataset,
     case: &'a Case,
     predicted: Option<(usize, Posterior, Vec<Prediction>)>,
 }
 
 impl<'a> Filled<'a> {
-    fn new(field: &'a Field, case: &'a Case) -> Self {
+    fn new(dataset: &'a Dataset, case: &'a Case) -> Self {
         let version =
-            case.version.filter(|&version| field.versions[version].is_fitted() && case.bank_log().next().is_some());
+            case.version.filter(|&version| dataset.versions[version].is_fitted() && case.bank_log().next().is_some());
         let predicted = version.map(|version| {
-            let (posterior, predictions) = field.predict(case, version, |_| true);
+            let (posterior, predictions) = dataset.predict(case, version, |_| true);
             (version, posterior, predictions)
         });
-        Self { field, case, predicted }
+        Self { dataset, case, predicted }
     }
 
     /// A question's status, its showing, and its prediction if it has no answer.
@@ -54,7 +54,7 @@ impl<'a> Filled<'a> {
         let wanted = seen.is_none_or(|seen| seen.answer.is_none() && seen.status != crate::record::Status::DontKnow);
         let predicted = self.predicted.as_ref().filter(|_| wanted);
         let prediction =
-            predicted.and_then(|(version, _, predictions)| predictions.get(self.field.place(*version, question)?));
+            predicted.and_then(|(version, _, predictions)| predictions.get(self.dataset.place(*version, question)?));
         (
             seen.map_or(if prediction.is_some() { "predicted" } else { "not_shown" }, |seen| seen.status.name()),
             seen,
@@ -81,10 +81,10 @@ pub(crate) fn question_heading(question: &Question) -> Heading {
 }
 
 /// URL parameters and joined columns, with whether each holds only numbers.
-fn outside(field: &Field) -> Vec<(Heading, Variable<'_>, bool)> {
+fn outside(dataset: &Dataset) -> Vec<(Heading, Variable<'_>, bool)> {
     let parameters =
-        field.parameters().into_iter().map(|name| (Heading::new(name, "URL parameter"), Variable::Parameter(name)));
-    let joined = field
+        dataset.parameters().into_iter().map(|name| (Heading::new(name, "URL parameter"), Variable::Parameter(name)));
+    let joined = dataset
         .joined
         .iter()
         .map(|(name, joined)| (Heading::new(name, "Imported from another table"), Variable::Joined(joined)));
@@ -93,27 +93,28 @@ fn outside(field: &Field) -> Vec<(Heading, Variable<'_>, bool)> {
         text.parse::<f64>().is_ok_and(|number| number.is_finite() && (text.contains('.') || number.to_string() == text))
     };
     let numeric =
-        |variable| field.cases.iter().filter_map(|case| field.value(variable, case)).all(|text| is_number(&text));
+        |variable| dataset.cases.iter().filter_map(|case| dataset.value(variable, case)).all(|text| is_number(&text));
     parameters.chain(joined).map(|(heading, variable)| (heading, variable, numeric(variable))).collect()
 }
 
 /// Today's scales on a version's bank, so that a corrected key reaches every interview. None where it lacks a question.
-fn scales_in(field: &Field, version: usize) -> Vec<Option<Scale>> {
-    let width = field.versions[version].survey.bank.len();
-    let key = |&(item, key): &(usize, f64)| Some((field.place(version, item).filter(|&place| place < width)?, key));
-    let moved =
-        |scale: &Scale| Some(Scale { keys: scale.keys.iter().map(key).collect::<Option<_>>()?, ..scale.clone() });
-    field.versions[0].bank.design().scales.iter().map(moved).collect()
+fn scales_in(dataset: &Dataset, version: usize) -> Vec<Option<ScoringKey>> {
+    let width = dataset.versions[version].survey.bank.len();
+    let key = |&(item, key): &(usize, f64)| Some((dataset.place(version, item).filter(|&place| place < width)?, key));
+    let moved = |scale: &ScoringKey| {
+        Some(ScoringKey { keys: scale.keys.iter().map(key).collect::<Option<_>>()?, ..scale.clone() })
+    };
+    dataset.versions[0].bank.design().scales.iter().map(moved).collect()
 }
 
 /// A row for each interview.
-pub fn wide(field: &Field) -> Sheet<'_> {
-    let outside = outside(field);
-    let rank = field.versions.iter().map(|version| version.bank.model().rank()).max().unwrap_or(0);
-    let scales: Vec<_> = (0..field.versions.len()).map(|version| scales_in(field, version)).collect();
+pub fn wide(dataset: &Dataset) -> Sheet<'_> {
+    let outside = outside(dataset);
+    let rank = dataset.versions.iter().map(|version| version.bank.model().rank()).max().unwrap_or(0);
+    let scales: Vec<_> = (0..dataset.versions.len()).map(|version| scales_in(dataset, version)).collect();
 
     // Questions keep their own names, and other columns give way.
-    let mut taken: FxHashSet<String> = field.questions.iter().map(|question| question.id.clone()).collect();
+    let mut taken: FxHashSet<String> = dataset.questions.iter().map(|question| question.id.clone()).collect();
     let mut free = |heading: Heading| {
         let name = unique(&heading.name, |name| taken.contains(name));
         taken.insert(name.clone());
@@ -125,11 +126,12 @@ pub fn wide(field: &Field) -> Sheet<'_> {
         .chain(outside.iter().map(|(heading, ..)| heading.clone()))
         .map(&mut free)
         .collect();
-    headings.extend(field.questions.iter().map(question_heading));
-    headings
-        .extend(field.questions.iter().map(|question| free(Heading::new(format!("{}_status", question.id), STATUSES))));
+    headings.extend(dataset.questions.iter().map(question_heading));
+    headings.extend(
+        dataset.questions.iter().map(|question| free(Heading::new(format!("{}_status", question.id), STATUSES))),
+    );
     let factors = (1..=rank).map(|factor| (format!("factor_{factor}"), "Factor score, comparable within one version"));
-    for (name, about) in field.versions[0]
+    for (name, about) in dataset.versions[0]
         .survey
         .scales
         .iter()
@@ -141,13 +143,13 @@ pub fn wide(field: &Field) -> Sheet<'_> {
         );
     }
 
-    Sheet::new(headings, field.cases.len(), move |row, cells| {
-        let (case, filled) = (&field.cases[row], Filled::new(field, &field.cases[row]));
+    Sheet::new(headings, dataset.cases.len(), move |row, cells| {
+        let (case, filled) = (&dataset.cases[row], Filled::new(dataset, &dataset.cases[row]));
         let flags = [(case.preview, "preview"), (case.late, "late"), (case.version.is_none(), "unknown_version")];
         let list = |parts: &mut dyn Iterator<Item = String>| parts.collect::<Vec<_>>().join(";");
         cells.extend(cells![
             &*case.id,
-            field.version_name(case),
+            dataset.version_name(case),
             case.finished,
             case.screened_out,
             list(&mut flags.iter().filter(|flag| flag.0).map(|flag| flag.1.into())),
@@ -157,23 +159,23 @@ pub fn wide(field: &Field) -> Sheet<'_> {
             &*case.language,
             &*case.device,
             &*case.arm,
-            list(&mut case.log.iter().map(|seen| field.questions[seen.question as usize].id.clone())),
+            list(&mut case.log.iter().map(|seen| dataset.questions[seen.question as usize].id.clone())),
             case.seconds()
                 .map(|_| list(&mut case.log.iter().map(|seen| seen.ms.map(|ms| ms.to_string()).unwrap_or_default()))),
         ]);
-        cells.extend(outside.iter().map(|&(_, variable, numeric)| match field.value(variable, case) {
+        cells.extend(outside.iter().map(|&(_, variable, numeric)| match dataset.value(variable, case) {
             Some(text) if numeric => text.parse::<f64>().ok().into(),
             text => text.map_or(Cell::Blank, Cell::Text),
         }));
-        let states: Vec<_> = (0..field.questions.len()).map(|question| filled.question(question)).collect();
+        let states: Vec<_> = (0..dataset.questions.len()).map(|question| filled.question(question)).collect();
         cells.extend(states.iter().map(|(_, seen, prediction)| {
             prediction.map_or_else(|| answer(seen.and_then(|seen| seen.answer.as_ref())), |known| known.mean.into())
         }));
         cells.extend(states.iter().map(|state| Cell::from(state.0)));
         let (mut scores, mut factors) = (Vec::new(), Vec::new());
         if let Some((version, posterior, predictions)) = &filled.predicted {
-            let bank = &field.versions[*version].bank;
-            let score = |scale: &Option<Scale>| Some(scale.as_ref()?.score(bank.items(), posterior, predictions));
+            let bank = &dataset.versions[*version].bank;
+            let score = |scale: &Option<ScoringKey>| Some(scale.as_ref()?.score(bank.items(), posterior, predictions));
             (scores, factors) = (scales[*version].iter().map(score).collect(), bank.scores(posterior, predictions).0);
         }
         scores.resize(scales[0].len(), None);
@@ -184,7 +186,7 @@ pub fn wide(field: &Field) -> Sheet<'_> {
 }
 
 /// A row for each interview and question, and for each rating of a crowd item.
-pub fn long(field: &Field) -> Sheet<'_> {
+pub fn long(dataset: &Dataset) -> Sheet<'_> {
     let headings = [
         ABOUT[0],
         ("question", "The question's id"),
@@ -203,9 +205,9 @@ pub fn long(field: &Field) -> Sheet<'_> {
         ABOUT[1],
         ABOUT[2],
     ];
-    Sheet::new(headings.map(|(name, about)| Heading::new(name, about)).into(), field.cases.len(), |row, cells| {
-        let (case, filled) = (&field.cases[row], Filled::new(field, &field.cases[row]));
-        for (index, question) in field.questions.iter().enumerate() {
+    Sheet::new(headings.map(|(name, about)| Heading::new(name, about)).into(), dataset.cases.len(), |row, cells| {
+        let (case, filled) = (&dataset.cases[row], Filled::new(dataset, &dataset.cases[row]));
+        for (index, question) in dataset.questions.iter().enumerate() {
             let (status, seen, prediction) = filled.question(index);
             let position = case.log.iter().position(|seen| seen.question as usize == index).map(|place| place + 1);
             cells.extend(cells![&*case.id, &*question.id, status, answer(seen.and_then(|seen| seen.answer.as_ref()))]);
@@ -220,7 +222,7 @@ pub fn long(field: &Field) -> Sheet<'_> {
                 seen.and_then(|seen| seen.ms).map(f64::from),
                 Cell::Blank
             ]);
-            cells.extend(cells![field.version_name(case), case.finished]);
+            cells.extend(cells![dataset.version_name(case), case.finished]);
         }
         for entry in &case.ratings {
             cells.extend(cells![
@@ -237,7 +239,7 @@ pub fn long(field: &Field) -> Sheet<'_> {
                 Cell::Blank,
                 entry.ms.map(f64::from),
                 entry.text.as_deref(),
-                field.version_name(case),
+                dataset.version_name(case),
                 case.finished
             ]);
         }
@@ -245,9 +247,9 @@ pub fn long(field: &Field) -> Sheet<'_> {
 }
 
 /// What each of a table's columns holds. Questions that are not columns of it follow.
-pub fn codebook(field: &Field, sheet: &Sheet) -> Sheet<'static> {
+pub fn codebook(dataset: &Dataset, sheet: &Sheet) -> Sheet<'static> {
     let names: FxHashSet<_> = sheet.headings.iter().map(|heading| &heading.name).collect();
-    let others = field.questions.iter().filter(|question| !names.contains(&question.id)).map(question_heading);
+    let others = dataset.questions.iter().filter(|question| !names.contains(&question.id)).map(question_heading);
     let row = |Heading { name, description, labels }| {
         let values: Vec<_> = labels.iter().map(|(code, label)| format!("{code} = {label}")).collect();
         cells![name, description, values.join("; ")].into()

@@ -3,11 +3,11 @@
 
 mod catalogue;
 pub mod crowd;
+pub mod dataset;
 pub mod draft;
 pub mod error;
 pub mod estimate;
 pub mod export;
-pub mod field;
 pub mod fit;
 pub mod folder;
 pub mod impute;

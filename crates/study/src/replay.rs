@@ -7,13 +7,13 @@ use crate::sample::Sample;
 use crate::sheet::Sheet;
 use crate::survey::Survey;
 use crate::version::Version;
-use askfew_engine::{Bank, Design, Given, Interview, Item, Likelihood, Model, Posterior, hex, id_of, stream};
+use askfew_engine::{Bank, CovariateValue, Design, Interview, Item, Likelihood, Model, Posterior, hex, id_of, stream};
 use rand::RngExt;
 use sha2::{Digest, Sha256};
 use std::sync::Arc;
 
 /// A row's covariates in the order that the model wants them.
-pub fn covariates_for(model: &Model, survey: &Survey, row: &[Given]) -> Vec<Given> {
+pub fn covariates_for(model: &Model, survey: &Survey, row: &[CovariateValue]) -> Vec<CovariateValue> {
     let given = |id: &String| {
         survey.covariates.iter().position(|covariate| covariate.id == *id).map(|index| row[index].clone())
     };
@@ -26,7 +26,7 @@ pub fn row_seed(seed: u64, row: usize) -> u32 {
 }
 
 /// Runs a whole interview. A blank is a skip that uses up its turn.
-pub fn play(bank: &Arc<Bank>, seed: u32, covariates: &[Given], answers: &[f64]) -> Interview {
+pub fn play(bank: &Arc<Bank>, seed: u32, covariates: &[CovariateValue], answers: &[f64]) -> Interview {
     let mut interview = Interview::new(bank.clone(), seed.into(), covariates);
     while let Some(item) = interview.next_page().first().map(|step| step.item) {
         interview
@@ -115,7 +115,7 @@ pub fn fixed_order(version: &Version) -> Result<Sheet<'_>> {
     let bank = Arc::new(Bank::new(version.bank.model().clone(), whole)?);
     // The order and the variances do not depend on the answers, so any will do.
     let answers: Vec<_> = items.iter().map(|item| item.codes[0]).collect();
-    let unknown = vec![Given::default(); bank.model().covariates.len()];
+    let unknown = vec![CovariateValue::default(); bank.model().covariates.len()];
     let mut posterior = bank.posterior(&unknown, std::iter::empty());
     let mut open: Vec<_> = items.iter().collect();
     let left = |open: &[&Item], posterior: &Posterior| -> f64 {

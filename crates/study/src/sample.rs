@@ -3,7 +3,7 @@
 use crate::error::{Error, Result, listed, quoted};
 use crate::survey::{Covariate, Question, Survey, Usage, Value};
 use crate::table::{Column, Level, Table, words};
-use askfew_engine::Given;
+use askfew_engine::CovariateValue;
 use rayon::prelude::*;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -13,7 +13,7 @@ pub struct Sample {
     /// A row for each respondent, with NaN for no answer.
     pub answers: Vec<f64>,
     /// For each respondent, a value for each of the survey's covariates.
-    pub covariates: Vec<Vec<Given>>,
+    pub covariates: Vec<Vec<CovariateValue>>,
 }
 
 /// What to do with a code just beyond the end of a scale.
@@ -99,8 +99,8 @@ impl Sample {
 }
 
 /// A covariate's value from a URL or a record, read as the page reads it.
-pub fn given(text: &str) -> Given {
-    Given { text: text.trim().into(), number: text.trim().parse().ok() }
+pub fn given(text: &str) -> CovariateValue {
+    CovariateValue { text: text.trim().into(), number: text.trim().parse().ok() }
 }
 
 fn column_of<'a>(table: &'a Table, question: &Question) -> Option<&'a Column> {
@@ -218,7 +218,11 @@ impl<'a> Coder<'a> {
     }
 
     /// The value of each level of the covariate's column, if the table has one.
-    fn covariate(&mut self, survey: &Survey, covariate: &Covariate) -> Result<Option<(Vec<Given>, &'a Column)>> {
+    fn covariate(
+        &mut self,
+        survey: &Survey,
+        covariate: &Covariate,
+    ) -> Result<Option<(Vec<CovariateValue>, &'a Column)>> {
         let opening = survey.before.iter().find(|question| question.id == covariate.id);
         let named = self.table.column(covariate.column.as_ref().unwrap_or(&covariate.id));
         let Some(column) = named.or_else(|| column_of(self.table, opening?)) else {
@@ -228,7 +232,7 @@ impl<'a> Coder<'a> {
             ));
             return Ok(None);
         };
-        let coded = |code: f64| if code.is_nan() { Given::default() } else { given(&code.to_string()) };
+        let coded = |code: f64| if code.is_nan() { CovariateValue::default() } else { given(&code.to_string()) };
         if let Some(question) = opening {
             let question =
                 Question { missing: [&question.missing[..], &covariate.missing].concat(), ..question.clone() };
@@ -236,7 +240,7 @@ impl<'a> Coder<'a> {
         }
         let value = |(index, level): (usize, &Level)| match level.number {
             _ if level.count == 0 || column.is_missing(level) || is_listed(&covariate.missing, level) => {
-                Ok(Given::default())
+                Ok(CovariateValue::default())
             }
             Some(number) => Ok(coded(number)),
             None if covariate.usage == Usage::Subgroup => Ok(given(&level.text)),

@@ -1,7 +1,7 @@
 use crate::crowd::is_item_id;
 use crate::error::{Error, Result, listed, quoted};
 use crate::survey::{Question, Survey};
-use askfew_engine::{Bank, Design, Item, Likelihood, Model, Quota, Rule, Scale, Term, hex};
+use askfew_engine::{Bank, Design, Item, Likelihood, Model, QuestionSettings, Rule, ScoringKey, TopicLimit, hex};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -123,7 +123,7 @@ fn matched(survey: &Survey, model: &Model) -> Result<Model> {
 /// The engine's view of the survey's settings.
 pub fn design(survey: &Survey) -> Design {
     let adaptive = &survey.adaptive;
-    let term = |question: &Question| Term {
+    let term = |question: &Question| QuestionSettings {
         importance: question.importance.unwrap_or(1.0),
         always: question.always,
         topic: question.topic.as_ref().and_then(|topic| survey.topics.get_index_of(topic)),
@@ -143,13 +143,13 @@ pub fn design(survey: &Survey) -> Design {
         quotas: survey
             .topics
             .values()
-            .map(|topic| Quota { min: topic.min, max: topic.max.unwrap_or(all).min(all) })
+            .map(|topic| TopicLimit { min: topic.min, max: topic.max.unwrap_or(all).min(all) })
             .collect(),
         scales: survey.scales.iter().map(|one| scale(survey, one)).collect(),
     }
 }
 
-fn scale(survey: &Survey, scale: &crate::survey::Scale) -> Scale {
+fn scale(survey: &Survey, scale: &crate::survey::Scale) -> ScoringKey {
     let weight = if scale.average { 1.0 / (scale.questions.len() + scale.reversed.len()) as f64 } else { 1.0 };
     let (mut keys, mut offset) = (Vec::new(), 0.0);
     for (item, question) in survey.bank.iter().enumerate() {
@@ -161,5 +161,5 @@ fn scale(survey: &Survey, scale: &crate::survey::Scale) -> Scale {
             offset += weight * (codes[0] + codes[codes.len() - 1]);
         }
     }
-    Scale { id: scale.id.clone(), offset, keys }
+    ScoringKey { id: scale.id.clone(), offset, keys }
 }

@@ -5,13 +5,13 @@ use crate::say;
 use crate::terminal::warn;
 use anyhow::Result;
 use askfew_study::crowd::{Results, Weighting, predictions_sheet, standings_sheet, submissions_sheet};
+use askfew_study::dataset::Dataset;
 use askfew_study::estimate::{Group, Toplines};
-use askfew_study::field::Field;
 use askfew_study::sheet::Sheet;
 use std::path::Path;
 
-fn results(field: &Field) -> Option<Results<'_>> {
-    let results = Results::of(field)?;
+fn results(dataset: &Dataset) -> Option<Results<'_>> {
+    let results = Results::of(dataset)?;
     if results.unusable > 0 {
         warn(format!(
             "{} ratings of crowd items were left out: they are on another scale, or from a snapshot that this database did not publish",
@@ -28,17 +28,17 @@ fn save(sheet: &Sheet, out: &Path, suffix: &str, what: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn estimate(field: &Field, toplines: &Toplines, weighting: Weighting, out: &Path) -> Result<()> {
-    let Some(results) = results(field) else { return Ok(()) };
+pub fn estimate(dataset: &Dataset, toplines: &Toplines, weighting: Weighting, out: &Path) -> Result<()> {
+    let Some(results) = results(dataset) else { return Ok(()) };
     let standings = |group: &Group| {
-        ([group.variable.clone(), group.level.clone()], results.standings(group.weights(field), weighting))
+        ([group.variable.clone(), group.level.clone()], results.standings(group.weights(dataset), weighting))
     };
     let sheet = standings_sheet(&results, toplines.groups.iter().map(standings).collect());
     save(&sheet, out, "crowd", "the ranking of crowd items")
 }
 
-pub fn export(field: &Field, out: &Path) -> Result<()> {
-    let Some(results) = results(field) else { return Ok(()) };
+pub fn export(dataset: &Dataset, out: &Path) -> Result<()> {
+    let Some(results) = results(dataset) else { return Ok(()) };
     let everyone = (Default::default(), results.standings(|_| 1.0, Weighting::Stabilised));
     save(&standings_sheet(&results, vec![everyone]), out, "crowd", "the ranking of crowd items")?;
     save(&submissions_sheet(&results), out, "crowd-answers", "the suggestions")?;

@@ -125,27 +125,29 @@ impl Fit {
             sample = read_sample(&study, pilot, OffScale::Refuse)?;
             sources.push(format!("a pilot of {} respondents", sample.len()));
         }
-        let field =
-            (self.field || self.pilot.is_none()).then(|| self.collected.load()).transpose()?.map(|(_, field)| field);
+        let dataset = (self.field || self.pilot.is_none())
+            .then(|| self.collected.load())
+            .transpose()?
+            .map(|(_, dataset)| dataset);
         let (mut collected_with, mut survey) = (None, study.survey.clone());
-        if let Some(field) = &field {
+        if let Some(dataset) = &dataset {
             ensure!(
-                !field.cases.is_empty(),
+                !dataset.cases.is_empty(),
                 "no interviews have been collected yet; give a pilot: askfew fit STUDY PILOT"
             );
-            sample.append(field.sample());
-            sources.push(format!("{} interviews from the field", field.cases.len()));
-            if let Some(results) = crowd::Results::of(field) {
+            sample.append(dataset.sample());
+            sources.push(format!("{} interviews from the field", dataset.cases.len()));
+            if let Some(results) = crowd::Results::of(dataset) {
                 let (added, least) = (crowd::widen(&mut survey, &mut sample, &results), crowd::MIN_MODELLED_RATINGS);
                 say!("{added} crowd items have {least} ratings or more, and join the model.");
             }
-            let newest_fitted = field
+            let newest_fitted = dataset
                 .cases
                 .iter()
                 .filter_map(|case| case.version)
-                .filter(|&version| field.versions[version].is_fitted())
+                .filter(|&version| dataset.versions[version].is_fitted())
                 .min();
-            collected_with = newest_fitted.map(|version| field.versions[version].bank.model());
+            collected_with = newest_fitted.map(|version| dataset.versions[version].bank.model());
         }
         let fitted = with_progress("Fitting", |progress| {
             fit::fit(&survey, &sample, fit::Options { rank: self.rank, seed: self.seed, collected_with, progress })

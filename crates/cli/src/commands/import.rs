@@ -5,8 +5,8 @@ use crate::say;
 use crate::terminal::warn;
 use anyhow::{Result, ensure};
 use askfew_collector::import::{Imported, import};
+use askfew_study::dataset::{Dataset, Variable};
 use askfew_study::error::InFile;
-use askfew_study::field::{Field, Variable};
 use askfew_study::folder::Study;
 use askfew_study::incoming::Join;
 use std::path::{Path, PathBuf};
@@ -51,7 +51,7 @@ impl Import {
             }
             super::crowd::process(&study, store).await?;
             if cells > 0 {
-                count_matches(&store.field(&study, true).await?);
+                count_matches(&store.dataset(&study, true).await?);
             }
             let shown = refused[..refused.len().min(MOST_FAULTS_SHOWN)].join("\n");
             let rest = if records + cells > 0 { "; everything else was" } else { "" };
@@ -85,9 +85,9 @@ fn describe(study: &Study, path: &Path, found: &Imported) {
 }
 
 /// A wrong key joins nothing, and only this shows it.
-fn count_matches(field: &Field) {
-    for (name, column) in &field.joined {
-        let matched = field.cases.iter().filter(|case| field.value(Variable::Joined(column), case).is_some());
-        say!("  {name} is known for {} of {} interviews", matched.count(), field.cases.len());
+fn count_matches(dataset: &Dataset) {
+    for (name, column) in &dataset.joined {
+        let matched = dataset.cases.iter().filter(|case| dataset.value(Variable::Joined(column), case).is_some());
+        say!("  {name} is known for {} of {} interviews", matched.count(), dataset.cases.len());
     }
 }

@@ -2,10 +2,10 @@ pub mod crowd;
 mod crowd_plan;
 mod crowd_results;
 pub mod design;
-pub mod field;
 pub mod import;
 pub mod init;
 pub mod publish;
+pub mod results;
 pub mod serve;
 pub mod simulate;
 pub mod upkeep;
@@ -13,7 +13,7 @@ pub mod upkeep;
 use crate::terminal::warn;
 use anyhow::{Context, Result, ensure};
 use askfew_collector::store::Store;
-use askfew_study::field::Field;
+use askfew_study::dataset::Dataset;
 use askfew_study::folder::Study;
 use askfew_study::sample::{OffScale, Sample};
 use askfew_study::sheet::Sheet;
@@ -55,16 +55,16 @@ pub struct Collected {
 }
 
 impl Collected {
-    pub fn load(&self) -> Result<(Study, Field)> {
-        let (study, field) =
-            self.stored.with(async |study, store| Ok((study.clone(), store.field(&study, self.previews).await?)))?;
-        eprintln!("Read {}.", field.counts);
-        for (older, id) in field.superseded() {
+    pub fn load(&self) -> Result<(Study, Dataset)> {
+        let (study, dataset) =
+            self.stored.with(async |study, store| Ok((study.clone(), store.dataset(&study, self.previews).await?)))?;
+        eprintln!("Read {}.", dataset.counts);
+        for (older, id) in dataset.superseded() {
             warn(format!(
                 "the answers that {id} offers were changed in the field, so earlier ones are kept apart as {older}"
             ));
         }
-        Ok((study, field))
+        Ok((study, dataset))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::{Refusal, Shared};
 use crate::error::Error;
+use askfew_study::dataset::Dataset;
 use askfew_study::estimate::{self, Request, Toplines};
-use askfew_study::field::Field;
 use askfew_study::folder::{Study, write_bytes};
 use askfew_study::{export, report};
 use axum::body::{Body, Bytes};
@@ -32,30 +32,30 @@ async fn progress(State(app): State<Shared>) -> Result<Json<Value>, Refusal> {
     Ok(Json(reply))
 }
 
-type Make = fn(&Study, &Field, &std::path::Path) -> askfew_study::Result<()>;
+type Make = fn(&Study, &Dataset, &std::path::Path) -> askfew_study::Result<()>;
 
 /// Written to a scratch file and streamed from there, so that a large table is never held in memory.
 async fn download(State(app): State<Shared>, Path(name): Path<String>) -> Result<Response, Refusal> {
     let make: Make = match name.as_str() {
-        "wide.csv" | "wide.xlsx" | "wide.sav" => |_, field, path| export::wide(field).save(path),
-        "long.csv" => |_, field, path| export::long(field).save(path),
-        "codebook.csv" => |_, field, path| export::codebook(field, &export::wide(field)).save(path),
+        "wide.csv" | "wide.xlsx" | "wide.sav" => |_, dataset, path| export::wide(dataset).save(path),
+        "long.csv" => |_, dataset, path| export::long(dataset).save(path),
+        "codebook.csv" => |_, dataset, path| export::codebook(dataset, &export::wide(dataset)).save(path),
         "toplines.csv" => {
-            |_, field, path| estimate::table(field, &Toplines::new(field, &Request::default())?, false).save(path)
+            |_, dataset, path| estimate::table(dataset, &Toplines::new(dataset, &Request::default())?, false).save(path)
         }
         "shares.csv" => {
-            |_, field, path| estimate::table(field, &Toplines::new(field, &Request::default())?, true).save(path)
+            |_, dataset, path| estimate::table(dataset, &Toplines::new(dataset, &Request::default())?, true).save(path)
         }
         "report.html" => {
-            |study, field, path| write_bytes(path, report::html(study, field, &Request::default(), 1)?.as_bytes())
+            |study, dataset, path| write_bytes(path, report::html(study, dataset, &Request::default(), 1)?.as_bytes())
         }
         _ => return Err(Refusal(StatusCode::NOT_FOUND, "there is no such download".into())),
     };
     let _turn = app.analysis.lock().await;
-    let field = app.store.field(&app.study, false).await?;
+    let dataset = app.store.dataset(&app.study, false).await?;
     let scratch = tempfile::tempdir().map_err(Error::from)?;
     let path = scratch.path().join(&name);
-    tokio::task::block_in_place(|| make(&app.study, &field, &path))?;
+    tokio::task::block_in_place(|| make(&app.study, &dataset, &path))?;
     let file = tokio::fs::File::open(&path).await.map_err(Error::from)?;
     let kind = mime_guess::from_path(&name).first_or_octet_stream();
     let headers = [

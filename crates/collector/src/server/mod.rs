@@ -50,7 +50,7 @@ pub(crate) struct App {
     pub writer: submit::Writer,
     pub crowd: Option<Arc<Service>>,
     pub qualtrics_key: Option<String>,
-    /// Reports and downloads hold the whole field in memory, so they take turns.
+    /// Reports and downloads hold the whole dataset in memory, so they take turns.
     analysis: tokio::sync::Mutex<()>,
 }
 

@@ -1,6 +1,6 @@
 use super::Store;
 use crate::error::{Error, Result};
-use askfew_study::field::{Field, Joined};
+use askfew_study::dataset::{Dataset, Joined};
 use askfew_study::folder::Study;
 use askfew_study::record::Record;
 use askfew_study::version::Version;
@@ -45,7 +45,7 @@ fn time(seconds: i64) -> String {
 
 impl Store {
     /// Every interview at its last revision, less the study's exclusions.
-    pub async fn field(&self, study: &Study, keep_previews: bool) -> Result<Field> {
+    pub async fn dataset(&self, study: &Study, keep_previews: bool) -> Result<Dataset> {
         let exclusions = study.exclusions()?;
         let mut versions = Vec::new();
         for id in
@@ -60,20 +60,22 @@ impl Store {
         versions.retain(|version| version.id != current.id);
         versions.insert(0, current);
 
-        let mut field = Field::new(versions);
+        let mut dataset = Dataset::new(versions);
         let mut batches = sqlx::query_as::<_, (i64, i64, String)>("SELECT received, late, body FROM latest")
             .fetch(&self.pool)
             .try_chunks(BATCH);
         while let Some(batch) = batches.try_next().await.map_err(|error| error.1)? {
             let case = |(received, late, body): &(i64, i64, String)| {
-                Ok(field.case(serde_json::from_str::<Record>(body)?, *received, *late != 0))
+                Ok(dataset.case(serde_json::from_str::<Record>(body)?, *received, *late != 0))
             };
             let cases: serde_json::Result<Vec<_>> = batch.par_iter().map(case).collect();
-            field.cases.extend(cases.map_err(|error| Error::Database(format!("a stored record is damaged: {error}")))?);
+            dataset
+                .cases
+                .extend(cases.map_err(|error| Error::Database(format!("a stored record is damaged: {error}")))?);
         }
-        field.cases.par_sort_unstable_by(|a, b| (a.received, &a.id).cmp(&(b.received, &b.id)));
-        field.exclude(&exclusions, keep_previews);
-        self.add_crowd(study, &mut field).await?;
+        dataset.cases.par_sort_unstable_by(|a, b| (a.received, &a.id).cmp(&(b.received, &b.id)));
+        dataset.exclude(&exclusions, keep_previews);
+        self.add_crowd(study, &mut dataset).await?;
 
         let mut cells =
             sqlx::query_as::<_, (String, String, String, String)>("SELECT variable, id, name, value FROM attributes")
@@ -82,8 +84,8 @@ impl Store {
         while let Some((variable, id, name, value)) = cells.try_next().await? {
             joined.entry(name).or_default().by_key.entry(variable).or_default().insert(id.into(), value.into());
         }
-        field.join(joined);
-        Ok(field)
+        dataset.join(joined);
+        Ok(dataset)
     }
 
     pub async fn progress(&self) -> Result<Progress> {

@@ -12,7 +12,7 @@ pub const MIN_MODELLED_RATINGS: usize = 30;
 /// are the field's. Items are drawn without regard to a person's answers, so this biases nothing.
 /// Returns the number added.
 pub fn widen(survey: &mut Survey, sample: &mut Sample, results: &Results) -> usize {
-    let items = &results.field.crowd.items;
+    let items = &results.dataset.crowd.items;
     let mut counts = vec![0; items.len()];
     results.by_case.iter().flatten().for_each(|rating| counts[rating.item] += 1);
     let qualifies = |&item: &usize| items[item].state == State::Active && counts[item] >= MIN_MODELLED_RATINGS;

@@ -1,7 +1,7 @@
 //! From a field's interviews to the ranking.
 
 use super::{Estimate, Item, Rating, Scale, State, Submission, Weighting, estimates};
-use crate::field::{Case, Field};
+use crate::dataset::{Case, Dataset};
 use crate::record::{Entry, Via};
 use crate::survey::Crowd;
 use askfew_engine::Model;
@@ -44,7 +44,7 @@ pub fn standings(crowd: &Crowd, items: &[Item], ratings: &[Rating], weighting: W
 
 /// A field's ratings of crowd items.
 pub struct Results<'a> {
-    pub field: &'a Field,
+    pub dataset: &'a Dataset,
     pub crowd: &'a Crowd,
     /// The ratings that count, for each of the field's cases.
     pub(super) by_case: Vec<Vec<Rating>>,
@@ -54,13 +54,13 @@ pub struct Results<'a> {
 
 impl<'a> Results<'a> {
     /// None if the study has no crowd block.
-    pub fn of(field: &'a Field) -> Option<Self> {
-        let crowd = field.versions.iter().find_map(|version| version.survey.crowd.as_ref())?;
-        let items = &field.crowd.items;
+    pub fn of(dataset: &'a Dataset) -> Option<Self> {
+        let crowd = dataset.versions.iter().find_map(|version| version.survey.crowd.as_ref())?;
+        let items = &dataset.crowd.items;
         let places: FxHashMap<_, _> = items.iter().enumerate().map(|(place, item)| (&item.id, place)).collect();
         let mut unusable = 0;
         let ratings = |case: &Case| {
-            let then = case.version.and_then(|version| field.versions[version].survey.crowd.as_ref());
+            let then = case.version.and_then(|version| dataset.versions[version].survey.crowd.as_ref());
             let comparable = then.is_some_and(|then| then.codes == crowd.codes);
             let rating = |entry: &Entry| {
                 let known = places.get(&entry.question).zip(entry.probability).filter(|_| comparable);
@@ -71,8 +71,8 @@ impl<'a> Results<'a> {
             let drawn = |entry: &&Entry| entry.via == Via::Crowd && entry.answer.is_some() && !case.screened_out;
             case.ratings.iter().filter(drawn).filter_map(rating).collect()
         };
-        let by_case = field.cases.iter().map(ratings).collect();
-        Some(Self { field, crowd, by_case, unusable })
+        let by_case = dataset.cases.iter().map(ratings).collect();
+        Some(Self { dataset, crowd, by_case, unusable })
     }
 
     /// `weight` gives a case's survey weight by its index, and 0 leaves it out, as for a subgroup.
@@ -82,7 +82,7 @@ impl<'a> Results<'a> {
             ratings.iter().map(|&rating| Rating { weight, ..rating }).collect::<Vec<_>>()
         };
         let ratings: Vec<_> = self.by_case.iter().enumerate().flat_map(weighted).collect();
-        standings(self.crowd, &self.field.crowd.items, &ratings, weighting)
+        standings(self.crowd, &self.dataset.crowd.items, &ratings, weighting)
     }
 
     /// The number of interviews with a rating that counts.
@@ -92,9 +92,9 @@ impl<'a> Results<'a> {
 
     /// For each item's id, how many of the field's respondents suggested it or an item that was merged into it.
     pub fn suggestions(&self) -> FxHashMap<&'a str, usize> {
-        let Ledger { items, submissions, .. } = &self.field.crowd;
+        let Ledger { items, submissions, .. } = &self.dataset.crowd;
         let current: FxHashMap<_, _> = items.iter().map(|item| (&item.id, item.current(items).id.as_str())).collect();
-        let kept: FxHashSet<&str> = self.field.cases.iter().map(|case| &*case.id).collect();
+        let kept: FxHashSet<&str> = self.dataset.cases.iter().map(|case| &*case.id).collect();
         let pairs: FxHashSet<_> = (submissions.iter().filter(|one| kept.contains(&*one.interview)))
             .filter_map(|one| Some((*current.get(one.item.as_ref()?)?, &one.interview)))
             .collect();

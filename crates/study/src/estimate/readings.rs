@@ -1,6 +1,6 @@
 //! What each interview contributes: its answers, and the predictions and chances from just before its checks.
 
-use crate::field::{Case, Field};
+use crate::dataset::{Case, Dataset};
 use crate::record::{Answer, Via};
 use crate::survey::Kind;
 use askfew_engine::check_chances;
@@ -45,7 +45,7 @@ impl Usable {
 
 /// Estimates toplines for any weighted subset of a field.
 pub struct Estimator<'a> {
-    pub(super) field: &'a Field,
+    pub(super) dataset: &'a Dataset,
     /// Where each question's outcomes start: its mean, then the share of each code.
     pub(super) starts: Vec<usize>,
     /// For each version, its questions that have toplines, by their index in the field and their place in it.
@@ -77,24 +77,24 @@ impl Forecast<'_> {
 }
 
 impl<'a> Estimator<'a> {
-    pub fn new(field: &'a Field) -> Self {
-        Self::with_memory(field, KEPT_BYTES)
+    pub fn new(dataset: &'a Dataset) -> Self {
+        Self::with_memory(dataset, KEPT_BYTES)
     }
 
-    pub fn with_memory(field: &'a Field, bytes: usize) -> Self {
-        let (versions, questions) = (0..field.versions.len(), 0..field.questions.len());
+    pub fn with_memory(dataset: &'a Dataset, bytes: usize) -> Self {
+        let (versions, questions) = (0..dataset.versions.len(), 0..dataset.questions.len());
         let mut starts = vec![0];
-        field.questions.iter().for_each(|question| starts.push(starts[starts.len() - 1] + 1 + question.codes.len()));
+        dataset.questions.iter().for_each(|question| starts.push(starts[starts.len() - 1] + 1 + question.codes.len()));
         let comparable = |version| {
-            let place = |question| Some((question, field.place(version, question)?));
+            let place = |question| Some((question, dataset.place(version, question)?));
             questions
                 .clone()
-                .filter(|&question| field.questions[question].kind != Kind::Text)
+                .filter(|&question| dataset.questions[question].kind != Kind::Text)
                 .filter_map(place)
                 .collect()
         };
         let mut counts = vec![(0, vec![0; questions.len()]); versions.len()];
-        for case in field.cases.iter().filter(|case| Usable::of(case) == Usable::Unchecked) {
+        for case in dataset.cases.iter().filter(|case| Usable::of(case) == Usable::Unchecked) {
             let (all, shown) = &mut counts[case.version.unwrap_or(0)];
             *all += 1;
             case.bank_log().for_each(|seen| shown[seen.question as usize] += 1);
@@ -102,8 +102,8 @@ impl<'a> Estimator<'a> {
         let shown_to_all = counts.iter().map(|(all, shown)| shown.iter().map(|count| count == all).collect()).collect();
         let room = bytes / (4 * (starts[questions.len()] + 2 * questions.len()) + 32);
         let mut this =
-            Self { field, starts, comparable: versions.map(comparable).collect(), shown_to_all, kept: vec![] };
-        this.kept = field.cases.par_iter().take(room).map(|case| this.predict(case).into()).collect();
+            Self { dataset, starts, comparable: versions.map(comparable).collect(), shown_to_all, kept: vec![] };
+        this.kept = dataset.cases.par_iter().take(room).map(|case| this.predict(case).into()).collect();
         this
     }
 
@@ -113,11 +113,11 @@ impl<'a> Estimator<'a> {
 
     /// Fills in the interview's role for every question, and returns its forecast.
     pub(super) fn read(&self, index: usize, roles: &mut [Role<'a>]) -> Forecast<'_> {
-        let case = &self.field.cases[index];
+        let case = &self.dataset.cases[index];
         roles.fill(Role::Out);
         let usable = Usable::of(case);
         if let Some(version) = case.version.filter(|_| usable != Usable::ScreenedOut) {
-            let bank = self.field.versions[version].survey.bank.len();
+            let bank = self.dataset.versions[version].survey.bank.len();
             let counts = |question: usize, place: usize| match usable {
                 _ if place >= bank => true,
                 Usable::Unchecked => self.shown_to_all[version][question],
@@ -140,12 +140,12 @@ impl<'a> Estimator<'a> {
     /// Everything is worked out again from the version and the log, since a record could claim anything.
     fn predict(&self, case: &Case) -> Vec<f32> {
         let (Some(index), Usable::Checked) = (case.version, Usable::of(case)) else { return Vec::new() };
-        let (field, version) = (self.field, &self.field.versions[index]);
-        let (_, predictions) = field.predict(case, index, |seen| seen.via != Via::Check);
+        let (dataset, version) = (self.dataset, &self.dataset.versions[index]);
+        let (_, predictions) = dataset.predict(case, index, |seen| seen.via != Via::Check);
         let (mut unasked, mut shown) = (vec![true; predictions.len()], 0);
         for seen in case.bank_log() {
             shown += usize::from(seen.via == Via::Check);
-            field
+            dataset
                 .place(index, seen.question as usize)
                 .into_iter()
                 .for_each(|item| unasked[item] = seen.via == Via::Check);
@@ -155,8 +155,8 @@ impl<'a> Estimator<'a> {
         let drawn = if case.finished { shown } else { version.bank.design().checks.clamp(shown, open) };
         let chances = check_chances(&version.bank, &predictions, &unasked, drawn);
 
-        let outcomes = self.starts[field.questions.len()];
-        let mut values = vec![0.0; outcomes + 2 * field.questions.len()];
+        let outcomes = self.starts[dataset.questions.len()];
+        let mut values = vec![0.0; outcomes + 2 * dataset.questions.len()];
         for &(question, place) in self.comparable[index].iter().filter(|pair| pair.1 < predictions.len()) {
             let prediction = &predictions[place];
             let predicted = [&prediction.mean].into_iter().chain(&prediction.shares);

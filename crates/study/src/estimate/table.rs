@@ -2,7 +2,7 @@
 
 use super::{Estimate, Group, Topline, Toplines};
 use crate::cells;
-use crate::field::Field;
+use crate::dataset::Dataset;
 use crate::sheet::{Cell, Sheet};
 use crate::survey::{Kind, Usage};
 
@@ -22,10 +22,10 @@ impl Line<'_> {
         self.share.map_or(topline.mean, |place| topline.shares.get(place).copied())
     }
 
-    fn cells<'a>(&self, field: &Field) -> Vec<Cell<'a>> {
+    fn cells<'a>(&self, dataset: &Dataset) -> Vec<Cell<'a>> {
         let mut cells = Vec::from(cells![self.id.to_string()]);
         if let Some(place) = self.share {
-            let question = &field.questions[self.index];
+            let question = &dataset.questions[self.index];
             cells.extend(cells![question.codes[place], question.label(question.codes[place])]);
         }
         cells
@@ -33,15 +33,15 @@ impl Line<'_> {
 }
 
 /// Every share, or every mean that has a meaning.
-pub(crate) fn lines(field: &Field, shares: bool) -> Vec<Line<'_>> {
-    let (survey, mut lines) = (&field.versions[0].survey, Vec::new());
+pub(crate) fn lines(dataset: &Dataset, shares: bool) -> Vec<Line<'_>> {
+    let (survey, mut lines) = (&dataset.versions[0].survey, Vec::new());
     let in_bank = |index| {
         let has = |version: usize| {
-            field.place(version, index).is_some_and(|place| place < field.versions[version].survey.bank.len())
+            dataset.place(version, index).is_some_and(|place| place < dataset.versions[version].survey.bank.len())
         };
-        (0..field.versions.len()).any(has)
+        (0..dataset.versions.len()).any(has)
     };
-    for (index, question) in field.questions.iter().enumerate() {
+    for (index, question) in dataset.questions.iter().enumerate() {
         let kind = if in_bank(index) { "bank" } else { "fixed" };
         let line = |share| Line { index, id: &question.id, kind, text: question.text.first(), share };
         let unordered = survey.covariates.iter().any(|named| named.id == question.id && named.usage == Usage::Subgroup);
@@ -51,7 +51,7 @@ pub(crate) fn lines(field: &Field, shares: bool) -> Vec<Line<'_>> {
             lines.push(line(None));
         }
     }
-    let scales = survey.scales.iter().zip(field.questions.len()..).filter(|_| !shares);
+    let scales = survey.scales.iter().zip(dataset.questions.len()..).filter(|_| !shares);
     lines.extend(scales.map(|(scale, index)| Line { index, id: &scale.id, kind: "scale", text: "", share: None }));
     lines
 }
@@ -67,11 +67,11 @@ fn headings<'a>(shares: bool, rest: &[&[&'a str]]) -> Vec<&'a str> {
 }
 
 /// A row for each question, or for each of its answers, and for each group.
-pub fn table(field: &Field, toplines: &Toplines, shares: bool) -> Sheet<'static> {
+pub fn table(dataset: &Dataset, toplines: &Toplines, shares: bool) -> Sheet<'static> {
     let (split, mut rows) = (toplines.groups.len() > 1, Vec::new());
-    for line in lines(field, shares) {
+    for line in lines(dataset, shares) {
         for Group { variable, level, toplines, .. } in &toplines.groups {
-            let (topline, mut row) = (&toplines[line.index], line.cells(field));
+            let (topline, mut row) = (&toplines[line.index], line.cells(dataset));
             row.extend(cells![variable.clone(), level.clone()].into_iter().filter(|_| split));
             row.extend(numbers(line.of(topline)));
             row.extend(cells![topline.interviews, topline.asked, topline.checks, topline.no_answer, line.kind]);
@@ -88,15 +88,15 @@ pub fn table(field: &Field, toplines: &Toplines, shares: bool) -> Sheet<'static>
 }
 
 /// Each group against each earlier group of its variable.
-pub fn differences<'a>(field: &'a Field, toplines: &'a Toplines, shares: bool) -> Sheet<'a> {
-    let (lines, groups) = (lines(field, shares), &toplines.groups[1..]);
+pub fn differences<'a>(dataset: &'a Dataset, toplines: &'a Toplines, shares: bool) -> Sheet<'a> {
+    let (lines, groups) = (lines(dataset, shares), &toplines.groups[1..]);
     let names = headings(shares, &[&["by", "group", "minus", "difference", "se", "low", "high", "note"]]);
     Sheet::new(crate::sheet::Heading::plain(&names), lines.len(), move |row, cells| {
         let line = &lines[row];
         for (place, group) in groups.iter().enumerate() {
             for other in groups[..place].iter().filter(|other| other.variable == group.variable) {
                 let (first, second) = (&group.toplines[line.index], &other.toplines[line.index]);
-                cells.extend(line.cells(field));
+                cells.extend(line.cells(dataset));
                 cells.extend(cells![&*group.variable, &*group.level, &*other.level]);
                 cells.extend(numbers(line.of(first).zip(line.of(second)).map(|(first, second)| first.minus(second))));
                 cells.push(first.withheld.or(second.withheld).map(|why| why.reason()).into());

@@ -7,7 +7,7 @@ use super::interval::{Estimate, Spread, Withheld};
 use super::readings::{Estimator, Forecast, Role};
 use crate::record::Answer;
 use crate::survey::{Kind, Question};
-use askfew_engine::Scale;
+use askfew_engine::ScoringKey;
 use rayon::prelude::*;
 
 /// Sums are always split this many ways, so that the number of threads changes nothing.
@@ -73,16 +73,16 @@ fn add<const N: usize>(sums: &mut [f64; N], parts: [f64; N]) {
 }
 
 impl Estimator<'_> {
-    /// A topline for each of the field's questions, then one for each scale, from interviews and their weights.
+    /// A topline for each of the dataset's questions, then one for each scale, from interviews and their weights.
     pub fn toplines(&self, cases: &[(usize, f64)]) -> Vec<Topline> {
         let (sums, outcome_sums) = self.totals(cases);
         let mut centres = Vec::new();
         for (question, sums) in sums.iter().enumerate() {
             centres.extend(outcome_sums[self.outcomes(question)].iter().map(|outcome| centre(sums, outcome)));
         }
-        let scales = &self.field.versions[0].bank.design().scales;
+        let scales = &self.dataset.versions[0].bank.design().scales;
         let (spreads, scale_spreads) = self.spreads(cases, &centres, scales);
-        let mut toplines: Vec<_> = (self.field.questions.iter().zip(&sums).enumerate())
+        let mut toplines: Vec<_> = (self.dataset.questions.iter().zip(&sums).enumerate())
             .map(|(index, (question, sums))| {
                 topline(question, sums, &centres[self.outcomes(index)], &spreads[self.outcomes(index)])
             })
@@ -102,7 +102,7 @@ impl Estimator<'_> {
     ) -> (Vec<[f64; A]>, Vec<[f64; B]>) {
         let empty = || (vec![[0.0; A]; sizes.0], vec![[0.0; B]; sizes.1]);
         let part = |cases: &[(usize, f64)]| {
-            let (mut sums, mut roles) = (empty(), vec![Role::Out; self.field.questions.len()]);
+            let (mut sums, mut roles) = (empty(), vec![Role::Out; self.dataset.questions.len()]);
             for &(index, weight) in cases.iter().filter(|case| case.1 > 0.0) {
                 let forecast = self.read(index, &mut roles);
                 visit(weight, &roles, &forecast, &mut sums.0, &mut sums.1);
@@ -118,7 +118,7 @@ impl Estimator<'_> {
     }
 
     fn totals(&self, cases: &[(usize, f64)]) -> (Vec<QuestionSums>, Vec<OutcomeSums>) {
-        let questions = &self.field.questions;
+        let questions = &self.dataset.questions;
         self.fold(cases, (questions.len(), self.starts[questions.len()]), |weight, roles, forecast, sums, outcomes| {
             for (index, (role, sums)) in
                 roles.iter().zip(sums).enumerate().filter(|(_, (role, _))| !matches!(role, Role::Out))
@@ -154,8 +154,13 @@ impl Estimator<'_> {
     }
 
     /// For each outcome and then for each scale, its variance by the sample and by the model.
-    fn spreads(&self, cases: &[(usize, f64)], centres: &[Centre], scales: &[Scale]) -> (Vec<[f64; 2]>, Vec<[f64; 2]>) {
-        let questions = &self.field.questions;
+    fn spreads(
+        &self,
+        cases: &[(usize, f64)],
+        centres: &[Centre],
+        scales: &[ScoringKey],
+    ) -> (Vec<[f64; 2]>, Vec<[f64; 2]>) {
+        let questions = &self.dataset.questions;
         self.fold(cases, (centres.len(), scales.len()), |weight, roles, forecast, spreads, scale_spreads| {
             // For each question's mean: the interview's pull on it, its expected pull, and the variance of that.
             let mut pulls = vec![[0.0; 3]; if scales.is_empty() { 0 } else { questions.len() }];
@@ -282,7 +287,12 @@ fn topline(question: &Question, sums: &QuestionSums, centres: &[Centre], spreads
 }
 
 /// The keyed sum of its questions' means. Their checks add up, so it can have an interval when they do not.
-fn scale_topline(scale: &Scale, toplines: &[Topline], sums: &[QuestionSums], [sample, model]: [f64; 2]) -> Topline {
+fn scale_topline(
+    scale: &ScoringKey,
+    toplines: &[Topline],
+    sums: &[QuestionSums],
+    [sample, model]: [f64; 2],
+) -> Topline {
     let parts = || scale.keys.iter().map(|&(item, _)| &toplines[item]);
     let mut pooled = [0.0; 10];
     scale.keys.iter().for_each(|&(item, _)| add(&mut pooled, sums[item]));

@@ -6,7 +6,7 @@
 
 use super::cells::Cells;
 use super::side::Regressors;
-use askfew_engine::{Item, Likelihood, Normal, Site, tilt};
+use askfew_engine::{Item, Likelihood, Normal, SiteApproximation, tilt};
 use nalgebra::DMatrix;
 use std::ops::Range;
 
@@ -253,10 +253,11 @@ pub(super) fn pass(model: &Prepared, cells: &Cells, rows: Range<usize>, sites: &
                 }
                 Likelihood::Ordinal { .. } => {
                     let cavity =
-                        Site { precision: site[0].into(), shift: (site[1] + site[0] * origin).into() }.cavity(belief);
+                        SiteApproximation { precision: site[0].into(), shift: (site[1] + site[0] * origin).into() }
+                            .cavity(belief);
                     let tilted = tilt(cavity, model.edges[edge], model.edges[edge + 1]);
                     let evidence = tilted.evidence();
-                    let Site { precision, shift } = Site::matching(cavity, evidence);
+                    let SiteApproximation { precision, shift } = SiteApproximation::matching(cavity, evidence);
                     site[0] += DAMPING * (precision as f32 - site[0]);
                     site[1] += DAMPING * ((shift - precision * f64::from(origin)) as f32 - site[1]);
                     let (low, high) = (tilted.below - tilted.below_squared, tilted.above - tilted.above_squared);

@@ -6,16 +6,16 @@ mod bands;
 mod variables;
 
 use crate::cells;
+use crate::dataset::Dataset;
 use crate::error::{Error, Result};
 use crate::export::question_heading;
-use crate::field::Field;
 use crate::fit::{self, Draws, Options, Progress};
 use crate::record::Status;
 use crate::sample::{Sample, given};
 use crate::sheet::{Cell, Heading, Sheet, unique};
 use crate::survey::{Covariate, Fitting, Method, Question, Survey, Usage};
 use answers::{draw_answer, draw_factors};
-use askfew_engine::{Bank, Given, Item, Likelihood, Posterior, stream};
+use askfew_engine::{Bank, CovariateValue, Item, Likelihood, Posterior, stream};
 use bands::Bands;
 use nalgebra::DMatrix;
 use variables::Conditioned;
@@ -27,7 +27,7 @@ const PRIOR_WORTH: f64 = 200.0;
 const PRIOR_ROWS: usize = 1000;
 
 pub struct Imputations<'a> {
-    field: &'a Field,
+    dataset: &'a Dataset,
     variables: Vec<Conditioned<'a>>,
     /// Variables that the default had no room for.
     pub left_out: Vec<&'a str>,
@@ -42,10 +42,10 @@ pub struct Imputations<'a> {
 
 impl<'a> Imputations<'a> {
     /// `names` are the analysis variables. If there are none, every variable that is known of everyone is used.
-    pub fn new(field: &'a Field, names: &'a [String], count: usize, seed: u64, progress: Progress) -> Result<Self> {
-        let (version, (variables, left_out)) = (&field.versions[0], variables::choose(field, names)?);
-        let all = field.sample();
-        let counts = |&index: &usize| !field.cases[index].screened_out && all.answered(index).next().is_some();
+    pub fn new(dataset: &'a Dataset, names: &'a [String], count: usize, seed: u64, progress: Progress) -> Result<Self> {
+        let (version, (variables, left_out)) = (&dataset.versions[0], variables::choose(dataset, names)?);
+        let all = dataset.sample();
+        let counts = |&index: &usize| !dataset.cases[index].screened_out && all.answered(index).next().is_some();
         let cases: Vec<_> = (0..all.len()).filter(counts).collect();
         if cases.len() < fit::MIN_ROWS {
             let (found, least) = (cases.len(), fit::MIN_ROWS);
@@ -56,7 +56,7 @@ impl<'a> Imputations<'a> {
         let mut sample = all.select(&cases);
         drop(all);
         for (known, &case) in sample.covariates.iter_mut().zip(&cases) {
-            let value = |one: &Conditioned| field.value(one.variable, &field.cases[case]).map(|text| given(&text));
+            let value = |one: &Conditioned| dataset.value(one.variable, &dataset.cases[case]).map(|text| given(&text));
             *known = variables.iter().map(|one| value(one).unwrap_or_default()).chain([given("1")]).collect();
         }
         let bank = &version.survey.bank;
@@ -85,7 +85,7 @@ impl<'a> Imputations<'a> {
         let worth = |row| if row < cases.len() { 1.0 } else { PRIOR_WORTH / PRIOR_ROWS as f64 };
         let draws =
             fit::draws(&survey, &sample, worth, count, Options { rank, seed, collected_with: model, progress })?;
-        Ok(Self { field, variables, left_out, cases, sample, bands, draws, seed })
+        Ok(Self { dataset, variables, left_out, cases, sample, bands, draws, seed })
     }
 
     pub fn interviews(&self) -> usize {
@@ -114,7 +114,7 @@ impl<'a> Imputations<'a> {
             *answer = self.bands[index].as_ref().map_or(code, |bands| bands.draw(code, &mut random));
         }
         // "Don't know" is an answer, and not a gap.
-        let log = self.field.cases[self.cases[row]].log.iter().filter(|seen| seen.status == Status::DontKnow);
+        let log = self.dataset.cases[self.cases[row]].log.iter().filter(|seen| seen.status == Status::DontKnow);
         log.filter(|seen| (seen.question as usize) < items.len())
             .for_each(|seen| answers[seen.question as usize] = f64::NAN);
         answers
@@ -122,7 +122,7 @@ impl<'a> Imputations<'a> {
 
     /// The long form that `mice::as.mids` reads: the table with its gaps as `.imp` 0, then each completed one.
     pub fn sheet(&self) -> Sheet<'_> {
-        let (field, version, rows) = (self.field, &self.field.versions[0], self.cases.len());
+        let (dataset, version, rows) = (self.dataset, &self.dataset.versions[0], self.cases.len());
         let mut headings = vec![
             Heading::new(".imp", "The completed table, from 1. Table 0 has only the answers that were given"),
             Heading::new(".id", "The interview's row in each table"),
@@ -137,7 +137,7 @@ impl<'a> Imputations<'a> {
         Sheet::new(headings, (self.draws.models.len() + 1) * rows, move |unit, cells| {
             let (table, row) = (unit / rows, unit % rows);
             let answers = self.completed(table, row);
-            cells.extend(cells![table, row + 1, &*field.cases[self.cases[row]].id]);
+            cells.extend(cells![table, row + 1, &*dataset.cases[self.cases[row]].id]);
             cells.extend(answers.iter().map(|&answer| Cell::from(answer)));
             for scale in &version.bank.design().scales {
                 cells.push(scale.keys.iter().fold(scale.offset, |sum, &(item, key)| sum + key * answers[item]).into());
@@ -152,13 +152,13 @@ impl<'a> Imputations<'a> {
 /// Complete interviews drawn from the model, of whom none of the `variables` is known.
 fn prior_rows(bank: &Bank, bands: &[Option<Bands>], variables: usize, seed: u64) -> Sample {
     let (model, mut random) = (bank.model(), stream(seed, u64::MAX));
-    let prior = bank.posterior(&vec![Given::default(); model.covariates.len()], std::iter::empty());
+    let prior = bank.posterior(&vec![CovariateValue::default(); model.covariates.len()], std::iter::empty());
     let mut answers = Vec::new();
     for _ in 0..PRIOR_ROWS {
         let factors = draw_factors(&prior, model.rank(), &mut random);
         answers.extend(model.items.iter().map(|item| draw_answer(item, factors.as_slice(), &mut random)));
     }
-    let known: Vec<_> = std::iter::repeat_n(Given::default(), variables).chain([given("0")]).collect();
+    let known: Vec<_> = std::iter::repeat_n(CovariateValue::default(), variables).chain([given("0")]).collect();
     let mut sample = Sample { width: model.items.len(), answers, covariates: vec![known; PRIOR_ROWS] };
     bands.iter().flatten().for_each(|bands| bands.reshape(&mut sample));
     sample

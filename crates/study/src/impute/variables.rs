@@ -1,7 +1,7 @@
 //! The variables that imputations condition on. One that is left out has its slopes shrunk towards zero.
 
+use crate::dataset::{Dataset, Variable};
 use crate::error::{Error, Result, listed, quoted};
-use crate::field::{Field, Variable};
 use crate::survey::{Kind, Usage};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
@@ -20,16 +20,16 @@ pub(super) struct Conditioned<'a> {
 }
 
 /// None if the variable is constant, or is text with too many values.
-fn conditioned<'a>(field: &'a Field, name: &'a str, variable: Variable<'a>) -> Option<Conditioned<'a>> {
+fn conditioned<'a>(dataset: &'a Dataset, name: &'a str, variable: Variable<'a>) -> Option<Conditioned<'a>> {
     let (mut levels, mut numeric, mut known) = (FxHashSet::default(), true, 0);
-    for text in field.cases.iter().filter_map(|case| field.value(variable, case)) {
+    for text in dataset.cases.iter().filter_map(|case| dataset.value(variable, case)) {
         numeric &= text.trim().parse().is_ok_and(f64::is_finite);
         known += 1;
         if levels.len() <= MAX_LEVELS {
             levels.insert(text.trim().to_ascii_lowercase());
         }
     }
-    let is_choice = matches!(variable, Variable::Question(index) if field.questions[index].is_choice());
+    let is_choice = matches!(variable, Variable::Question(index) if dataset.questions[index].is_choice());
     let (usage, predictors) = match levels.len() {
         0 | 1 => return None,
         count if numeric && (count == 2 || (count > MAX_NUMBERED_LEVELS && !is_choice)) => (Usage::Regression, 1),
@@ -40,14 +40,14 @@ fn conditioned<'a>(field: &'a Field, name: &'a str, variable: Variable<'a>) -> O
 }
 
 /// The named variables, or else all that are known of everyone. Also returns the names of those that had no room.
-pub(super) fn choose<'a>(field: &'a Field, names: &'a [String]) -> Result<(Vec<Conditioned<'a>>, Vec<&'a str>)> {
-    let survey = &field.versions[0].survey;
+pub(super) fn choose<'a>(dataset: &'a Dataset, names: &'a [String]) -> Result<(Vec<Conditioned<'a>>, Vec<&'a str>)> {
+    let survey = &dataset.versions[0].survey;
     let mut chosen = Vec::new();
     for name in names.iter().collect::<IndexSet<_>>() {
-        let variable = field.variable(name)?;
+        let variable = dataset.variable(name)?;
         // A bank question is in the model already.
         if !survey.bank.iter().any(|question| question.id == *name) {
-            chosen.push(conditioned(field, name, variable).ok_or_else(|| {
+            chosen.push(conditioned(dataset, name, variable).ok_or_else(|| {
                 Error::Refused(format!(
                     "the variable {} is the same for everyone, or is text with too many values; leave it out, or group its values",
                     quoted(name)
@@ -58,7 +58,7 @@ pub(super) fn choose<'a>(field: &'a Field, names: &'a [String]) -> Result<(Vec<C
     // Covariates decided which questions were asked, so they always count.
     let mut wanted: IndexSet<&str> = survey.covariates.iter().map(|covariate| &*covariate.id).collect();
     if names.is_empty() {
-        wanted.extend(field.joined.keys().map(String::as_str).chain(["arm"]).chain(field.parameters()));
+        wanted.extend(dataset.joined.keys().map(String::as_str).chain(["arm"]).chain(dataset.parameters()));
         let coded = survey.fixed().filter(|question| !matches!(question.kind, Kind::Text | Kind::Multiple));
         wanted.extend(coded.filter(|question| question.expect.is_none()).map(|question| &*question.id));
         wanted.retain(|name| survey.participant_id.as_deref() != Some(name));
@@ -71,7 +71,7 @@ pub(super) fn choose<'a>(field: &'a Field, names: &'a [String]) -> Result<(Vec<C
     })?;
     let mut left_out = Vec::new();
     for name in wanted.into_iter().filter(|name| !names.iter().any(|named| named == name)) {
-        match field.variable(name).ok().and_then(|variable| conditioned(field, name, variable)) {
+        match dataset.variable(name).ok().and_then(|variable| conditioned(dataset, name, variable)) {
             Some(one) if one.predictors <= room => {
                 room -= one.predictors;
                 chosen.push(one);

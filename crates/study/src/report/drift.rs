@@ -1,8 +1,8 @@
 //! Whether answers have moved away from the model. Each is set against its prediction from the answers before
 //! it, so that who was asked does not matter.
 
+use crate::dataset::{Case, Dataset};
 use crate::estimate::Estimate;
-use crate::field::{Case, Field};
 use crate::spread::{Z, bonferroni};
 use rayon::prelude::*;
 
@@ -20,13 +20,15 @@ pub struct Drift {
     pub is_clear: bool,
 }
 
-fn misses(field: &Field, case: &Case) -> Vec<(usize, f64)> {
-    let Some(version) = case.version.filter(|&version| field.versions[version].is_fitted()) else { return Vec::new() };
-    let bank = &field.versions[version].bank;
+fn misses(dataset: &Dataset, case: &Case) -> Vec<(usize, f64)> {
+    let Some(version) = case.version.filter(|&version| dataset.versions[version].is_fitted()) else {
+        return Vec::new();
+    };
+    let bank = &dataset.versions[version].bank;
     let (mut posterior, mut misses) =
-        (bank.posterior(&field.covariates(case, bank.model()), std::iter::empty()), Vec::new());
+        (bank.posterior(&dataset.covariates(case, bank.model()), std::iter::empty()), Vec::new());
     for (question, code) in case.bank_log().filter_map(|seen| Some((seen.question as usize, seen.code()?))) {
-        let Some(item) = field.place(version, question).map(|place| &bank.items()[place]) else { continue };
+        let Some(item) = dataset.place(version, question).map(|place| &bank.items()[place]) else { continue };
         misses.push((question, code - item.predict(posterior.belief(&item.loadings)).mean));
         posterior.update(item, code);
     }
@@ -34,10 +36,10 @@ fn misses(field: &Field, case: &Case) -> Vec<(usize, f64)> {
 }
 
 /// The questions with enough answers, the clearest drift first.
-pub fn drifts(field: &Field) -> Vec<Drift> {
-    let mut sums = vec![[0.0f64; 3]; field.questions.len()];
-    for cases in field.cases.chunks(4096) {
-        for (question, miss) in cases.par_iter().map(|case| misses(field, case)).collect::<Vec<_>>().concat() {
+pub fn drifts(dataset: &Dataset) -> Vec<Drift> {
+    let mut sums = vec![[0.0f64; 3]; dataset.questions.len()];
+    for cases in dataset.cases.chunks(4096) {
+        for (question, miss) in cases.par_iter().map(|case| misses(dataset, case)).collect::<Vec<_>>().concat() {
             let [count, sum, squares] = sums[question];
             sums[question] = [count + 1.0, sum + miss, squares + miss * miss];
         }
@@ -45,7 +47,7 @@ pub fn drifts(field: &Field) -> Vec<Drift> {
     let measured = || sums.iter().enumerate().filter(|(_, sums)| sums[0] >= MIN_ANSWERS);
     let bar = bonferroni(measured().count());
     let drift = |(question, &[count, sum, squares]): (usize, &[f64; 3])| {
-        let (span, value) = (field.questions[question].span(), sum / count);
+        let (span, value) = (dataset.questions[question].span(), sum / count);
         let range = span[span.len() - 1] - span[0];
         // A rare answer that never came would otherwise leave the error near zero.
         let se = ((squares - sum * value + 0.25 * range * range) / (count - 1.0) / count).sqrt();

@@ -1,8 +1,8 @@
 //! The report's account of the fieldwork: who finished, where others left, and what they skipped.
 
 use super::suspects::median_times;
+use crate::dataset::{Case, Dataset};
 use crate::estimate::{Estimate, Group, Toplines};
-use crate::field::{Case, Field};
 use crate::page::{Block, Chart, Entry, Series, Table, counted, decimal, grouped, percent};
 use crate::record::Status;
 use crate::spread::quantile;
@@ -16,22 +16,22 @@ pub(super) fn median_minutes<'a>(cases: impl Iterator<Item = &'a Case>) -> f64 {
     quantile(&mut finished.filter_map(Case::seconds).collect::<Vec<_>>(), 0.5) / 60.0
 }
 
-pub(super) fn overview(field: &Field, toplines: &Toplines) -> Vec<Block> {
-    let read = Block::Text(format!("This report covers {}.", field.counts));
-    if field.cases.is_empty() {
+pub(super) fn overview(dataset: &Dataset, toplines: &Toplines) -> Vec<Block> {
+    let read = Block::Text(format!("This report covers {}.", dataset.counts));
+    if dataset.cases.is_empty() {
         return vec![Block::Lead("There are no interviews to report on yet.".into()), read];
     }
-    let left = field.cases.iter().filter(|case| broke_off(case)).count();
-    let minutes = median_minutes(field.cases.iter());
+    let left = dataset.cases.iter().filter(|case| broke_off(case)).count();
+    let minutes = median_minutes(dataset.cases.iter());
     let mut figures = vec![
-        (grouped(field.cases.len()), if field.cases.len() == 1 { "interview" } else { "interviews" }.into()),
-        (percent(1.0 - left as f64 / field.cases.len() as f64), "reached the end".into()),
+        (grouped(dataset.cases.len()), if dataset.cases.len() == 1 { "interview" } else { "interviews" }.into()),
+        (percent(1.0 - left as f64 / dataset.cases.len() as f64), "reached the end".into()),
     ];
     figures.extend(minutes.is_finite().then(|| (decimal(minutes, 1), "minutes, at the median".into())));
     let changed = |(older, id)| {
         format!("The answers that {id} offers were changed in the field. Earlier ones are under {older}.")
     };
-    let notes = toplines.notes.iter().cloned().chain(field.superseded().map(changed));
+    let notes = toplines.notes.iter().cloned().chain(dataset.superseded().map(changed));
     [Block::Figures(figures), read].into_iter().chain(notes.map(Block::Text)).collect()
 }
 
@@ -56,19 +56,19 @@ fn staying_chart(series: &[Series]) -> Block {
     Block::Charts(vec![Chart::new("Respondents who have not broken off", ["Questions", "Per cent"], series, false)])
 }
 
-pub(super) fn drop_off(field: &Field) -> Vec<Block> {
-    let left = field.cases.iter().filter(|case| broke_off(case)).count();
+pub(super) fn drop_off(dataset: &Dataset) -> Vec<Block> {
+    let left = dataset.cases.iter().filter(|case| broke_off(case)).count();
     vec![
         Block::Text(format!(
             "{} did not reach the end, or had not yet when this was made. People who left before their first answer may have sent nothing.",
             counted(left, "interview")
         )),
-        staying_chart(&[staying("", field.cases.iter())]),
+        staying_chart(&[staying("", dataset.cases.iter())]),
     ]
 }
 
-pub(super) fn arms(field: &Field, groups: &[Group]) -> Vec<Block> {
-    let cases = |group: &'_ Group| group.cases.iter().map(|&(index, _)| &field.cases[index]).collect::<Vec<_>>();
+pub(super) fn arms(dataset: &Dataset, groups: &[Group]) -> Vec<Block> {
+    let cases = |group: &'_ Group| group.cases.iter().map(|&(index, _)| &dataset.cases[index]).collect::<Vec<_>>();
     let row = |group: &Group| {
         let cases = cases(group);
         let left = Estimate::proportion(cases.iter().filter(|case| broke_off(case)).count(), cases.len());
@@ -89,9 +89,9 @@ pub(super) fn arms(field: &Field, groups: &[Group]) -> Vec<Block> {
     ]
 }
 
-pub(super) fn questions(field: &Field) -> Vec<Block> {
-    let mut counts = vec![[0; 4]; field.questions.len()];
-    for case in &field.cases {
+pub(super) fn questions(dataset: &Dataset) -> Vec<Block> {
+    let mut counts = vec![[0; 4]; dataset.questions.len()];
+    for case in &dataset.cases {
         case.log.iter().for_each(|seen| counts[seen.question as usize][seen.status as usize] += 1);
     }
     let row = |((question, counts), ms): ((_, [usize; 4]), f64)| {
@@ -100,7 +100,7 @@ pub(super) fn questions(field: &Field) -> Vec<Block> {
         let shares = [Status::Skipped, Status::DontKnow, Status::Shown].map(share);
         [&[Entry::question(question), Entry::count(shown)], &shares[..], &[Entry::decimal(ms / 1000.0, 1)]].concat()
     };
-    let rows = field.questions.iter().zip(counts).zip(median_times(field)).map(row).collect();
+    let rows = dataset.questions.iter().zip(counts).zip(median_times(dataset)).map(row).collect();
     let headings = ["Question", "Shown", "Skipped, %", "Don't know, %", "Left here, %", "Median seconds"];
     vec![Block::Table(Table::new(&headings, rows).folded_if_long())]
 }

@@ -1,31 +1,32 @@
 //! A methods paragraph for the researcher to adapt. It states only what the field shows.
 
+use crate::dataset::Dataset;
 use crate::estimate::{Request, Usable};
-use crate::field::Field;
 use crate::page::{Block, counted, grouped};
 use crate::record::Via;
 use crate::spread::quantile;
 
-pub(super) fn paragraph(field: &Field, request: &Request, source: &str) -> Vec<Block> {
-    let (version, counts) = (&field.versions[0], &field.counts);
-    let finished = || field.cases.iter().filter(|case| case.finished && !case.screened_out);
+pub(super) fn paragraph(dataset: &Dataset, request: &Request, source: &str) -> Vec<Block> {
+    let (version, counts) = (&dataset.versions[0], &dataset.counts);
+    let finished = || dataset.cases.iter().filter(|case| case.finished && !case.screened_out);
     let mut said = vec![format!(
         "We collected {} with askfew {}, not counting {} that we excluded; {} were completed.",
-        counted(field.cases.len(), "interview"),
+        counted(dataset.cases.len(), "interview"),
         env!("CARGO_PKG_VERSION"),
         grouped(counts.excluded),
         grouped(finished().count())
     )];
     let median = |vias: &[Via]| {
-        let count = |case: &crate::field::Case| case.log.iter().filter(|seen| vias.contains(&seen.via)).count() as f64;
+        let count =
+            |case: &crate::dataset::Case| case.log.iter().filter(|seen| vias.contains(&seen.via)).count() as f64;
         quantile(&mut finished().map(count).collect::<Vec<_>>(), 0.5) as usize
     };
-    let mut used: Vec<_> = field.cases.iter().filter_map(|case| case.version).collect();
+    let mut used: Vec<_> = dataset.cases.iter().filter_map(|case| case.version).collect();
     used.sort_unstable();
     used.dedup();
     let bank = counted(version.survey.bank.len(), "question");
-    if let Some(&fitted) = used.iter().find(|&&index| field.versions[index].is_fitted()) {
-        let design = field.versions[fitted].bank.design();
+    if let Some(&fitted) = used.iter().find(|&&index| dataset.versions[index].is_fitted()) {
+        let design = dataset.versions[fitted].bank.design();
         let arms: Vec<_> = design.arms.iter().map(|rule| rule.name()).collect();
         said.push(format!(
             "From a bank of {bank}, the median respondent was asked {}, and then {} drawn at random with known probabilities.",
@@ -36,7 +37,7 @@ pub(super) fn paragraph(field: &Field, request: &Request, source: &str) -> Vec<B
             "{} {} rule, under a model with {} (after Zhang, Taylor, Cobb and Sekhon, \"Active matrix factorization for surveys\").",
             if arms.len() > 1 { "Respondents were randomised to the" } else { "Questions were chosen by the" },
             arms.join(" or the "),
-            counted(field.versions[fitted].bank.model().rank(), "factor")
+            counted(dataset.versions[fitted].bank.model().rank(), "factor")
         ));
         said.extend((fitted == 0 && !source.is_empty()).then(|| source.into()));
     } else if !version.survey.bank.is_empty() {
@@ -48,7 +49,7 @@ pub(super) fn paragraph(field: &Field, request: &Request, source: &str) -> Vec<B
     if used.len() > 1 {
         said.push(format!("The study ran in {} versions, and each interview was analysed under its own.", used.len()));
     }
-    let checked = field.cases.iter().filter(|case| Usable::of(case) == Usable::Checked).count();
+    let checked = dataset.cases.iter().filter(|case| Usable::of(case) == Usable::Checked).count();
     if checked > 0 {
         said.push(format!(
             "Means and shares rest on the {} that reached the randomly drawn questions. They use a difference estimator: answers that \
@@ -64,7 +65,7 @@ pub(super) fn paragraph(field: &Field, request: &Request, source: &str) -> Vec<B
             .as_ref()
             .map_or("The estimates are unweighted.".into(), |name| format!("They are weighted by {name}.")),
     );
-    if field.cases.iter().any(|case| !case.ratings.is_empty()) {
+    if dataset.cases.iter().any(|case| !case.ratings.is_empty()) {
         said.push(
             "Respondents' own suggestions became items that later respondents rated (after Velez, \"Crowdsourced adaptive surveys\"). Items were \
              drawn adaptively with known probabilities and are ranked by posterior mean. Their means weight each rating by the inverse square \

@@ -11,9 +11,9 @@ mod suspects;
 pub use drift::{Drift, drifts};
 pub use suspects::{Reason, suspects, suspects_sheet};
 
+use crate::dataset::Dataset;
 use crate::error::Result;
 use crate::estimate::{Request, Toplines};
-use crate::field::Field;
 use crate::folder::Study;
 use crate::page::Page;
 use crate::survey::Usage;
@@ -22,42 +22,42 @@ use crate::survey::Usage;
 const MAX_DEFAULT_LEVELS: usize = 8;
 
 /// The seed is for the permutations of order effects.
-pub fn html(study: &Study, field: &Field, request: &Request, seed: u64) -> Result<String> {
+pub fn html(study: &Study, dataset: &Dataset, request: &Request, seed: u64) -> Result<String> {
     let source = study.model()?.map(|(_, source)| source).unwrap_or_default();
-    let toplines = Toplines::new(field, &with_defaults(field, request))?;
-    let mut page = Page { kind: "Results", title: field.versions[0].survey.title.first().into(), ..Page::default() };
-    page.add("Interviews", fieldwork::overview(field, &toplines));
-    if field.cases.is_empty() {
+    let toplines = Toplines::new(dataset, &with_defaults(dataset, request))?;
+    let mut page = Page { kind: "Results", title: dataset.versions[0].survey.title.first().into(), ..Page::default() };
+    page.add("Interviews", fieldwork::overview(dataset, &toplines));
+    if dataset.cases.is_empty() {
         return Ok(page.html());
     }
-    page.add("Toplines", results::toplines(field, &toplines.groups[0], request.weight.as_deref()));
-    page.add("Crowd questions", results::ranking(field, &toplines.groups[0]));
+    page.add("Toplines", results::toplines(dataset, &toplines.groups[0], request.weight.as_deref()));
+    page.add("Crowd questions", results::ranking(dataset, &toplines.groups[0]));
     for groups in toplines.groups[1..].chunk_by(|a, b| a.variable == b.variable).filter(|groups| groups.len() > 1) {
-        let mut blocks = results::compared(field, groups);
+        let mut blocks = results::compared(dataset, groups);
         if groups[0].variable == "arm" {
-            blocks.splice(..0, fieldwork::arms(field, groups));
+            blocks.splice(..0, fieldwork::arms(dataset, groups));
         }
         page.add(format!("By {}", groups[0].variable), blocks);
     }
-    page.add("Drop-off", fieldwork::drop_off(field));
-    page.add("Skips and timings", fieldwork::questions(field));
-    page.add("Drift from the model", quality::drift(field));
-    page.add("Suspect interviews", quality::suspect_interviews(field));
-    page.add("Order effects", quality::order_effects(field, seed));
-    page.add("Methods", methods::paragraph(field, request, &source));
+    page.add("Drop-off", fieldwork::drop_off(dataset));
+    page.add("Skips and timings", fieldwork::questions(dataset));
+    page.add("Drift from the model", quality::drift(dataset));
+    page.add("Suspect interviews", quality::suspect_interviews(dataset));
+    page.add("Order effects", quality::order_effects(dataset, seed));
+    page.add("Methods", methods::paragraph(dataset, request, &source));
     Ok(page.html())
 }
 
 /// Adds the experimental arms, and the subgroup covariates if no variable is named.
-fn with_defaults(field: &Field, request: &Request) -> Request {
-    let covariates = field.versions[0].survey.covariates.iter().filter(|one| one.usage == Usage::Subgroup);
+fn with_defaults(dataset: &Dataset, request: &Request) -> Request {
+    let covariates = dataset.versions[0].survey.covariates.iter().filter(|one| one.usage == Usage::Subgroup);
     let names = covariates.filter(|_| request.by.is_empty()).map(|covariate| &*covariate.id);
-    let is_experiment = field.versions.iter().any(|version| version.bank.design().arms.len() > 1);
+    let is_experiment = dataset.versions.iter().any(|version| version.bank.design().arms.len() > 1);
     let mut request = request.clone();
     for name in names.chain(is_experiment.then_some("arm")) {
-        let Ok(variable) = field.variable(name) else { continue };
+        let Ok(variable) = dataset.variable(name) else { continue };
         let values: rustc_hash::FxHashSet<_> =
-            field.cases.iter().filter_map(|case| field.value(variable, case)).collect();
+            dataset.cases.iter().filter_map(|case| dataset.value(variable, case)).collect();
         if values.len() <= MAX_DEFAULT_LEVELS && !request.by.iter().any(|named| named == name) {
             request.by.push(name.into());
         }

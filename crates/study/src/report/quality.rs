@@ -3,7 +3,7 @@
 use super::drift::{Drift, drifts};
 use super::order::{PERMUTATIONS, PairEffect, PositionEffect, position_effects, previous_effects, runs};
 use super::suspects::{Reason, joined, suspects};
-use crate::field::Field;
+use crate::dataset::Dataset;
 use crate::page::{Block, Entry, Mark, Table, counted, decimal};
 
 const SUSPECTS_SHOWN: usize = 200;
@@ -15,8 +15,8 @@ fn about_zero(reach: f64, values: [f64; 3], title: String) -> Entry {
     Entry::Marks(vec![Mark::between((-reach, reach), values, title)], ["lower".into(), "higher".into()])
 }
 
-pub(super) fn drift(field: &Field) -> Vec<Block> {
-    let drifts = drifts(field);
+pub(super) fn drift(dataset: &Dataset) -> Vec<Block> {
+    let drifts = drifts(dataset);
     if drifts.is_empty() {
         return Vec::new();
     }
@@ -26,7 +26,7 @@ pub(super) fn drift(field: &Field) -> Vec<Block> {
         let [low, value, high] = values.map(|value| decimal(value, 2));
         let figure = format!("{value} ({low} to {high})");
         vec![
-            Entry::question(&field.questions[question]),
+            Entry::question(&dataset.questions[question]),
             about_zero(reach * range, values, figure.clone()),
             Entry::Number(figure),
             Entry::Flag(if is_clear { "drifted" } else { "" }.into()),
@@ -57,8 +57,8 @@ fn findings(text: String, headings: &[&str], [clear, rest]: [Vec<Vec<Entry>>; 2]
         .collect()
 }
 
-pub(super) fn suspect_interviews(field: &Field) -> Vec<Block> {
-    let found = suspects(field);
+pub(super) fn suspect_interviews(dataset: &Dataset) -> Vec<Block> {
+    let found = suspects(dataset);
     let count = |reason: Reason| {
         let count = found.iter().filter(|(_, reasons)| reasons.contains(&reason)).count();
         vec![Entry::Name(reason.name().into(), String::new()), Entry::Text(reason.rule().into()), Entry::count(count)]
@@ -72,7 +72,7 @@ pub(super) fn suspect_interviews(field: &Field) -> Vec<Block> {
         Block::Table(Table::new(&["Flag", "Rule", "Interviews"], Reason::ALL.map(count).into())),
     ];
     let row = |(index, reasons): &(usize, Vec<_>)| {
-        vec![Entry::Text(field.cases[*index].id.to_string()), Entry::Text(joined(reasons))]
+        vec![Entry::Text(dataset.cases[*index].id.to_string()), Entry::Text(joined(reasons))]
     };
     let table = Table::new(&["Interview", "Why"], found.iter().take(SUSPECTS_SHOWN).map(row).collect());
     let summary =
@@ -81,24 +81,24 @@ pub(super) fn suspect_interviews(field: &Field) -> Vec<Block> {
     blocks
 }
 
-pub(super) fn order_effects(field: &Field, seed: u64) -> Vec<Block> {
-    if field.versions.iter().all(|version| version.survey.bank.is_empty()) {
+pub(super) fn order_effects(dataset: &Dataset, seed: u64) -> Vec<Block> {
+    if dataset.versions.iter().all(|version| version.survey.bank.is_empty()) {
         return Vec::new();
     }
-    let runs = runs(field);
-    let mut blocks = positions(field, position_effects(&runs, field.questions.len(), seed));
+    let runs = runs(dataset);
+    let mut blocks = positions(dataset, position_effects(&runs, dataset.questions.len(), seed));
     match previous_effects(&runs) {
         None => blocks.push(Block::Text(
             "The effect of the previous question can be measured only where chance alone chose it. \
              For that, give some respondents a random order: arms = [\"adaptive\", \"random\"]."
                 .into(),
         )),
-        Some((pairs, seen)) => blocks.extend(previous(field, &pairs, seen)),
+        Some((pairs, seen)) => blocks.extend(previous(dataset, &pairs, seen)),
     }
     blocks
 }
 
-fn positions(field: &Field, mut effects: Vec<PositionEffect>) -> Vec<Block> {
+fn positions(dataset: &Dataset, mut effects: Vec<PositionEffect>) -> Vec<Block> {
     if effects.is_empty() {
         return vec![Block::Text(
             "Too few questions have come in a random order to measure the effect of their position.".into(),
@@ -110,7 +110,7 @@ fn positions(field: &Field, mut effects: Vec<PositionEffect>) -> Vec<Block> {
         let title =
             format!("{}; by chance {} to {}", decimal(one.effect, 2), decimal(one.null.0, 2), decimal(one.null.1, 2));
         vec![
-            Entry::question(&field.questions[one.question]),
+            Entry::question(&dataset.questions[one.question]),
             about_zero(reach, [one.null.0, one.effect, one.null.1], title),
             Entry::decimal(one.effect, 2),
             Entry::count(one.answers),
@@ -128,9 +128,10 @@ fn positions(field: &Field, mut effects: Vec<PositionEffect>) -> Vec<Block> {
     findings(text, &headings, [clear, rest].map(|part| part.iter().map(row).collect()))
 }
 
-fn previous(field: &Field, pairs: &[PairEffect], seen: usize) -> Vec<Block> {
+fn previous(dataset: &Dataset, pairs: &[PairEffect], seen: usize) -> Vec<Block> {
     let row = |pair: &PairEffect| {
-        let [question, previous] = [pair.question, pair.previous].map(|index| Entry::question(&field.questions[index]));
+        let [question, previous] =
+            [pair.question, pair.previous].map(|index| Entry::question(&dataset.questions[index]));
         vec![
             question,
             previous,

@@ -1,8 +1,8 @@
 //! The report's estimates: toplines, subgroups and the crowd's ranking.
 
 use crate::crowd::{Results, Standing, Weighting};
+use crate::dataset::Dataset;
 use crate::estimate::{Estimate, Group, Line, lines};
-use crate::field::Field;
 use crate::page::{Block, Entry, Mark, Table, counted, decimal, grouped, percent};
 use crate::spread::bonferroni;
 use crate::survey::{Kind, Question};
@@ -30,11 +30,11 @@ impl Axis {
         if self.is_share { percent(value) } else { decimal(value, places) }
     }
 
-    fn of(field: &Field, line: &Line, groups: &[Group]) -> Self {
+    fn of(dataset: &Dataset, line: &Line, groups: &[Group]) -> Self {
         let plain = |ends: (f64, f64)| Self::new(ends, |end| ((end * 100.0).round() / 100.0).to_string());
-        let Some(question) = field.questions.get(line.index) else {
-            let bank = &field.versions[0].bank;
-            let scale = &bank.design().scales[line.index - field.questions.len()];
+        let Some(question) = dataset.questions.get(line.index) else {
+            let bank = &dataset.versions[0].bank;
+            let scale = &bank.design().scales[line.index - dataset.questions.len()];
             let parts = scale.keys.iter().map(|&(item, key)| (&bank.items()[item], key));
             let [middle, reach] = parts.fold([scale.offset, 0.0], |[middle, reach], (item, key)| {
                 [middle + key * item.unscaled(0.0), reach + key.abs() * item.half_range()]
@@ -68,8 +68,8 @@ impl Axis {
     }
 }
 
-fn name(field: &Field, line: &Line) -> Entry {
-    match (field.questions.get(line.index), line.share) {
+fn name(dataset: &Dataset, line: &Line) -> Entry {
+    match (dataset.questions.get(line.index), line.share) {
         (None, _) => Entry::Name(line.id.into(), "Scale score".into()),
         (Some(question), None) => Entry::question(question),
         (Some(question), Some(place)) => {
@@ -79,10 +79,10 @@ fn name(field: &Field, line: &Line) -> Entry {
 }
 
 /// Every mean, and the shares of the questions that have none.
-fn shown(field: &Field) -> Vec<Line<'_>> {
-    let mut shown = lines(field, false);
+fn shown(dataset: &Dataset) -> Vec<Line<'_>> {
+    let mut shown = lines(dataset, false);
     let has_mean: Vec<_> = shown.iter().map(|line| line.index).collect();
-    shown.extend(lines(field, true).into_iter().filter(|line| !has_mean.contains(&line.index)));
+    shown.extend(lines(dataset, true).into_iter().filter(|line| !has_mean.contains(&line.index)));
     shown.sort_by_key(|line| line.index);
     shown
 }
@@ -95,13 +95,13 @@ fn stack(question: &Question, shares: &[Estimate]) -> Entry {
     Entry::Stack(shares.iter().zip(&question.codes).map(part).collect())
 }
 
-pub(super) fn toplines(field: &Field, everyone: &Group, weight: Option<&str>) -> Vec<Block> {
+pub(super) fn toplines(dataset: &Dataset, everyone: &Group, weight: Option<&str>) -> Vec<Block> {
     let row = |line: &Line| {
-        let (topline, axis) = (&everyone.toplines[line.index], Axis::of(field, line, std::slice::from_ref(everyone)));
+        let (topline, axis) = (&everyone.toplines[line.index], Axis::of(dataset, line, std::slice::from_ref(everyone)));
         let (estimate, blank) = (line.of(topline), || Entry::Text(String::new()));
-        let single = field.questions.get(line.index).filter(|question| question.kind == Kind::Single);
+        let single = dataset.questions.get(line.index).filter(|question| question.kind == Kind::Single);
         vec![
-            name(field, line),
+            name(dataset, line),
             estimate.map_or_else(blank, |estimate| Entry::Marks(vec![axis.mark(estimate, "")], axis.words.clone())),
             Entry::Noted(
                 estimate.map(|estimate| axis.with_interval(estimate)).unwrap_or_default(),
@@ -112,7 +112,7 @@ pub(super) fn toplines(field: &Field, everyone: &Group, weight: Option<&str>) ->
                 .map_or_else(blank, |one| stack(one, &topline.shares)),
         ]
     };
-    let rows: Vec<_> = shown(field).iter().map(row).collect();
+    let rows: Vec<_> = shown(dataset).iter().map(row).collect();
     if rows.is_empty() {
         return Vec::new();
     }
@@ -126,12 +126,12 @@ pub(super) fn toplines(field: &Field, everyone: &Group, weight: Option<&str>) ->
 }
 
 /// The groups of one variable side by side.
-pub(super) fn compared(field: &Field, groups: &[Group]) -> Vec<Block> {
-    let mut lines = shown(field);
+pub(super) fn compared(dataset: &Dataset, groups: &[Group]) -> Vec<Block> {
+    let mut lines = shown(dataset);
     lines.retain(|line| line.id != groups[0].variable);
     let bar = bonferroni(lines.len() * groups.len() * (groups.len() - 1) / 2);
     let row = |line: &Line| {
-        let axis = Axis::of(field, line, groups);
+        let axis = Axis::of(dataset, line, groups);
         let estimates: Vec<_> = groups.iter().map(|group| line.of(&group.toplines[line.index])).collect();
         let mark = |(lane, estimate): (usize, &Option<Estimate>)| {
             Some(Mark { lane, colour: lane, ..axis.mark((*estimate)?, &groups[lane].level) })
@@ -140,7 +140,7 @@ pub(super) fn compared(field: &Field, groups: &[Group]) -> Vec<Block> {
         let differs =
             known().flat_map(|a| known().map(|b| a.minus(*b))).any(|gap| gap.low > 0.0 && gap.value > bar * gap.se);
         let mut row = vec![
-            name(field, line),
+            name(dataset, line),
             Entry::Marks(estimates.iter().enumerate().filter_map(mark).collect(), axis.words.clone()),
         ];
         row.extend(
@@ -162,12 +162,12 @@ pub(super) fn compared(field: &Field, groups: &[Group]) -> Vec<Block> {
     ]
 }
 
-pub(super) fn ranking(field: &Field, everyone: &Group) -> Vec<Block> {
-    let Some(results) = Results::of(field) else { return Vec::new() };
+pub(super) fn ranking(dataset: &Dataset, everyone: &Group) -> Vec<Block> {
+    let Some(results) = Results::of(dataset) else { return Vec::new() };
     if results.raters() == 0 {
         return vec![Block::Text("Nobody has rated a crowd item yet.".into())];
     }
-    let (crowd, standings) = (results.crowd, results.standings(everyone.weights(field), Weighting::Stabilised));
+    let (crowd, standings) = (results.crowd, results.standings(everyone.weights(dataset), Weighting::Stabilised));
     let ends = (crowd.codes[0], crowd.codes[crowd.codes.len() - 1]);
     let axis = Axis::new(ends, |end| end.to_string());
     let row = |Standing { item, estimate: found }: &Standing| {

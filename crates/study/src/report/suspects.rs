@@ -1,7 +1,7 @@
 //! Interviews that the researcher may want to exclude. Nothing is excluded for them.
 
 use crate::cells;
-use crate::field::{Case, Field, Seen};
+use crate::dataset::{Case, Dataset, Seen};
 use crate::record::Status;
 use crate::sheet::Sheet;
 use crate::spread::quantile;
@@ -41,9 +41,9 @@ impl Reason {
 }
 
 /// Each question's median time in milliseconds, or NaN.
-pub(super) fn median_times(field: &Field) -> Vec<f64> {
-    let mut times = vec![Vec::new(); field.questions.len()];
-    for seen in field.cases.iter().flat_map(|case| &case.log).filter(|seen| seen.status != Status::Shown) {
+pub(super) fn median_times(dataset: &Dataset) -> Vec<f64> {
+    let mut times = vec![Vec::new(); dataset.questions.len()];
+    for seen in dataset.cases.iter().flat_map(|case| &case.log).filter(|seen| seen.status != Status::Shown) {
         times[seen.question as usize].extend(seen.ms.map(f64::from));
     }
     times.iter_mut().map(|times| quantile(times, 0.5)).collect()
@@ -57,19 +57,19 @@ fn is_speeder(case: &Case, medians: &[f64]) -> bool {
     timed().count() >= MIN_TIMED && own < SPEEDING * usual
 }
 
-fn is_straight_liner(field: &Field, case: &Case) -> bool {
+fn is_straight_liner(dataset: &Dataset, case: &Case) -> bool {
     let place = |seen: &Seen| {
-        let (codes, code) = (&field.questions[seen.question as usize].codes, seen.code()?);
+        let (codes, code) = (&dataset.questions[seen.question as usize].codes, seen.code()?);
         codes.iter().position(|&other| other == code).filter(|_| codes.len() >= MIN_POINTS)
     };
     let places: Vec<_> = case.bank_log().filter_map(place).collect();
     places.len() >= MIN_LINE && places.iter().all(|&place| place == places[0])
 }
 
-fn failed_attention(field: &Field, case: &Case) -> bool {
+fn failed_attention(dataset: &Dataset, case: &Case) -> bool {
     let expected = |seen: &Seen| {
         let version = case.version?;
-        field.versions[version].questions[field.place(version, seen.question as usize)?].expect
+        dataset.versions[version].questions[dataset.place(version, seen.question as usize)?].expect
     };
     case.log
         .iter()
@@ -77,15 +77,15 @@ fn failed_attention(field: &Field, case: &Case) -> bool {
 }
 
 /// All but one interview of each participant: the first that finished, or else the first.
-fn repeats(field: &Field) -> Vec<bool> {
-    let mut repeated = vec![false; field.cases.len()];
-    let name = field.versions.iter().find_map(|version| version.survey.participant_id.as_deref());
-    let Some(variable) = name.and_then(|name| field.recorded(name)) else { return repeated };
+fn repeats(dataset: &Dataset) -> Vec<bool> {
+    let mut repeated = vec![false; dataset.cases.len()];
+    let name = dataset.versions.iter().find_map(|version| version.survey.participant_id.as_deref());
+    let Some(variable) = name.and_then(|name| dataset.recorded(name)) else { return repeated };
     let mut kept = FxHashMap::<String, usize>::default();
-    for (index, case) in field.cases.iter().enumerate() {
-        let Some(id) = field.value(variable, case) else { continue };
+    for (index, case) in dataset.cases.iter().enumerate() {
+        let Some(id) = dataset.value(variable, case) else { continue };
         let first = kept.entry(id.trim().to_lowercase()).or_insert(index);
-        if case.finished && !field.cases[*first].finished {
+        if case.finished && !dataset.cases[*first].finished {
             repeated[std::mem::replace(first, index)] = true;
         } else {
             repeated[index] = *first != index;
@@ -95,20 +95,20 @@ fn repeats(field: &Field) -> Vec<bool> {
 }
 
 /// Indices into the field's cases, each with its reasons.
-pub fn suspects(field: &Field) -> Vec<(usize, Vec<Reason>)> {
-    let (medians, repeated) = (median_times(field), repeats(field));
+pub fn suspects(dataset: &Dataset) -> Vec<(usize, Vec<Reason>)> {
+    let (medians, repeated) = (median_times(dataset), repeats(dataset));
     let reasons = |(index, case): (usize, &Case)| {
         let found = [
             is_speeder(case, &medians),
-            is_straight_liner(field, case),
-            failed_attention(field, case),
+            is_straight_liner(dataset, case),
+            failed_attention(dataset, case),
             repeated[index],
         ];
         found
             .contains(&true)
             .then(|| (index, Reason::ALL.into_iter().filter(|&reason| found[reason as usize]).collect()))
     };
-    field.cases.iter().enumerate().filter_map(reasons).collect()
+    dataset.cases.iter().enumerate().filter_map(reasons).collect()
 }
 
 pub(super) fn joined(reasons: &[Reason]) -> String {
@@ -116,7 +116,7 @@ pub(super) fn joined(reasons: &[Reason]) -> String {
 }
 
 /// Lines that exclude.csv takes as they are.
-pub fn suspects_sheet<'a>(field: &'a Field, suspects: &[(usize, Vec<Reason>)]) -> Sheet<'a> {
-    let row = |(index, reasons): &(usize, Vec<_>)| cells![&*field.cases[*index].id, joined(reasons)].into();
+pub fn suspects_sheet<'a>(dataset: &'a Dataset, suspects: &[(usize, Vec<Reason>)]) -> Sheet<'a> {
+    let row = |(index, reasons): &(usize, Vec<_>)| cells![&*dataset.cases[*index].id, joined(reasons)].into();
     Sheet::of_rows(&["interview_id", "reason"], suspects.iter().map(row).collect())
 }

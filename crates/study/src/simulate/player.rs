@@ -2,7 +2,7 @@
 
 use super::folds::{Folds, Subject};
 use crate::replay::{covariates_for, play, row_seed};
-use askfew_engine::{Bank, Design, Given, Model, Normal, Posterior, Step, Via};
+use askfew_engine::{Bank, CovariateValue, Design, Model, Normal, Posterior, Step, Via};
 use std::sync::Arc;
 
 pub(super) struct Player<'a> {
@@ -30,7 +30,7 @@ impl<'a> Player<'a> {
         &self.banks[subject.fold][0]
     }
 
-    pub fn covariates(&self, subject: Subject) -> Vec<Given> {
+    pub fn covariates(&self, subject: Subject) -> Vec<CovariateValue> {
         covariates_for(self.bank(subject).model(), self.folds.survey, &self.folds.pilot.covariates[subject.row])
     }
 

@@ -1,4 +1,4 @@
-use crate::support::{field, fitted, pushed, respondents, survey, truth, whole_error};
+use crate::support::{dataset, fitted, pushed, respondents, survey, truth, whole_error};
 use askfew_study::estimate::{Request, Toplines};
 use askfew_study::simulate::{Holdout, Settings, Simulation};
 
@@ -19,7 +19,7 @@ fn its_forecasts_come_true_in_a_later_survey() {
     let survey = survey(&truth, &format!("[adaptive]\nlength = {length}\nchecks = {checks}"));
     let model = fitted(&survey, &pilot);
     assert!((whole_error(&survey, &model, &later, length) / found.chosen.error - 1.0).abs() < 0.05);
-    let toplines = Toplines::new(&field(&survey, Some(&model), &later, |_, _| {}), &Request::default()).unwrap();
+    let toplines = Toplines::new(&dataset(&survey, Some(&model), &later, |_, _| {}), &Request::default()).unwrap();
     let margins = toplines.groups[0].toplines.iter().zip(&truth.items);
     let mut margins: Vec<_> =
         margins.map(|(topline, item)| 0.98 * topline.mean.unwrap().se / item.half_range()).collect();

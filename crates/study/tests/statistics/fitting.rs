@@ -1,4 +1,4 @@
-use crate::support::{blank, field, fitted, given, mean, pushed, respondents, survey, truth, whole_error};
+use crate::support::{blank, dataset, fitted, given, mean, pushed, respondents, survey, truth, whole_error};
 use askfew_engine::{Effect, Item, Likelihood, Model};
 use askfew_study::fit::{Options, fit};
 
@@ -64,7 +64,7 @@ fn it_recovers_a_model_from_adaptive_interviews_that_a_wrong_one_led() {
         let Likelihood::Ordinal { cutpoints } = &mut item.likelihood else { unreachable!() };
         cutpoints.iter_mut().for_each(|cutpoint| *cutpoint += [0.7, -0.7][index % 2]);
     }
-    let sample = field(&survey, Some(&stale), &respondents(&truth, 12_000, 2), |_, _| {}).sample();
+    let sample = dataset(&survey, Some(&stale), &respondents(&truth, 12_000, 2), |_, _| {}).sample();
     let refit = fit(&survey, &sample, Options { collected_with: Some(&stale), ..Options::default() }).unwrap();
     let (shared, cutpoints) = errors(&refit.model, &truth);
     assert!(

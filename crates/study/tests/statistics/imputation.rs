@@ -1,4 +1,4 @@
-use crate::support::{column, field, fitted, mean, pool, pushed, regress, respondents, survey, truth};
+use crate::support::{column, dataset, fitted, mean, pool, pushed, regress, respondents, survey, truth};
 use askfew_engine::Likelihood;
 use askfew_study::impute::Imputations;
 use askfew_study::survey::Kind;
@@ -9,14 +9,14 @@ fn a_treatment_effect_on_a_rarely_asked_question_survives_only_if_it_is_conditio
     truth.items[5].loadings.iter_mut().for_each(|loading| *loading *= 0.5);
     let people = pushed(&truth, 3000, 1, |row, item| if item == 5 { (row % 2) as f64 } else { 0.0 });
     let survey = survey(&truth, "url_parameters = ['treated', 'other']\n[adaptive]\nlength = 4");
-    let field = field(&survey, Some(&truth), &people, |row, record| {
+    let dataset = dataset(&survey, Some(&truth), &people, |row, record| {
         record.parameters = [("treated".into(), (row % 2).to_string()), ("other".into(), (row % 3).to_string())].into();
     });
-    assert!(field.cases.iter().filter(|case| case.seen(5).is_some()).count() < 750);
+    assert!(dataset.cases.iter().filter(|case| case.seen(5).is_some()).count() < 750);
 
     let slope = |answers: &mut dyn Iterator<Item = f64>| regress((0..).map(|row| f64::from(row % 2)).zip(answers));
     let pooled = |names: &[String]| {
-        let tables = Imputations::new(&field, names, 8, 1, &|_| {}).unwrap();
+        let tables = Imputations::new(&dataset, names, 8, 1, &|_| {}).unwrap();
         let slopes = (1..=8).map(|table| slope(&mut (0..3000).map(|row| tables.completed(table, row)[5])));
         pool(&slopes.map(|[.., slope, variance]| (slope, variance)).collect::<Vec<_>>())
     };
@@ -31,8 +31,8 @@ fn completed_tables_keep_the_answers_and_follow_the_field_and_not_the_pilot() {
     let truth = truth(12, 2);
     let people = pushed(&truth, 2000, 2, |_, item| if item % 2 == 0 { 1.5 } else { 0.0 });
     for model in [Some(&truth), None] {
-        let field = field(&survey(&truth, "[adaptive]\nlength = 4"), model, &people, |_, _| {});
-        let tables = Imputations::new(&field, &[], 3, 1, &|_| {}).unwrap();
+        let dataset = dataset(&survey(&truth, "[adaptive]\nlength = 4"), model, &people, |_, _| {});
+        let tables = Imputations::new(&dataset, &[], 3, 1, &|_| {}).unwrap();
         let rows = |table| (0..2000).map(|row| tables.completed(table, row)).collect::<Vec<_>>();
         let (given, filled) = (rows(0), [rows(1), rows(2), rows(3)].concat());
         for (row, answers) in filled.iter().enumerate() {
@@ -63,8 +63,8 @@ fn a_number_that_is_skewed_and_often_zero_keeps_its_shape() {
         sample.answers.iter_mut().step_by(10).for_each(|hours| *hours = (3.0 * hours.exp() - 3.0).max(0.0).round());
         sample
     });
-    let field = field(&survey, Some(&fitted(&survey, &pilot)), &people, |_, _| {});
-    let tables = Imputations::new(&field, &[], 4, 1, &|_| {}).unwrap();
+    let dataset = dataset(&survey, Some(&fitted(&survey, &pilot)), &people, |_, _| {});
+    let tables = Imputations::new(&dataset, &[], 4, 1, &|_| {}).unwrap();
     let filled: Vec<_> = (0..16000).map(|at| tables.completed(1 + at / 4000, at % 4000)).collect();
     let shape = |pairs: Vec<(f64, f64)>| {
         let share = |holds: fn(f64) -> bool| mean(pairs.iter().map(|pair| holds(pair.0).into()));
@@ -80,6 +80,6 @@ fn a_number_that_is_skewed_and_often_zero_keeps_its_shape() {
 #[test]
 fn too_few_interviews_are_refused() {
     let truth = truth(6, 1);
-    let field = field(&survey(&truth, ""), Some(&truth), &respondents(&truth, 5, 1), |_, _| {});
-    assert!(Imputations::new(&field, &[], 2, 1, &|_| {}).err().unwrap().to_string().contains("there are 5"));
+    let dataset = dataset(&survey(&truth, ""), Some(&truth), &respondents(&truth, 5, 1), |_, _| {});
+    assert!(Imputations::new(&dataset, &[], 2, 1, &|_| {}).err().unwrap().to_string().contains("there are 5"));
 }

@@ -1,4 +1,4 @@
-use crate::support::{field, respondents, survey, truth};
+use crate::support::{dataset, respondents, survey, truth};
 use askfew_study::record::{Answer, Record};
 use askfew_study::report::order::{PairEffect, PositionEffect, position_effects, previous_effects, runs};
 
@@ -9,9 +9,13 @@ fn effects(
     plant: fn(usize, &mut Record),
 ) -> (Vec<PositionEffect>, Option<Vec<PairEffect>>) {
     let truth = truth(10, 2);
-    let field =
-        field(&survey(&truth, &format!("[adaptive]\n{design}")), Some(&truth), &respondents(&truth, rows, seed), plant);
-    let runs = runs(&field);
+    let dataset = dataset(
+        &survey(&truth, &format!("[adaptive]\n{design}")),
+        Some(&truth),
+        &respondents(&truth, rows, seed),
+        plant,
+    );
+    let runs = runs(&dataset);
     let clear = position_effects(&runs, 10, seed).into_iter().filter(|effect| effect.p <= 0.05).collect();
     (clear, previous_effects(&runs).map(|found| found.0))
 }

@@ -1,7 +1,7 @@
 //! Known models, and respondents and fields drawn from them.
 
-use askfew_engine::{Bank, Design, Given, Item, Likelihood, Model, stream};
-use askfew_study::field::Field;
+use askfew_engine::{Bank, CovariateValue, Design, Item, Likelihood, Model, stream};
+use askfew_study::dataset::Dataset;
 use askfew_study::fit::{Options, fit};
 use askfew_study::record::Record;
 use askfew_study::replay::{play_row, record};
@@ -75,41 +75,41 @@ pub fn fitted(survey: &Survey, sample: &Sample) -> Model {
     fit.model
 }
 
-/// Adds an interview for each of these rows, under one of the field's versions. `edit` gets the row and its record.
+/// Adds an interview for each of these rows, under one of the dataset's versions. `edit` gets the row and its record.
 pub fn collect(
-    field: &mut Field,
+    dataset: &mut Dataset,
     version: usize,
     sample: &Sample,
     rows: &[usize],
     edit: impl Fn(usize, &mut Record) + Sync,
 ) {
-    let (version, first) = (&field.versions[version], field.cases.len());
+    let (version, first) = (&dataset.versions[version], dataset.cases.len());
     let case = |(place, &row): (usize, &usize)| {
         let seed = (first + place) as u64;
         let mut record =
             record(version, sample, seed, row, &play_row(&version.survey, &version.bank, sample, seed, row));
         edit(row, &mut record);
-        field.case(record, 0, false)
+        dataset.case(record, 0, false)
     };
     let cases: Vec<_> = rows.par_iter().enumerate().map(case).collect();
     assert!(cases.iter().all(|case| case.version.is_some()));
-    field.cases.extend(cases);
+    dataset.cases.extend(cases);
 }
 
-pub fn empty_field(survey: &Survey, model: Option<&Model>) -> Field {
-    Field::new(vec![Version::new(survey, model).unwrap()])
+pub fn empty_dataset(survey: &Survey, model: Option<&Model>) -> Dataset {
+    Dataset::new(vec![Version::new(survey, model).unwrap()])
 }
 
 /// One interview for each row.
-pub fn field(
+pub fn dataset(
     survey: &Survey,
     model: Option<&Model>,
     sample: &Sample,
     edit: impl Fn(usize, &mut Record) + Sync,
-) -> Field {
-    let mut field = empty_field(survey, model);
-    collect(&mut field, 0, sample, &all(sample), edit);
-    field
+) -> Dataset {
+    let mut dataset = empty_dataset(survey, model);
+    collect(&mut dataset, 0, sample, &all(sample), edit);
+    dataset
 }
 
 pub fn all(sample: &Sample) -> Vec<usize> {
@@ -143,7 +143,7 @@ pub fn whole_error(survey: &Survey, model: &Model, sample: &Sample, length: usiz
     mean((0..sample.len()).into_par_iter().flat_map(errors).collect::<Vec<_>>().into_iter())
 }
 
-pub fn given(value: impl ToString) -> Given {
+pub fn given(value: impl ToString) -> CovariateValue {
     askfew_study::sample::given(&value.to_string())
 }
 

@@ -1,6 +1,6 @@
-use crate::support::{all, collect, column, field, mean, pushed, resample, respondents, survey, truth};
+use crate::support::{all, collect, column, dataset, mean, pushed, resample, respondents, survey, truth};
+use askfew_study::dataset::Dataset;
 use askfew_study::estimate::{Estimate, Estimator, Request, Toplines, Withheld};
-use askfew_study::field::Field;
 use askfew_study::record::{Answer, Record, Status, Via};
 use askfew_study::version::Version;
 
@@ -18,7 +18,7 @@ fn intervals_cover_the_truth_through_every_complication() {
         Version::new(&survey(&truth, &format!("{scale}[adaptive]\n{design}")), Some(&truth).filter(|_| index < 2))
             .unwrap()
     };
-    let mut field = Field::new(designs.into_iter().enumerate().map(version).collect());
+    let mut dataset = Dataset::new(designs.into_iter().enumerate().map(version).collect());
     let mut people = pushed(&truth, 30_000, 1, |_, item| if item % 3 == 0 { 1.2 } else { 0.0 });
     people.answers.iter_mut().step_by(7).filter(|answer| **answer > 3.0).for_each(|answer| *answer = f64::NAN);
     let leave = |row: usize, record: &mut Record| {
@@ -30,12 +30,12 @@ fn intervals_cover_the_truth_through_every_complication() {
         }
     };
     for (version, rows) in all(&people).chunks(10_000).enumerate() {
-        collect(&mut field, version, &people, rows, leave);
+        collect(&mut dataset, version, &people, rows, leave);
     }
 
     let means: Vec<_> = (0..12).map(|item| mean(column(&people, item))).collect();
     let top = |item| mean(column(&people, item).map(|code| if code.is_nan() { code } else { (code == 2.0).into() }));
-    let (estimator, shares) = (Estimator::new(&field), (0..12).map(top).collect::<Vec<_>>());
+    let (estimator, shares) = (Estimator::new(&dataset), (0..12).map(top).collect::<Vec<_>>());
     let (mut of_means, mut of_shares, mut of_scale) = (Vec::new(), Vec::new(), Vec::new());
     for seed in 0..150 {
         let cases: Vec<_> =
@@ -48,7 +48,7 @@ fn intervals_cover_the_truth_through_every_complication() {
     let rates = [of_means, of_shares, of_scale].map(|hits| mean(hits.into_iter()));
     assert!(rates.iter().all(|rate| (0.93..0.995).contains(rate)), "{rates:?}");
 
-    let answered = |item| mean(field.cases[..10_000].iter().filter_map(|case| case.seen(item)?.code()));
+    let answered = |item| mean(dataset.cases[..10_000].iter().filter_map(|case| case.seen(item)?.code()));
     assert!((0..12).any(|item| (answered(item) - means[item]).abs() > 0.1), "plain means would have done as well");
 }
 
@@ -56,7 +56,7 @@ fn intervals_cover_the_truth_through_every_complication() {
 fn a_question_asked_of_everyone_gets_the_textbook_mean_and_error() {
     let truth = truth(5, 1);
     let (survey, people) = (survey(&truth, "[adaptive]\nlength = 5\nchecks = 0"), respondents(&truth, 200, 1));
-    let found = Toplines::new(&field(&survey, Some(&truth), &people, |_, _| {}), &Request::default()).unwrap();
+    let found = Toplines::new(&dataset(&survey, Some(&truth), &people, |_, _| {}), &Request::default()).unwrap();
     let (found, centre) = (found.groups[0].toplines[0].mean.unwrap(), mean(column(&people, 0)));
     let se = (mean(column(&people, 0).map(|code| (code - centre).powi(2))) / 199.0).sqrt();
     assert!((found.value - centre).abs() < 1e-12 && (found.se - se).abs() < 1e-12);
@@ -71,13 +71,13 @@ fn weights_and_subgroups_recover_the_population_and_its_differences() {
         let [group, weight] = if row.is_multiple_of(4) { ["rare", "3"] } else { ["common", "1"] };
         record.parameters = [("group".into(), group.into()), ("w".into(), weight.into())].into();
     };
-    let field = field(
+    let dataset = dataset(
         &survey(&truth, "url_parameters = ['group', 'w']\n[adaptive]\nlength = 3"),
         Some(&truth),
         &people,
         describe,
     );
-    let found = Toplines::new(&field, &Request { by: vec!["group".into()], weight: Some("w".into()) }).unwrap();
+    let found = Toplines::new(&dataset, &Request { by: vec!["group".into()], weight: Some("w".into()) }).unwrap();
     let [everyone, common, rare] = [0, 1, 2].map(|group| found.groups[group].toplines[5].mean.unwrap());
     let of =
         |rare: bool| mean(column(&people, 5).enumerate().filter(|(row, _)| (row % 4 == 0) == rare).map(|pair| pair.1));
@@ -91,8 +91,8 @@ fn nothing_untrustworthy_is_printed() {
     let truth = truth(20, 2);
     let toplines = |checks: usize, rows| {
         let survey = survey(&truth, &format!("[adaptive]\nlength = 3\nchecks = {checks}"));
-        let field = field(&survey, Some(&truth), &respondents(&truth, rows, 1), |_, _| {});
-        Toplines::new(&field, &Request::default()).unwrap().groups.remove(0).toplines
+        let dataset = dataset(&survey, Some(&truth), &respondents(&truth, rows, 1), |_, _| {});
+        Toplines::new(&dataset, &Request::default()).unwrap().groups.remove(0).toplines
     };
     for topline in toplines(0, 500) {
         assert_eq!(topline.mean.is_some(), topline.asked == 500);
@@ -110,8 +110,8 @@ fn a_record_cannot_claim_its_own_chances_and_dont_know_is_no_answer() {
     let truth = truth(8, 2);
     let (survey, people) = (survey(&truth, "[adaptive]\nlength = 3"), respondents(&truth, 400, 1));
     let means = |edit: fn(&mut askfew_study::record::Entry)| {
-        let field = field(&survey, Some(&truth), &people, |_, record| record.log.iter_mut().for_each(edit));
-        let toplines = Toplines::new(&field, &Request::default()).unwrap().groups.remove(0).toplines;
+        let dataset = dataset(&survey, Some(&truth), &people, |_, record| record.log.iter_mut().for_each(edit));
+        let toplines = Toplines::new(&dataset, &Request::default()).unwrap().groups.remove(0).toplines;
         toplines.into_iter().map(|topline| topline.mean.unwrap()).collect::<Vec<_>>()
     };
     assert_eq!(means(|entry| entry.probability = Some(1e-6)), means(|_| {}));
@@ -128,8 +128,8 @@ fn drift_is_flagged_where_opinion_moved_and_nowhere_else() {
     let truth = truth(12, 2);
     let flagged = |push: f64| {
         let people = pushed(&truth, 1500, 1, |_, item| if item == 7 { push } else { 0.0 });
-        let field = field(&survey(&truth, "[adaptive]\nlength = 4"), Some(&truth), &people, |_, _| {});
-        askfew_study::report::drifts(&field)
+        let dataset = dataset(&survey(&truth, "[adaptive]\nlength = 4"), Some(&truth), &people, |_, _| {});
+        askfew_study::report::drifts(&dataset)
             .iter()
             .filter(|drift| drift.is_clear)
             .map(|drift| drift.question)

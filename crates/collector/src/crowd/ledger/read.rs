@@ -5,7 +5,7 @@ use super::{damaged, items, present, snapshots};
 use crate::error::Result;
 use crate::store::Store;
 use askfew_study::crowd::{Item, Ledger, Rating, Standing, Submission, Tally, Verdict, Weighting, standings};
-use askfew_study::field::Field;
+use askfew_study::dataset::Dataset;
 use askfew_study::folder::Study;
 use askfew_study::survey::Crowd;
 use futures_util::TryStreamExt;
@@ -18,12 +18,12 @@ impl Store {
     }
 
     /// Gives a field its items and texts, and gives its ratings the chances that were really in force.
-    pub(crate) async fn add_crowd(&self, study: &Study, field: &mut Field) -> Result<()> {
-        if field.versions.iter().any(|version| version.survey.crowd.is_some()) {
-            let entries = field.cases.iter_mut().flat_map(|case| &mut case.ratings).collect();
+    pub(crate) async fn add_crowd(&self, study: &Study, dataset: &mut Dataset) -> Result<()> {
+        if dataset.versions.iter().any(|version| version.survey.crowd.is_some()) {
+            let entries = dataset.cases.iter_mut().flat_map(|case| &mut case.ratings).collect();
             snapshots::verify(&mut *self.pool.acquire().await?, entries).await?;
             let (items, submissions) = (self.crowd_items().await?, self.submissions("ORDER BY received").await?);
-            field.crowd = Ledger { items, submissions, model: study.model().ok().flatten().map(|(model, _)| model) };
+            dataset.crowd = Ledger { items, submissions, model: study.model().ok().flatten().map(|(model, _)| model) };
         }
         Ok(())
     }

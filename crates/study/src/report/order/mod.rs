@@ -7,7 +7,7 @@ mod previous;
 pub use position::{PERMUTATIONS, PositionEffect, position_effects};
 pub use previous::{PairEffect, previous_effects};
 
-use crate::field::{Field, Seen};
+use crate::dataset::{Dataset, Seen};
 use crate::record::Via;
 
 /// Questions that were shown one after another, in an order that was as likely as any other.
@@ -21,22 +21,22 @@ pub struct Run {
     pub unselected: bool,
 }
 
-pub fn runs(field: &Field) -> Vec<Run> {
+pub fn runs(dataset: &Dataset) -> Vec<Run> {
     let mut runs = Vec::new();
-    for case in field.cases.iter().filter(|case| case.finished) {
+    for case in dataset.cases.iter().filter(|case| case.finished) {
         let Some(version) = case.version else { continue };
         let log: Vec<_> = case.bank_log().filter(|seen| seen.via != Via::Always).collect();
         let random = log.iter().take_while(|seen| seen.via == Via::Random).count();
         let checks = log.iter().position(|seen| seen.via == Via::Check).unwrap_or(log.len());
         let answer = |seen: &&Seen| (seen.question as usize, seen.code().unwrap_or(f64::NAN));
         let uniform_checks =
-            checks == 0 && (!field.versions[version].is_fitted() || log.len() == case.bank_log().count());
+            checks == 0 && (!dataset.versions[version].is_fitted() || log.len() == case.bank_log().count());
         for (part, unselected) in [(&log[..random], true), (&log[checks..], uniform_checks)] {
             let step = 1.0 / (log.len() as f64 - 1.0);
             runs.extend((part.len() > 1).then(|| Run { answers: part.iter().map(answer).collect(), step, unselected }));
         }
     }
-    standardise(&mut runs, field.questions.len());
+    standardise(&mut runs, dataset.questions.len());
     runs
 }
 

@@ -1,5 +1,5 @@
 use super::{NAMES, first, halves, read, survey_for};
-use crate::support::{collect, column, empty_field, fitted, mean, resample};
+use crate::support::{collect, column, empty_dataset, fitted, mean, resample};
 use askfew_engine::{Model, stream};
 use askfew_study::estimate::{Estimate, Estimator, Topline};
 use askfew_study::sample::Sample;
@@ -23,13 +23,13 @@ fn shifted(survey: &Survey, people: &Sample) -> Sample {
 
 /// For each size, the toplines of each survey.
 fn surveys(survey: &Survey, model: Option<&Model>, people: &Sample, count: u64) -> [Vec<Vec<Topline>>; 2] {
-    let mut field = empty_field(survey, model);
+    let mut dataset = empty_dataset(survey, model);
     let rows: Vec<_> = (0..people.len() * POOL.div_ceil(people.len())).map(|place| place % people.len()).collect();
-    collect(&mut field, 0, people, &rows[..if count < SURVEYS { 20_000 } else { rows.len() }], |_, _| {});
-    let estimator = Estimator::with_memory(&field, usize::MAX);
+    collect(&mut dataset, 0, people, &rows[..if count < SURVEYS { 20_000 } else { rows.len() }], |_, _| {});
+    let estimator = Estimator::with_memory(&dataset, usize::MAX);
     SIZES.map(|size| {
         let cases =
-            |seed| resample(field.cases.len(), size, seed).into_iter().map(|case| (case, 1.0)).collect::<Vec<_>>();
+            |seed| resample(dataset.cases.len(), size, seed).into_iter().map(|case| (case, 1.0)).collect::<Vec<_>>();
         (0..count).into_par_iter().map(|seed| estimator.toplines(&cases(seed))).collect()
     })
 }

@@ -1,5 +1,5 @@
 use super::{first, halves, read, survey_for};
-use crate::support::{collect, column, empty_field, fitted, mean, pool, regress, resample};
+use crate::support::{collect, column, empty_dataset, fitted, mean, pool, regress, resample};
 use askfew_study::impute::Imputations;
 use askfew_study::sample::Sample;
 
@@ -26,15 +26,17 @@ fn pooled_estimates_match_the_full_table() {
         // Each result is the truth, the pooled estimate, and whether its interval covers.
         let (mut correlations, mut slopes) = (Vec::new(), Vec::new());
         for seed in 0..SURVEYS {
-            let (mut field, rows) = (empty_field(&survey, Some(&model)), resample(people.len(), RESPONDENTS, seed));
-            collect(&mut field, 0, &people, &rows, |row, record| {
+            let (mut dataset, rows) = (empty_dataset(&survey, Some(&model)), resample(people.len(), RESPONDENTS, seed));
+            collect(&mut dataset, 0, &people, &rows, |row, record| {
                 record.parameters.extend((!outside[row].is_nan()).then(|| ("x".into(), outside[row].to_string())));
             });
-            field.cases.retain(|case| case.log.iter().any(|seen| seen.answer.is_some()));
-            let known =
-                field.cases.iter().map(|case| case.parameters.first().map_or(f64::NAN, |pair| pair.1.parse().unwrap()));
-            let imputations = Imputations::new(&field, &[], TABLES, seed, &|_| {}).unwrap();
-            let table = |table| (0..field.cases.len()).map(|row| imputations.completed(table, row)).collect();
+            dataset.cases.retain(|case| case.log.iter().any(|seen| seen.answer.is_some()));
+            let known = dataset
+                .cases
+                .iter()
+                .map(|case| case.parameters.first().map_or(f64::NAN, |pair| pair.1.parse().unwrap()));
+            let imputations = Imputations::new(&dataset, &[], TABLES, seed, &|_| {}).unwrap();
+            let table = |table| (0..dataset.cases.len()).map(|row| imputations.completed(table, row)).collect();
             let tables: Vec<Vec<_>> = (1..=TABLES).map(table).collect();
             for (&(a, b), &truth) in pairs.iter().zip(&true_correlations) {
                 let fits = tables.iter().map(|table| regress(table.iter().map(|row| (row[a], row[b]))));

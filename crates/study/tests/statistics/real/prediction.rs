@@ -1,5 +1,5 @@
 use super::{NAMES, first, halves, read, survey_for};
-use crate::support::{field, fitted, given, whole_error};
+use crate::support::{dataset, fitted, given, whole_error};
 use askfew_study::fit::{Options, fit};
 use askfew_study::simulate::{Settings, Simulation};
 
@@ -52,7 +52,7 @@ fn a_study_with_no_pilot_catches_up() {
     let (survey, [pilot, people]) = (survey_for(&table, ""), halves(&table));
     let error = |model: &askfew_engine::Model, length| whole_error(&survey, model, &first(&people, 5000), length);
     for size in [200, 500, 2000, 5000] {
-        let (start, rows) = (field(&survey, None, &first(&pilot, size), |_, _| {}), first(&pilot, size));
+        let (start, rows) = (dataset(&survey, None, &first(&pilot, size), |_, _| {}), first(&pilot, size));
         let (split, full) = (fitted(&survey, &start.sample()), fitted(&survey, &rows));
         let mut means_only = full.clone();
         for item in &mut means_only.items {

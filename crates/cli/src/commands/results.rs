@@ -5,9 +5,9 @@ use crate::say;
 use crate::terminal::{warn, with_progress};
 use anyhow::{Result, ensure};
 use askfew_study::crowd::Weighting;
+use askfew_study::dataset::Dataset;
 use askfew_study::error::listed;
 use askfew_study::estimate::{self, Request, Toplines};
-use askfew_study::field::Field;
 use askfew_study::folder::write_bytes;
 use askfew_study::impute::Imputations;
 use askfew_study::sheet::Sheet;
@@ -41,14 +41,14 @@ pub struct Export {
 
 impl Export {
     pub fn run(self) -> Result<()> {
-        let (_, field) = self.collected.load()?;
+        let (_, dataset) = self.collected.load()?;
         let Some(count) = self.imputations else {
-            self.save(&field, &if self.long { export::long(&field) } else { export::wide(&field) })?;
+            self.save(&dataset, &if self.long { export::long(&dataset) } else { export::wide(&dataset) })?;
             eprintln!("For means and shares use `askfew estimate`: averages of these columns are biased.");
-            return if has_room_beside(&self.out) { crowd_results::export(&field, &self.out) } else { Ok(()) };
+            return if has_room_beside(&self.out) { crowd_results::export(&dataset, &self.out) } else { Ok(()) };
         };
         let tables = with_progress("Refitting", |progress| {
-            Imputations::new(&field, &self.with, count.into(), self.seed, progress)
+            Imputations::new(&dataset, &self.with, count.into(), self.seed, progress)
         })?;
         let variables = Some(listed(tables.variables())).filter(|names| !names.is_empty());
         eprintln!(
@@ -62,14 +62,14 @@ impl Export {
                 listed(&tables.left_out)
             ));
         }
-        self.save(&field, &tables.sheet())
+        self.save(&dataset, &tables.sheet())
     }
 
-    fn save(&self, field: &Field, sheet: &Sheet) -> Result<()> {
+    fn save(&self, dataset: &Dataset, sheet: &Sheet) -> Result<()> {
         sheet.save(&self.out)?;
         if has_room_beside(&self.out) {
             let codebook = beside(&self.out, "codebook");
-            export::codebook(field, sheet).save(&codebook)?;
+            export::codebook(dataset, sheet).save(&codebook)?;
             say!("Wrote {} and {}.", self.out.display(), codebook.display());
         }
         Ok(())
@@ -111,21 +111,21 @@ pub struct Estimate {
 
 impl Estimate {
     pub fn run(self) -> Result<()> {
-        let (_, field) = self.collected.load()?;
-        ensure!(!field.cases.is_empty(), "there are no interviews to estimate from");
-        let toplines = Toplines::new(&field, &self.groups.request())?;
+        let (_, dataset) = self.collected.load()?;
+        ensure!(!dataset.cases.is_empty(), "there are no interviews to estimate from");
+        let toplines = Toplines::new(&dataset, &self.groups.request())?;
         toplines.notes.iter().for_each(|note| eprintln!("{note}"));
-        toplines.gaps(&field).iter().for_each(warn);
-        save_or_print(&estimate::table(&field, &toplines, self.shares), self.out.as_deref())?;
+        toplines.gaps(&dataset).iter().for_each(warn);
+        save_or_print(&estimate::table(&dataset, &toplines, self.shares), self.out.as_deref())?;
         let Some(out) = self.out.filter(|out| has_room_beside(out)) else { return Ok(()) };
         say!("Wrote {}.", out.display());
         if toplines.groups.len() > 2 {
             let path = beside(&out, "differences");
-            estimate::differences(&field, &toplines, self.shares).save(&path)?;
+            estimate::differences(&dataset, &toplines, self.shares).save(&path)?;
             say!("Wrote the differences between groups to {}.", path.display());
         }
         let weighting = if self.inverse_probability { Weighting::InverseProbability } else { Weighting::Stabilised };
-        crowd_results::estimate(&field, &toplines, weighting, &out)
+        crowd_results::estimate(&dataset, &toplines, weighting, &out)
     }
 }
 
@@ -144,11 +144,11 @@ pub struct Report {
 
 impl Report {
     pub fn run(self) -> Result<()> {
-        let (study, field) = self.collected.load()?;
+        let (study, dataset) = self.collected.load()?;
         let page = page_path(self.out, &study, "report.html");
-        write_bytes(&page, report::html(&study, &field, &self.groups.request(), self.seed)?.as_bytes())?;
-        let (suspects, path) = (report::suspects(&field), beside(&page, "suspects"));
-        report::suspects_sheet(&field, &suspects).save(&path)?;
+        write_bytes(&page, report::html(&study, &dataset, &self.groups.request(), self.seed)?.as_bytes())?;
+        let (suspects, path) = (report::suspects(&dataset), beside(&page, "suspects"));
+        report::suspects_sheet(&dataset, &suspects).save(&path)?;
         say!("Wrote {}, and {} with the suspect interviews ({}).", page.display(), path.display(), suspects.len());
         Ok(())
     }

@@ -9,7 +9,7 @@ use crate::sample::{Sample, given};
 use crate::sheet::unique;
 use crate::survey::Question;
 use crate::version::Version;
-use askfew_engine::{Given, Model, Posterior, Prediction};
+use askfew_engine::{CovariateValue, Model, Posterior, Prediction};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
@@ -18,7 +18,7 @@ use std::borrow::Cow;
 #[derive(Debug, Clone, Default)]
 pub struct Case {
     pub id: Box<str>,
-    /// An index into the field's versions. If the study lacks it, `unknown_version` has its name.
+    /// An index into the dataset's versions. If the study lacks it, `unknown_version` has its name.
     pub version: Option<usize>,
     pub unknown_version: Box<str>,
     /// Microseconds since 1970.
@@ -40,7 +40,7 @@ pub struct Case {
 /// One showing of a question.
 #[derive(Debug, Clone)]
 pub struct Seen {
-    /// An index into the field's questions.
+    /// An index into the dataset's questions.
     pub question: u32,
     pub via: Via,
     pub status: Status,
@@ -70,7 +70,7 @@ impl Case {
     }
 }
 
-/// What was left out, which every command that reads the field prints.
+/// What was left out, which every command that reads the dataset prints.
 #[derive(Debug, Clone, Default)]
 pub struct Counts {
     pub kept: usize,
@@ -99,7 +99,7 @@ pub struct Joined {
 }
 
 #[derive(Debug)]
-pub struct Field {
+pub struct Dataset {
     /// The current one first.
     pub versions: Vec<Version>,
     /// Every version's questions, each as the newest version that has it words it.
@@ -118,10 +118,10 @@ pub enum Variable<'a> {
     Joined(&'a Joined),
     Question(usize),
     Parameter(&'a str),
-    Own(for<'b> fn(&'b Field, &'b Case) -> &'b str),
+    Own(for<'b> fn(&'b Dataset, &'b Case) -> &'b str),
 }
 
-impl Field {
+impl Dataset {
     /// `versions` has the current one first, and then those that interviews name.
     pub fn new(versions: Vec<Version>) -> Self {
         let ((questions, catalogue), counts, crowd) = (catalogue(&versions), Counts::default(), Ledger::default());
@@ -192,7 +192,7 @@ impl Field {
         self.counts = Counts { kept: self.cases.len(), previews, excluded, unmatched: ids.len() - excluded };
     }
 
-    /// Where one of the field's questions stands in a version.
+    /// Where one of the dataset's questions stands in a version.
     pub fn place(&self, version: usize, question: usize) -> Option<usize> {
         self.catalogue.places[version][question]
     }
@@ -207,7 +207,7 @@ impl Field {
     }
 
     /// A covariate as the page read it: the opening question's answer, or else the URL parameter.
-    fn covariate(&self, case: &Case, id: &str) -> Given {
+    fn covariate(&self, case: &Case, id: &str) -> CovariateValue {
         let opening = case
             .version
             .is_some_and(|version| self.versions[version].survey.before.iter().any(|question| question.id == id));
@@ -217,7 +217,7 @@ impl Field {
     }
 
     /// An interview's covariates in the order that a model wants them.
-    pub fn covariates(&self, case: &Case, model: &Model) -> Vec<Given> {
+    pub fn covariates(&self, case: &Case, model: &Model) -> Vec<CovariateValue> {
         model.covariates.iter().map(|covariate| self.covariate(case, &covariate.id)).collect()
     }
 
@@ -305,7 +305,7 @@ impl Field {
                 Variable::Parameter(name)
             }
             ("arm", None) => Variable::Own(|_, case| &case.arm),
-            ("version", None) => Variable::Own(Field::version_name),
+            ("version", None) => Variable::Own(Dataset::version_name),
             ("language", None) => Variable::Own(|_, case| &case.language),
             ("device", None) => Variable::Own(|_, case| &case.device),
             _ => return None,
