@@ -19,6 +19,7 @@ export class Study {
       throw new TypeError('This is not a survey.json of format 1. Publish it again with `askfew site`.');
     }
     const { version, survey, model, design } = published;
+    this.id = published.study;
     this.version = version;
     this.survey = survey;
     this.model = model;
@@ -55,6 +56,7 @@ export class Study {
       key: '',
       revision: 1,
       version: this.version,
+      study: this.id,
       seed,
       finished: false,
       language,

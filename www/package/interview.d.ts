@@ -80,6 +80,8 @@ export interface Survey {
 
 /** The content of survey.json. */
 export interface Published {
+  /** The study's id. Archived versions have none. */
+  study?: string;
   format: number;
   version: string;
   survey: Survey;
@@ -127,6 +129,7 @@ export interface InterviewRecord {
   key: string;
   revision: number;
   version: string;
+  study?: string;
   seed: number;
   finished: boolean;
   screened_out?: boolean;
@@ -196,6 +199,8 @@ export interface Interview {
 
 /** One version of a survey, with its model. */
 export interface Study {
+  /** The same for every version of the study. */
+  readonly id: string | undefined;
   readonly version: string;
   readonly survey: Survey;
   start(options?: StartOptions): Interview;

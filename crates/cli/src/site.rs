@@ -46,7 +46,7 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     pub fn new(study: &Study, version: &'a Version) -> Result<Self> {
         let mut assets: Files = embedded("").map(|(name, bytes)| (name.into(), bytes.into())).collect();
-        assets.insert("survey.json".into(), version.json.clone().into());
+        assets.insert("survey.json".into(), version.survey_json(&study.id).into());
         if study.path("theme.css").exists() {
             assets.insert("theme.css".into(), read_text(&study.path("theme.css"))?.into());
         }

@@ -30,6 +30,8 @@ struct ModelFile {
 #[derive(Debug, Clone)]
 pub struct Study {
     pub folder: PathBuf,
+    /// Tells this study's records and databases from those of others, whatever its title.
+    pub id: String,
     pub survey: Survey,
 }
 
@@ -53,7 +55,8 @@ impl Study {
                 "a character here is unreadable; retype it, and save the file as UTF-8",
             ));
         }
-        Ok(Self { folder: folder.into(), survey: Survey::parse(&source, &path)? })
+        let survey = Survey::parse(&source, &path)?;
+        Ok(Self { folder: folder.into(), id: study_id(folder)?, survey })
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -141,6 +144,17 @@ impl Study {
         });
         paths.iter().map(|path| Version::parse(read_text(path)?).in_file(path)).collect()
     }
+}
+
+/// The id in the folder's `study-id` file, which is made if there is none.
+fn study_id(folder: &Path) -> Result<String> {
+    let path = folder.join("study-id");
+    if !path.exists() {
+        let mut bytes = [0; 16];
+        getrandom::fill(&mut bytes).in_file(&path)?;
+        write_bytes(&path, format!("{}\n", askfew_engine::hex(&bytes)).as_bytes())?;
+    }
+    Ok(read_text(&path)?.trim().into())
 }
 
 /// Reads JSON of a known format, and says so if a later askfew wrote it.

@@ -22,6 +22,9 @@ pub struct Record {
     pub key: String,
     pub revision: u32,
     pub version: String,
+    /// The id of the study. Records of askfew 0.1 have none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub study: String,
     pub seed: u32,
     #[serde(default)]
     pub finished: bool,
@@ -29,6 +32,9 @@ pub struct Record {
     pub screened_out: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub preview: bool,
+    /// Played from a table by `replay`, and not given by a respondent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub replayed: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub started: String,
     #[serde(default, skip_serializing_if = "is_default")]

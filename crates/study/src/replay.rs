@@ -95,6 +95,7 @@ pub fn record(version: &Version, sample: &Sample, seed: u64, row: usize, intervi
         version: version.id.clone(),
         seed: row_seed(seed, row),
         finished: true,
+        replayed: true,
         arm: interview.arm().name().into(),
         parameters,
         log,

@@ -25,7 +25,7 @@ pub struct Version {
     pub id: String,
     pub survey: Survey,
     pub bank: Arc<Bank>,
-    /// survey.json.
+    /// As archived in `versions/`.
     pub json: String,
     /// The bank's questions in order, then the fixed and open ones.
     pub questions: Vec<Question>,
@@ -64,6 +64,12 @@ impl Version {
         let questions: Vec<_> = survey.bank.iter().chain(survey.fixed()).cloned().chain(open).collect();
         let places = questions.iter().enumerate().map(|(place, question)| (question.id.clone(), place)).collect();
         Ok(Self { id: version, survey, bank: Bank::new(model, design)?.into(), json, questions, places })
+    }
+
+    /// survey.json: the version, and the study that publishes it.
+    pub fn survey_json(&self, study_id: &str) -> String {
+        let fields = self.json.trim_start().trim_start_matches('{');
+        format!("{{\"study\":{},{fields}", serde_json::Value::from(study_id))
     }
 
     /// A question's index in `questions`.

@@ -102,9 +102,9 @@ impl Init {
     }
 
     fn write(&self, source: &str) -> Result<Study> {
-        let study =
-            Study { folder: self.out.clone(), survey: Survey::parse(source, Path::new("the drafted survey.toml"))? };
-        write_bytes(&study.path("survey.toml"), source.as_bytes())?;
+        Survey::parse(source, Path::new("the drafted survey.toml"))?;
+        write_bytes(&self.out.join("survey.toml"), source.as_bytes())?;
+        let study = Study::open(&self.out)?;
         write_bytes(&study.path("survey.schema.json"), format!("{:#}\n", Survey::schema()).as_bytes())?;
         let ignored = askfew_study::folder::read_text(&study.path(".gitignore")).unwrap_or_default();
         if !ignored.contains(GITIGNORE) {

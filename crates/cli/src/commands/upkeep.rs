@@ -52,6 +52,7 @@ impl Backup {
         self.stored.with(async |study, store| {
             std::fs::create_dir_all(&self.out).in_file(&self.out)?;
             for name in [
+                "study-id",
                 "survey.toml",
                 "survey.schema.json",
                 "model.json",

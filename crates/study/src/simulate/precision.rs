@@ -95,8 +95,9 @@ impl<'a> Paused<'a> {
     /// The margin of a survey that draws this many questions at random.
     fn split_margin(&self, length: usize, respondents: usize) -> f64 {
         let thinning = (self.folds.open() as f64 / length as f64).max(1.0);
-        let thinned =
-            |(variance, term): (&f64, &askfew_engine::Term)| variance * if term.always { 1.0 } else { thinning };
+        let thinned = |(variance, term): (&f64, &askfew_engine::QuestionSettings)| {
+            variance * if term.always { 1.0 } else { thinning }
+        };
         margin(self.variances.iter().zip(&self.folds.design.terms).map(thinned).collect(), respondents)
     }
 }
