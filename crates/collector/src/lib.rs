@@ -3,7 +3,11 @@
 pub mod crowd;
 mod error;
 pub mod import;
+mod ledger;
+mod reply;
 pub mod server;
+mod sql;
 pub mod store;
+mod writer;
 
 pub use error::{Error, Result};

@@ -4,7 +4,7 @@ use super::{Stored, distinct};
 use crate::say;
 use crate::terminal::{bar, warn};
 use anyhow::{Context, Result, anyhow, ensure};
-use askfew_collector::crowd::{Decision, Desk, Outcome, Pipeline};
+use askfew_collector::crowd::{Decision, Moderator, seeded};
 use askfew_collector::store::{DATABASE_FILE, Store};
 use askfew_study::cells;
 use askfew_study::crowd::{Item, State};
@@ -12,6 +12,7 @@ use askfew_study::error::{listed, quoted};
 use askfew_study::folder::{Study, read_text};
 use askfew_study::sheet::Sheet;
 use askfew_study::table::Table;
+use askfew_text::{Outcome, Pipeline};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -80,7 +81,7 @@ impl Crowd {
             Self::Try(command) => command.run(),
             Self::Simulate(command) => command.run(),
             Self::List { stored, all } => stored.with(async |study, store| {
-                Desk::open(&study, store).await?.context(NO_BLOCK)?;
+                Moderator::open(&study, store).await?.context(NO_BLOCK)?;
                 let items = store.crowd_items().await?;
                 items.iter().filter(|item| all || item.state == State::Pending).for_each(show);
                 eprintln!("{}", summary(&items));
@@ -119,8 +120,8 @@ fn summary(items: &[Item]) -> String {
 
 fn decide(stored: &Stored, decisions: impl FnOnce(&[Item]) -> Vec<Decision>) -> Result<()> {
     stored.with(async |study, store| {
-        let desk = Desk::open(&study, store).await?.context(NO_BLOCK)?;
-        let changed = desk.decide(&decisions(&store.crowd_items().await?)).await?;
+        let moderator = Moderator::open(&study, store).await?.context(NO_BLOCK)?;
+        let changed = moderator.decide(&decisions(&store.crowd_items().await?)).await?;
         changed.map_err(|cause| anyhow!("{cause}. Nothing was changed"))?.iter().for_each(show);
         eprintln!("{}", summary(&store.crowd_items().await?));
         Ok(())
@@ -129,16 +130,16 @@ fn decide(stored: &Stored, decisions: impl FnOnce(&[Item]) -> Vec<Decision>) -> 
 
 /// Runs the pipeline on whatever text has arrived, as `import` does where no collector runs.
 pub async fn process(study: &Study, store: &Store) -> Result<()> {
-    let Some(desk) = Desk::open(study, store).await? else { return Ok(()) };
-    let waiting = desk.take_in().await?;
+    let Some(moderator) = Moderator::open(study, store).await? else { return Ok(()) };
+    let waiting = moderator.take_in().await?;
     if waiting > 0 {
         let progress = bar("Reading suggestions", waiting as u64);
-        desk.drain(|| progress.inc(1)).await?;
+        moderator.drain(|| progress.inc(1)).await?;
         progress.finish_and_clear();
     }
-    desk.publish(true).await?;
+    moderator.publish(true).await?;
     say!("{}", summary(&store.crowd_items().await?));
-    match desk.take_in().await? {
+    match moderator.take_in().await? {
         0 => {}
         left => warn(format!("{left} suggestions are with another process; if it has stopped, import again")),
     }
@@ -148,10 +149,10 @@ pub async fn process(study: &Study, store: &Store) -> Result<()> {
 /// crowd.json for a static site, if the survey has a crowd block.
 pub fn snapshot(stored: &Stored, study: &Study) -> Result<Option<String>> {
     let publish = async |study: Study, store: &Store| {
-        let desk = Desk::open(&study, store).await?.context(NO_BLOCK)?;
-        desk.take_in().await?;
+        let moderator = Moderator::open(&study, store).await?.context(NO_BLOCK)?;
+        moderator.take_in().await?;
         say!("{}", summary(&store.crowd_items().await?));
-        Ok(serde_json::to_string(&desk.publish(true).await?)?)
+        Ok(serde_json::to_string(&moderator.publish(true).await?)?)
     };
     study.survey.crowd.is_some().then(|| stored.with(publish)).transpose()
 }
@@ -190,7 +191,7 @@ impl Try {
         let pipeline =
             Pipeline::load(crowd, &study.folder, Box::new(move || calls.fetch_add(1, Ordering::Relaxed) < most));
         let progress = bar("Reading", texts.len() as u64);
-        let outcomes = pipeline.rehearse(&texts, question, bank, || progress.inc(1));
+        let outcomes = pipeline.rehearse(&texts, question, seeded(crowd, bank), || progress.inc(1));
         progress.finish_and_clear();
 
         let row = |(text, outcome): (String, Outcome)| {

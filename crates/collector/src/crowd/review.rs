@@ -1,9 +1,9 @@
 //! What the researcher's decisions do to the bank.
 
-use super::language::{screen, words};
 use askfew_study::crowd::{Item, Origin, State, item_id};
 use askfew_study::error::quoted;
 use askfew_study::survey::Crowd;
+use askfew_text::{REMOVED, tidy};
 use serde::Deserialize;
 use std::collections::{HashMap, HashSet};
 
@@ -43,8 +43,8 @@ fn find<'a>(bank: &'a [Item], name: &str) -> Option<&'a Item> {
 }
 
 fn fit_wording(text: &str) -> Result<String, String> {
-    let text = words::tidy(text);
-    if text.contains(screen::REMOVED) {
+    let text = tidy(text);
+    if text.contains(REMOVED) {
         Err("contact details were cut from this text; reword it without the gap".into())
     } else if text.is_empty() || text.chars().count() > Crowd::MAX_ITEM_LENGTH {
         Err(format!("an item has from 1 to {} characters", Crowd::MAX_ITEM_LENGTH))
@@ -116,4 +116,13 @@ pub(super) fn seeding(crowd: &Crowd, bank: &[Item]) -> Vec<Item> {
     let retired = |item: &Item| Item { state: State::Retired, reason: DROPPED.into(), ..item.clone() };
     changes.extend(bank.iter().filter(dropped).map(retired));
     changes
+}
+
+/// The bank as it will be once it has the survey's seeds and fixed items, less what was erased.
+pub fn seeded(crowd: &Crowd, bank: Vec<Item>) -> Vec<Item> {
+    let changes = seeding(crowd, &bank);
+    // The last state of an item is the one in force.
+    let latest: indexmap::IndexMap<_, _> =
+        bank.into_iter().chain(changes).map(|item| (item.id.clone(), item)).collect();
+    latest.into_values().filter(|item| !item.is_erased()).collect()
 }

@@ -1,9 +1,9 @@
-//! Keeps a desk at work while the collector runs, and holds the newest snapshot ready to send.
+//! Keeps a moderator at work while the collector runs, and holds the newest snapshot ready to send.
 
-use super::Desk;
-use super::ledger::queue::{self, Text};
-use super::ledger::{self, snapshots};
+use super::Moderator;
 use crate::error::{Error, Result};
+use crate::ledger::queue::{self, Text};
+use crate::ledger::{self, snapshots};
 use askfew_study::crowd::Snapshot;
 use axum::body::Bytes;
 use std::io::Write;
@@ -28,12 +28,12 @@ pub struct Published {
 impl From<Snapshot> for Published {
     fn from(snapshot: Snapshot) -> Self {
         let json = serde_json::to_vec(&snapshot).expect("a snapshot has only string keys");
-        Self { snapshot, gzipped: crate::server::gzip(&json).into(), json: json.into() }
+        Self { snapshot, gzipped: crate::reply::gzip(&json).into(), json: json.into() }
     }
 }
 
 pub struct Service {
-    pub desk: Desk,
+    pub moderator: Moderator,
     published: RwLock<Arc<Published>>,
     /// Keeps an older snapshot from overwriting a newer one.
     publishing: Mutex<()>,
@@ -48,16 +48,16 @@ async fn survive(error: Error) {
 
 impl Service {
     /// The work stops when `tasks` is dropped.
-    pub async fn start(desk: Desk, tasks: &mut JoinSet<()>) -> Result<Arc<Self>> {
-        let published = RwLock::new(Arc::new(desk.publish(true).await?.into()));
+    pub async fn start(moderator: Moderator, tasks: &mut JoinSet<()>) -> Result<Arc<Self>> {
+        let published = RwLock::new(Arc::new(moderator.publish(true).await?.into()));
         let service = Arc::new(Self {
-            desk,
+            moderator,
             published,
             publishing: Mutex::default(),
             queued: Notify::new(),
             judged: Notify::new(),
         });
-        for _ in 0..if service.desk.crowd.open.is_empty() { 0 } else { service.desk.workers() } {
+        for _ in 0..if service.moderator.crowd.open.is_empty() { 0 } else { service.moderator.workers() } {
             tasks.spawn(service.clone().work());
         }
         tasks.spawn(service.clone().keep());
@@ -70,7 +70,7 @@ impl Service {
 
     pub async fn publish(&self, reweigh: bool) -> Result<()> {
         let _turn = self.publishing.lock().await;
-        let snapshot = self.desk.publish(reweigh).await?;
+        let snapshot = self.moderator.publish(reweigh).await?;
         if snapshot != self.published().snapshot {
             let published = Arc::new(snapshot.into());
             *self.published.write().expect("no holder panics") = published;
@@ -80,7 +80,7 @@ impl Service {
 
     async fn work(self: Arc<Self>) {
         loop {
-            match self.desk.step().await {
+            match self.moderator.step().await {
                 Ok(true) => self.judged.notify_waiters(),
                 Ok(false) => drop(timeout(POLL, self.queued.notified()).await),
                 Err(error) => survive(error).await,
@@ -101,10 +101,10 @@ impl Service {
 
     /// Returns whether a backlog of records remains.
     async fn catch_up(&self, pace: &mut Pace) -> Result<bool> {
-        let (ratings, more) = ledger::take_in(&self.desk.store).await?;
+        let (ratings, more) = ledger::take_in(&self.moderator.store.pool).await?;
         pace.fresh += ratings;
         let (revision, newest) = {
-            let mut connection = self.desk.store.pool.acquire().await?;
+            let mut connection = self.moderator.store.pool.acquire().await?;
             (ledger::revision(&mut connection).await?, snapshots::newest(&mut connection).await?)
         };
         let current = &self.published().snapshot;
@@ -125,7 +125,7 @@ impl Service {
     /// Queues a text and waits as long as a respondent would for its wording, which is none if it makes
     /// no item. The outer none means that the verdict is still to come.
     pub async fn word(&self, text: &Text) -> Result<Option<Option<String>>> {
-        let (store, crowd) = (&self.desk.store, &self.desk.crowd);
+        let (store, crowd) = (&self.moderator.store.pool, &self.moderator.crowd);
         let deadline = Instant::now() + Duration::from_secs_f64(crowd.wait_seconds);
         if queue::sent_by(store, &text.interview).await?.len() < MOST_TRIES * crowd.open.len() {
             let mut transaction = ledger::locked(store).await?;

@@ -1,12 +1,12 @@
 //! The site, from memory, compressed once.
 
 use super::{Refusal, Shared};
+use crate::reply::gzip;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use std::collections::HashMap;
-use std::io::Write;
 
 const FOREVER: &str = "public, max-age=31536000, immutable";
 
@@ -20,11 +20,6 @@ struct Asset {
 pub(super) struct Assets {
     files: HashMap<String, Asset>,
     lasting_query: String,
-}
-
-pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
-    encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
 }
 
 impl Assets {

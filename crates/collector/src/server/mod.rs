@@ -4,16 +4,15 @@ mod admin;
 mod assets;
 mod connections;
 mod guard;
-mod reply;
 mod submit;
 
-pub(crate) use assets::gzip;
 pub use guard::{Limits, token};
-pub(crate) use reply::Refusal;
 
-use crate::crowd::{self, Desk, Service};
+use crate::crowd;
 use crate::error::Result;
+use crate::reply::Refusal;
 use crate::store::Store;
+use crate::writer::Writer;
 use askfew_study::folder::Study;
 use askfew_study::version::Version;
 use axum::Router;
@@ -47,9 +46,7 @@ pub(crate) struct App {
     versions: RwLock<HashMap<String, Arc<Version>>>,
     assets: assets::Assets,
     guard: guard::Guard,
-    pub writer: submit::Writer,
-    pub crowd: Option<Arc<Service>>,
-    pub qualtrics_key: Option<String>,
+    pub writer: Writer,
     /// Reports and downloads hold the whole dataset in memory, so they take turns.
     analysis: tokio::sync::Mutex<()>,
 }
@@ -74,37 +71,32 @@ pub async fn serve(config: Config, listener: tokio::net::TcpListener, stop: impl
     let Config { study, version, store, files, build, token, limits } = config;
     store.keep_version(&version).await?;
     let mut tasks = tokio::task::JoinSet::new();
-    let crowd = match Desk::open(&study, &store).await? {
-        Some(desk) => Some(Service::start(desk, &mut tasks).await?),
-        None => None,
-    };
+    let version = Arc::new(version);
+    let writer = Writer::start(store.clone());
+    let crowd = crowd::Api::start(&study, &version, &store, &writer, &mut tasks).await?;
     let app = Arc::new(App {
-        crowd,
-        qualtrics_key: crowd::routes::qualtrics_key()?,
         study,
-        version: version.into(),
+        version,
         versions: RwLock::default(),
         assets: assets::Assets::new(files, build),
         guard: guard::Guard::new(&token, limits),
-        writer: submit::Writer::start(store.clone()),
+        writer,
         analysis: tokio::sync::Mutex::default(),
         store,
     });
     let cors = CorsLayer::new().allow_origin(Any).allow_methods(Any).allow_headers(AllowHeaders::mirror_request());
     let public = Router::new()
         .route("/api/interviews", post(submit::submit))
-        .route("/api/crowd/text", post(crowd::routes::text))
+        .merge(crowd.for_suggestions())
         .route("/api/status", get(submit::status))
         .route_layer(from_fn_with_state(app.clone(), guard::limit_rate))
-        .route("/api/crowd", get(crowd::routes::snapshot))
-        .nest("/api/qualtrics", crowd::routes::for_qualtrics())
+        .merge(crowd.for_draws())
         .route("/api/health", get(|| async { "ok" }))
         .route("/versions/{file}", get(assets::version))
         .fallback(get(assets::file))
         .layer(cors.expose_headers([header::RETRY_AFTER]).max_age(Duration::from_secs(86_400)));
-    let private = admin::routes()
-        .merge(crowd::routes::for_review())
-        .route_layer(from_fn_with_state(app.clone(), guard::require_token));
+    let private =
+        admin::routes().merge(crowd.for_review()).route_layer(from_fn_with_state(app.clone(), guard::require_token));
     let router = public
         .nest("/api/admin", private)
         .layer(DefaultBodyLimit::max(askfew_study::record::MAX_BYTES))

@@ -1,5 +1,6 @@
-use super::{Store, placeholders};
+use super::Store;
 use crate::error::Result;
+use crate::sql::placeholders;
 use futures_util::TryStreamExt;
 use sqlx::any::AnyTypeInfoKind;
 use sqlx::{AssertSqlSafe, Column, Row};

@@ -1,6 +1,6 @@
 use super::Store;
-use crate::crowd::ledger;
 use crate::error::Result;
+use crate::ledger;
 use askfew_study::record::Record;
 use futures_util::TryStreamExt;
 use std::collections::BTreeSet;

@@ -1,5 +1,7 @@
 use super::Store;
 use crate::error::{Error, Result};
+use crate::ledger;
+use askfew_study::crowd::Item;
 use askfew_study::dataset::{Dataset, Joined};
 use askfew_study::folder::Study;
 use askfew_study::record::Record;
@@ -75,7 +77,8 @@ impl Store {
         }
         dataset.cases.par_sort_unstable_by(|a, b| (a.received, &a.id).cmp(&(b.received, &b.id)));
         dataset.exclude(&exclusions, keep_previews);
-        self.add_crowd(study, &mut dataset).await?;
+        let model = study.model().ok().flatten().map(|(model, _)| model);
+        ledger::read_into(&self.pool, &mut dataset, model).await?;
 
         let mut cells =
             sqlx::query_as::<_, (String, String, String, String)>("SELECT variable, id, name, value FROM attributes")
@@ -86,6 +89,10 @@ impl Store {
         }
         dataset.join(joined);
         Ok(dataset)
+    }
+
+    pub async fn crowd_items(&self) -> Result<Vec<Item>> {
+        ledger::items(&mut *self.pool.acquire().await?).await
     }
 
     pub async fn progress(&self) -> Result<Progress> {

@@ -1,6 +1,7 @@
+use super::Store;
 use super::erase::key_digest;
-use super::{Store, placeholders};
 use crate::error::Result;
+use crate::sql::placeholders;
 use askfew_study::incoming::Attribute;
 use askfew_study::record::Record;
 use sqlx::AssertSqlSafe;
@@ -79,7 +80,7 @@ impl Store {
             }
             added += query.execute(&mut *transaction).await?.rows_affected();
         }
-        crate::crowd::ledger::note_arrivals(&mut transaction, &arrivals).await?;
+        crate::ledger::note_arrivals(&mut transaction, &arrivals).await?;
         transaction.commit().await?;
         Ok(added)
     }

@@ -3,24 +3,83 @@
 mod qualtrics;
 mod review;
 
-pub(crate) use qualtrics::{key as qualtrics_key, routes as for_qualtrics};
-pub(crate) use review::routes as for_review;
-
-use super::Service;
-use super::ledger::queue::Text;
-use crate::server::{Refusal, Shared};
+use super::Moderator;
+use super::service::Service;
+use crate::ledger::queue::Text;
+use crate::reply::Refusal;
+use crate::store::Store;
+use crate::writer::Writer;
+use askfew_study::folder::Study;
 use askfew_study::survey::OpenQuestion;
+use askfew_study::version::Version;
 use axum::Json;
+use axum::Router;
 use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
+use std::sync::Arc;
+use tokio::task::JoinSet;
+
+/// All that the crowd's routes need. The server mounts them behind its own guards.
+pub(crate) struct Api {
+    /// None if the survey has no crowd block.
+    service: Option<Arc<Service>>,
+    study: Study,
+    version: Arc<Version>,
+    store: Store,
+    writer: Writer,
+    qualtrics_key: Option<String>,
+}
+
+type Shared = Arc<Api>;
+
+impl Api {
+    /// The background work stops when `tasks` is dropped.
+    pub async fn start(
+        study: &Study,
+        version: &Arc<Version>,
+        store: &Store,
+        writer: &Writer,
+        tasks: &mut JoinSet<()>,
+    ) -> crate::Result<Shared> {
+        let service = match Moderator::open(study, store).await? {
+            Some(moderator) => Some(Service::start(moderator, tasks).await?),
+            None => None,
+        };
+        Ok(Arc::new(Self {
+            service,
+            study: study.clone(),
+            version: version.clone(),
+            store: store.clone(),
+            writer: writer.clone(),
+            qualtrics_key: qualtrics::key()?,
+        }))
+    }
+
+    /// Public, and costly enough to need a limit on each address's rate.
+    pub fn for_suggestions<S>(self: &Shared) -> Router<S> {
+        Router::new().route("/api/crowd/text", post(text)).with_state(self.clone())
+    }
+
+    /// Public. Qualtrics calls for all of its respondents from a few addresses, so no rate limit applies.
+    pub fn for_draws<S>(self: &Shared) -> Router<S> {
+        let routes = Router::new().route("/api/crowd", get(snapshot)).nest("/api/qualtrics", qualtrics::routes());
+        routes.with_state(self.clone())
+    }
+
+    /// To be nested under the researcher's routes.
+    pub fn for_review<S>(self: &Shared) -> Router<S> {
+        review::routes().with_state(self.clone())
+    }
+}
 
 fn service(app: &Shared) -> Result<&Service, Refusal> {
-    app.crowd.as_deref().ok_or_else(|| Refusal(StatusCode::NOT_FOUND, "this survey has no crowd block".into()))
+    app.service.as_deref().ok_or_else(|| Refusal(StatusCode::NOT_FOUND, "this survey has no crowd block".into()))
 }
 
 fn bad(cause: impl ToString) -> Refusal {
@@ -34,11 +93,11 @@ fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
 
 /// The open question with this id, or the first if none is named.
 fn open_question<'a>(service: &'a Service, id: Option<&str>) -> Result<&'a OpenQuestion, Refusal> {
-    let found = service.desk.crowd.open.iter().find(|open| id.is_none_or(|id| open.id == id));
+    let found = service.moderator.crowd.open.iter().find(|open| id.is_none_or(|id| open.id == id));
     found.ok_or_else(|| bad("this survey has no such open question"))
 }
 
-pub(crate) async fn snapshot(State(app): State<Shared>, headers: HeaderMap) -> Result<Response, Refusal> {
+async fn snapshot(State(app): State<Shared>, headers: HeaderMap) -> Result<Response, Refusal> {
     let published = service(&app)?.published();
     let common = [
         (header::CONTENT_TYPE, "application/json"),
@@ -54,7 +113,7 @@ pub(crate) async fn snapshot(State(app): State<Shared>, headers: HeaderMap) -> R
 
 /// The reply is the respondent's own words as an item, and never the item that they joined, which may be
 /// someone else's and unreviewed.
-pub(crate) async fn text(State(app): State<Shared>, body: Bytes) -> Result<Response, Refusal> {
+async fn text(State(app): State<Shared>, body: Bytes) -> Result<Response, Refusal> {
     #[derive(Deserialize)]
     struct Sent {
         key: String,

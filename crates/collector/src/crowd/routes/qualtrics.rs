@@ -1,9 +1,9 @@
 //! Draw, submit and rate for Qualtrics's Web Service element, which sends a query and reads flat JSON.
 
-use super::{bad, open_question, service};
-use crate::crowd::ledger::queue::{self, Text};
-use crate::crowd::ledger::{now, snapshots};
-use crate::server::{Refusal, Shared};
+use super::{Shared, bad, open_question, service};
+use crate::ledger::queue::{self, Text};
+use crate::ledger::{now, snapshots};
+use crate::reply::Refusal;
 use crate::store::Row;
 use askfew_engine::{draw_with_chances, id_of, stream};
 use askfew_study::error::quoted;
@@ -22,7 +22,7 @@ const KEY_VARIABLE: &str = "ASKFEW_QUALTRICS_KEY";
 const MIN_KEY_LENGTH: usize = 16;
 
 /// The routes are off unless the environment has a key for them.
-pub(crate) fn key() -> askfew_study::Result<Option<String>> {
+pub(super) fn key() -> askfew_study::Result<Option<String>> {
     match std::env::var(KEY_VARIABLE).map(|key| key.trim().to_owned()).ok().filter(|key| !key.is_empty()) {
         Some(key) if key.len() < MIN_KEY_LENGTH => {
             Err(askfew_study::Error::Refused(format!("{KEY_VARIABLE} needs {MIN_KEY_LENGTH} characters or more")))
@@ -31,7 +31,7 @@ pub(crate) fn key() -> askfew_study::Result<Option<String>> {
     }
 }
 
-pub(crate) fn routes() -> Router<Shared> {
+pub(super) fn routes() -> Router<Shared> {
     Router::new().route("/draw", get(draw)).route("/submit", get(submit)).route("/rate", get(rate))
 }
 
@@ -96,7 +96,7 @@ fn flat(reply: Value) -> impl IntoResponse {
 
 async fn draw(State(app): State<Shared>, call: Call) -> Result<impl IntoResponse, Refusal> {
     let service = service(&app)?;
-    let (crowd, snapshot) = (&service.desk.crowd, &service.published().snapshot);
+    let (crowd, snapshot) = (&service.moderator.crowd, &service.published().snapshot);
     let drawn = call.drawn(snapshot.items.iter().map(|item| item.chance));
     let mut reply = json!({ "snapshot": snapshot.snapshot, "count": drawn.len() });
     // Every slot has its fields, so that Qualtrics finds them while the bank is still small.
@@ -126,20 +126,20 @@ async fn submit(State(app): State<Shared>, call: Call) -> Result<impl IntoRespon
 }
 
 async fn rate(State(app): State<Shared>, call: Call) -> Result<impl IntoResponse, Refusal> {
-    let (crowd, id) = (&service(&app)?.desk.crowd, id_of(&call.interview_key));
+    let (crowd, id) = (&service(&app)?.moderator.crowd, id_of(&call.interview_key));
     let number = call.get("snapshot").and_then(|number| number.parse().ok());
     let number = number.ok_or_else(|| bad("send the `snapshot` that the draw returned"))?;
     let chances = snapshots::chances(&mut *app.store.pool.acquire().await.map_err(crate::Error::from)?, number).await?;
     if chances.is_empty() && number != 0 {
         return Err(bad("this collector has published no such snapshot"));
     }
-    let (mut log, texts) = (Vec::new(), queue::sent_by(&app.store, &id).await?);
+    let (mut log, texts) = (Vec::new(), queue::sent_by(&app.store.pool, &id).await?);
     for (place, open) in crowd.open.iter().enumerate() {
         let Some(sent) = texts.iter().rfind(|text| text.question == open.id) else { continue };
         let entry = |via| Entry { question: open.id.clone(), via, ..Entry::default() };
         let answer = Some(Answer::Text(sent.text.as_str().into()));
         log.push(Entry { status: Status::Answered, answer, ..entry(Via::Fixed) });
-        if let Some(text) = queue::wording(&app.store, &sent.id).await?.unwrap_or(Some(sent.text.clone())) {
+        if let Some(text) = queue::wording(&app.store.pool, &sent.id).await?.unwrap_or(Some(sent.text.clone())) {
             log.push(call.rating(
                 &format!("own_{}", place + 1),
                 &crowd.codes,

@@ -1,11 +1,12 @@
 //! What the review page calls. These sit behind the researcher's token.
 
-use super::{bad, open_question, parse, service};
-use crate::crowd::desk::detached;
-use crate::crowd::ledger::queue;
-use crate::crowd::{Decision, Outcome, Pipeline, chat};
-use crate::server::{Refusal, Shared};
+use super::{Shared, bad, open_question, parse, service};
+use crate::crowd::Decision;
+use crate::crowd::moderator::detached;
+use crate::ledger::{self, queue};
+use crate::reply::Refusal;
 use askfew_study::crowd::{Item, Standing, State as ItemState};
+use askfew_text::{Outcome, Pipeline};
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
@@ -16,7 +17,7 @@ use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub(crate) fn routes() -> Router<Shared> {
+pub(super) fn routes() -> Router<Shared> {
     Router::new()
         .route("/crowd", get(overview))
         .route("/crowd/ranking", get(ranking))
@@ -27,8 +28,8 @@ pub(crate) fn routes() -> Router<Shared> {
 
 async fn overview(State(app): State<Shared>) -> Result<Json<Value>, Refusal> {
     let (service, store) = (service(&app)?, &app.store);
-    let (crowd, suggestions) = (&service.desk.crowd, store.suggestions().await?);
-    let firsts = store.submissions("WHERE verdict IN ('new', 'held')").await?;
+    let (crowd, suggestions) = (&service.moderator.crowd, ledger::suggestions(&store.pool).await?);
+    let firsts = ledger::submissions(&store.pool, "WHERE verdict IN ('new', 'held')").await?;
     let answers: HashMap<_, _> = firsts.iter().filter_map(|one| Some((one.item.as_ref()?, &one.text))).collect();
     let item = |item: &Item| {
         let mut shown = json!(item);
@@ -42,21 +43,22 @@ async fn overview(State(app): State<Shared>) -> Result<Json<Value>, Refusal> {
         "codes": crowd.codes,
         "text": crowd.text.first(),
         "open": crowd.open.iter().map(|open| json!({"id": open.id, "text": open.text.first()})).collect::<Vec<_>>(),
-        "prompt": crowd.pipeline.model.as_ref().map(|_| chat::prompt(crowd)),
-        "loading": !crowd.open.is_empty() && !service.desk.pipeline.initialized(),
-        "outages": service.desk.pipeline.get().map(|pipeline| pipeline.outages()).unwrap_or_default(),
-        "queued": queue::length(store).await?,
+        "prompt": crowd.pipeline.model.as_ref().map(|_| askfew_text::prompt(crowd)),
+        "loading": !crowd.open.is_empty() && !service.moderator.pipeline.initialized(),
+        "outages": service.moderator.pipeline.get().map(|pipeline| pipeline.outages()).unwrap_or_default(),
+        "queued": queue::length(&store.pool).await?,
         "items": store.crowd_items().await?.iter().filter(|item| !item.is_erased()).map(item).collect::<Vec<_>>(),
-        "answers": store.submissions("ORDER BY received DESC LIMIT 200").await?,
+        "answers": ledger::submissions(&store.pool, "ORDER BY received DESC LIMIT 200").await?,
     })))
 }
 
 async fn ranking(State(app): State<Shared>) -> Result<Json<Vec<Standing>>, Refusal> {
-    Ok(Json(app.store.ranking(&app.study, &service(&app)?.desk.crowd).await?))
+    let excluded = app.study.exclusions()?;
+    Ok(Json(ledger::ranking(&app.store.pool, &service(&app)?.moderator.crowd, |id| excluded.contains(id)).await?))
 }
 
 fn loaded(app: &Shared) -> Result<Arc<Pipeline>, Refusal> {
-    let pipeline = service(app)?.desk.pipeline.get().cloned();
+    let pipeline = service(app)?.moderator.pipeline.get().cloned();
     pipeline.ok_or_else(|| Refusal(StatusCode::SERVICE_UNAVAILABLE, "the models are still loading".into()))
 }
 
@@ -73,7 +75,7 @@ async fn nearest(State(app): State<Shared>, Path(id): Path<String>) -> Result<Js
 
 async fn decide(State(app): State<Shared>, body: Bytes) -> Result<Json<Vec<Item>>, Refusal> {
     let service = service(&app)?;
-    let changed = service.desk.decide(&parse::<Vec<Decision>>(&body)?).await?.map_err(bad)?;
+    let changed = service.moderator.decide(&parse::<Vec<Decision>>(&body)?).await?.map_err(bad)?;
     service.publish(false).await?;
     Ok(Json(changed))
 }

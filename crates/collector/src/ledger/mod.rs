@@ -2,22 +2,22 @@
 
 mod erase;
 mod intake;
-pub(super) mod queue;
+pub(crate) mod queue;
 mod read;
-pub(super) mod snapshots;
+pub(crate) mod snapshots;
 
 pub(crate) use erase::erase;
 pub(crate) use intake::note_arrivals;
-pub(super) use intake::take_in;
+pub(crate) use intake::take_in;
+pub(crate) use read::{ranking, read_into, submissions, suggestions, tallies};
 
 use crate::error::{Error, Result};
-use crate::store::Store;
 use askfew_study::crowd::{Item, Origin, State};
 use indexmap::IndexMap;
-use sqlx::{Any, AnyConnection, Transaction};
+use sqlx::{Any, AnyConnection, AnyPool, Transaction};
 
 /// Microseconds since 1970.
-pub(super) fn now() -> i64 {
+pub(crate) fn now() -> i64 {
     jiff::Timestamp::now().as_microsecond()
 }
 
@@ -37,19 +37,19 @@ pub(crate) async fn lock(connection: &mut AnyConnection) -> Result<()> {
     Ok(())
 }
 
-pub(super) async fn locked(store: &Store) -> Result<Transaction<'static, Any>> {
-    let mut transaction = store.pool.begin().await?;
+pub(crate) async fn locked(pool: &AnyPool) -> Result<Transaction<'static, Any>> {
+    let mut transaction = pool.begin().await?;
     lock(&mut transaction).await?;
     Ok(transaction)
 }
 
 /// Rises whenever an item is added or changed.
-pub(super) async fn revision(connection: &mut AnyConnection) -> Result<i64> {
+pub(crate) async fn revision(connection: &mut AnyConnection) -> Result<i64> {
     Ok(sqlx::query_scalar("SELECT COALESCE(MAX(revision), 0) FROM crowd_items").fetch_one(connection).await?)
 }
 
 /// Every item as it now stands, the oldest first.
-pub(super) async fn items(connection: &mut AnyConnection) -> Result<Vec<Item>> {
+pub(crate) async fn items(connection: &mut AnyConnection) -> Result<Vec<Item>> {
     let select = "SELECT id, text, state, origin, reason, successor, author FROM crowd_items ORDER BY revision";
     let rows: Vec<(String, String, String, String, String, String, String)> =
         sqlx::query_as(select).fetch_all(connection).await?;
@@ -63,7 +63,7 @@ pub(super) async fn items(connection: &mut AnyConnection) -> Result<Vec<Item>> {
 }
 
 /// Adds an item, or a new state of one.
-pub(super) async fn put(connection: &mut AnyConnection, item: &Item) -> Result<()> {
+pub(crate) async fn put(connection: &mut AnyConnection, item: &Item) -> Result<()> {
     let insert = "INSERT INTO crowd_items (revision, id, text, state, origin, reason, successor, author) \
         VALUES ((SELECT COALESCE(MAX(revision), 0) + 1 FROM crowd_items), $1, $2, $3, $4, $5, $6, $7)";
     let (successor, author) = (item.successor.as_deref().unwrap_or(""), item.author.as_deref().unwrap_or(""));
@@ -73,9 +73,9 @@ pub(super) async fn put(connection: &mut AnyConnection, item: &Item) -> Result<(
 }
 
 /// Counts a call to the model server, and returns the study's total.
-pub(super) async fn count_call(store: &Store) -> Result<i64> {
+pub(crate) async fn count_call(pool: &AnyPool) -> Result<i64> {
     let upsert = "INSERT INTO settings (name, value) VALUES ('crowd_calls', '1') ON CONFLICT (name) \
         DO UPDATE SET value = CAST(CAST(settings.value AS BIGINT) + 1 AS TEXT) RETURNING CAST(value AS BIGINT)";
-    let counts: Vec<i64> = sqlx::query_scalar(upsert).fetch_all(&store.pool).await?;
+    let counts: Vec<i64> = sqlx::query_scalar(upsert).fetch_all(pool).await?;
     Ok(counts[0])
 }

@@ -1,15 +1,15 @@
 //! A study's bank at work: texts get verdicts, decisions are carried out, and snapshots are published.
 
-use super::ledger::queue::{self, Text};
-use super::ledger::{self, snapshots};
-use super::pipeline::{Draft, Pipeline};
 use super::review::{Decision, seeding};
 use crate::error::Result;
+use crate::ledger::queue::{self, Text};
+use crate::ledger::{self, snapshots};
 use crate::store::Store;
 use askfew_engine::stream;
 use askfew_study::crowd::{Allocation, Item, Offer, Origin, Snapshot, State, Verdict, item_id};
 use askfew_study::folder::Study;
 use askfew_study::survey::{Admit, Crowd};
+use askfew_text::{Draft, Pipeline};
 use std::path::PathBuf;
 use std::sync::Arc;
 use tokio::sync::OnceCell;
@@ -19,7 +19,7 @@ const MOST_ATTEMPTS: i64 = 4;
 /// Calls to a server mostly wait, so several run at once.
 const SERVER_WORKERS: usize = 4;
 
-pub struct Desk {
+pub struct Moderator {
     pub(super) store: Store,
     pub(super) crowd: Crowd,
     folder: PathBuf,
@@ -33,17 +33,17 @@ pub(super) async fn detached<T: Send + 'static>(job: impl FnOnce() -> T + Send +
     Ok(result.await.map_err(std::io::Error::other)?)
 }
 
-impl Desk {
+impl Moderator {
     /// None if the survey has no crowd block. Its seeds join the bank, and no model is loaded yet.
     pub async fn open(study: &Study, store: &Store) -> Result<Option<Self>> {
         let Some(crowd) = study.survey.crowd.clone() else { return Ok(None) };
-        let desk = Self { store: store.clone(), crowd, folder: study.folder.clone(), pipeline: OnceCell::new() };
-        let mut transaction = ledger::locked(store).await?;
-        for item in seeding(&desk.crowd, &ledger::items(&mut transaction).await?) {
+        let moderator = Self { store: store.clone(), crowd, folder: study.folder.clone(), pipeline: OnceCell::new() };
+        let mut transaction = ledger::locked(&store.pool).await?;
+        for item in seeding(&moderator.crowd, &ledger::items(&mut transaction).await?) {
             ledger::put(&mut transaction, &item).await?;
         }
         transaction.commit().await?;
-        Ok(Some(desk))
+        Ok(Some(moderator))
     }
 
     pub(super) fn workers(&self) -> usize {
@@ -55,7 +55,7 @@ impl Desk {
         let load = || {
             let (store, crowd, folder) = (self.store.clone(), self.crowd.clone(), self.folder.clone());
             let (runtime, most) = (tokio::runtime::Handle::current(), i64::from(crowd.pipeline.max_calls));
-            let allowance = move || runtime.block_on(ledger::count_call(&store)).is_ok_and(|calls| calls <= most);
+            let allowance = move || runtime.block_on(ledger::count_call(&store.pool)).is_ok_and(|calls| calls <= most);
             detached(move || Arc::new(Pipeline::load(&crowd, &folder, Box::new(allowance))))
         };
         self.pipeline.get_or_try_init(load).await.cloned()
@@ -63,8 +63,8 @@ impl Desk {
 
     /// Takes in the records that have arrived, and returns the number of texts that wait for a verdict.
     pub async fn take_in(&self) -> Result<i64> {
-        while ledger::take_in(&self.store).await?.1 {}
-        queue::length(&self.store).await
+        while ledger::take_in(&self.store.pool).await?.1 {}
+        queue::length(&self.store.pool).await
     }
 
     /// Works until the queue has nothing left for it, and calls `done` after each text.
@@ -82,12 +82,12 @@ impl Desk {
     /// Gives the next text its verdict. False if there was none to take.
     pub(super) async fn step(&self) -> Result<bool> {
         let pipeline = self.pipeline().await?;
-        let Some((text, attempts)) = queue::claim(&self.store).await? else { return Ok(false) };
+        let Some((text, attempts)) = queue::claim(&self.store.pool).await? else { return Ok(false) };
         let hold = async {
             loop {
                 tokio::time::sleep(queue::LEASE / 3).await;
                 // A lapsed lease costs only repeated work, since one verdict alone can stand.
-                drop(queue::renew(&self.store, &text.id).await);
+                drop(queue::renew(&self.store.pool, &text.id).await);
             }
         };
         tokio::select! {
@@ -111,7 +111,7 @@ impl Desk {
                 (pipeline.place(&draft, &bank), draft)
             })
             .await?;
-            let mut transaction = ledger::locked(&self.store).await?;
+            let mut transaction = ledger::locked(&self.store.pool).await?;
             let candidate = outcome.candidate();
             if candidate.is_some() && ledger::revision(&mut transaction).await? != revision {
                 drafted = Some(draft);
@@ -136,7 +136,7 @@ impl Desk {
 
     /// Carries out all of the decisions or none. Returns the items that changed.
     pub async fn decide(&self, decisions: &[Decision]) -> Result<std::result::Result<Vec<Item>, String>> {
-        let mut transaction = ledger::locked(&self.store).await?;
+        let mut transaction = ledger::locked(&self.store.pool).await?;
         let (mut bank, mut changed) = (ledger::items(&mut transaction).await?, Vec::new());
         for decision in decisions {
             let changes = match decision.changes(&bank) {
@@ -175,7 +175,7 @@ impl Desk {
             if chances == published {
                 return Ok(snapshot(number, chances));
             }
-            let mut transaction = ledger::locked(&self.store).await?;
+            let mut transaction = ledger::locked(&self.store.pool).await?;
             if snapshots::newest(&mut transaction).await? != number {
                 // Another collector has just done the work.
                 reweigh = false;
@@ -188,7 +188,7 @@ impl Desk {
     }
 
     async fn chances(&self, items: &[Item]) -> Result<snapshots::Chances> {
-        let (known, allocation) = (self.store.tallies(&self.crowd).await?, Allocation::of(&self.crowd));
+        let (known, allocation) = (ledger::tallies(&self.store.pool, &self.crowd).await?, Allocation::of(&self.crowd));
         let is_drawn = |item: &Item| item.origin != Origin::Fixed;
         let tallies: Vec<_> = items
             .iter()

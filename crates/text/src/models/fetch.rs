@@ -1,6 +1,6 @@
 //! Finding a model's files, in a folder or by name on Hugging Face.
 
-use crate::crowd::Outage;
+use crate::Outage;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};

@@ -18,7 +18,7 @@ const RELEVANT_COSINE: f32 = 0.25;
 
 /// The outcome of the slow steps, which stands however the bank changes meanwhile.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum Draft {
+pub enum Draft {
     Rejected(&'static str),
     /// The researcher may find an item in it, but it is not one as it stands.
     Unfit {
@@ -33,7 +33,7 @@ pub(super) enum Draft {
 
 impl Draft {
     /// For a text that the models cannot be run on.
-    pub(super) fn unread(text: &str) -> Self {
+    pub fn unread(text: &str) -> Self {
         let text = words::tidy(text);
         Self::Unfit {
             text: screen::without_contacts(&text).unwrap_or(text),
@@ -52,12 +52,12 @@ pub struct Outcome {
     pub item: Option<String>,
     /// Text for the review queue that must not be an item as it stands.
     #[serde(skip)]
-    pub(super) unfit: Option<String>,
+    pub unfit: Option<String>,
 }
 
 impl Outcome {
     /// The wording to add to the bank, if the text is new to it.
-    pub(super) fn candidate(&self) -> Option<&str> {
+    pub fn candidate(&self) -> Option<&str> {
         self.item.as_deref().or(self.unfit.as_deref()).filter(|_| self.verdict != Verdict::Same)
     }
 }
@@ -78,16 +78,12 @@ impl Pipeline {
     }
 
     /// The models that could not be loaded. Text is still processed, and every new item is held.
-    pub(super) fn outages(&self) -> Vec<String> {
+    pub fn outages(&self) -> Vec<String> {
         self.readers.outages()
     }
 
     /// Runs texts in order against a copy of the bank, as if each new item were approved.
     pub fn rehearse(&self, texts: &[String], question: &str, mut bank: Vec<Item>, done: impl Fn()) -> Vec<Outcome> {
-        bank.extend(super::review::seeding(&self.crowd, &bank));
-        // The last state of an item is the one in force.
-        let latest: indexmap::IndexMap<_, _> = bank.into_iter().map(|item| (item.id.clone(), item)).collect();
-        let mut bank: Vec<_> = latest.into_values().filter(|item| !item.is_erased()).collect();
         let rehearse = |text: &String| {
             let outcome = self.place(&self.draft(text, question, None, &bank), &bank);
             let new = outcome.candidate().filter(|_| outcome.unfit.is_none());
@@ -99,13 +95,13 @@ impl Pipeline {
     }
 
     /// The items most like a text, best first.
-    pub(super) fn nearest<'a>(&self, text: &str, bank: &[&'a Item]) -> Vec<&'a Item> {
+    pub fn nearest<'a>(&self, text: &str, bank: &[&'a Item]) -> Vec<&'a Item> {
         let texts: Vec<_> = bank.iter().map(|item| item.text.as_str()).collect();
         redundancy::nearest(&self.readers, text, &texts).unwrap_or_default().iter().map(|&(at, _)| bank[at]).collect()
     }
 
     /// `prompt` replaces the study's, for trying one out.
-    pub(super) fn draft(&self, text: &str, question: &str, prompt: Option<&str>, bank: &[Item]) -> Draft {
+    pub fn draft(&self, text: &str, question: &str, prompt: Option<&str>, bank: &[Item]) -> Draft {
         let text = words::shortened(&words::tidy(text), OpenQuestion::MAX_LENGTH);
         // Before anything else, so that contact details never go to a server.
         if let Some(text) = screen::without_contacts(&text) {
@@ -258,7 +254,7 @@ impl Pipeline {
     }
 
     /// Sets a draft against the bank as it now stands.
-    pub(super) fn place(&self, draft: &Draft, bank: &[Item]) -> Outcome {
+    pub fn place(&self, draft: &Draft, bank: &[Item]) -> Outcome {
         let bare =
             |verdict, reason: &str| Outcome { verdict, reason: reason.into(), wording: None, item: None, unfit: None };
         let (wording, mut doubts) = match draft.clone() {

@@ -1,7 +1,10 @@
+//! What every route needs for its replies.
+
 use crate::error::Error;
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use std::io::Write;
 
 /// A failed request, as `{"error": …}`.
 #[derive(Debug, Clone)]
@@ -18,7 +21,6 @@ impl IntoResponse for Refusal {
 impl From<Error> for Refusal {
     /// The cause may name files and hosts, so it goes to the log and not to the public.
     fn from(error: Error) -> Self {
-        use std::io::Write;
         // The log may be on the very disk that is full.
         let _ = writeln!(std::io::stderr(), "error: {error}");
         Self(StatusCode::SERVICE_UNAVAILABLE, "the collector cannot do this now; its log says why".into())
@@ -29,4 +31,9 @@ impl From<askfew_study::Error> for Refusal {
     fn from(error: askfew_study::Error) -> Self {
         Error::from(error).into()
     }
+}
+
+pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
 }

@@ -2,9 +2,8 @@
 
 use super::{now, present};
 use crate::error::Result;
-use crate::store::Store;
 use askfew_study::crowd::Verdict;
-use sqlx::AnyConnection;
+use sqlx::{AnyConnection, AnyPool};
 use std::time::Duration;
 
 pub const LEASE: Duration = Duration::from_secs(6);
@@ -45,28 +44,22 @@ fn lease_end() -> i64 {
 }
 
 /// The next text, with the number of times that it has now been taken.
-pub async fn claim(store: &Store) -> Result<Option<(Text, i64)>> {
+pub async fn claim(pool: &AnyPool) -> Result<Option<(Text, i64)>> {
     let next = "SELECT t.id, interview, question, text FROM crowd_queue AS q JOIN crowd_texts AS t ON t.id = q.id \
         WHERE lease < $1 ORDER BY turn LIMIT 1";
-    while let Some((id, interview, question, text)) =
-        sqlx::query_as(next).bind(now()).fetch_optional(&store.pool).await?
-    {
+    while let Some((id, interview, question, text)) = sqlx::query_as(next).bind(now()).fetch_optional(pool).await? {
         let text = Text { id, interview, question, text };
         let take = "UPDATE crowd_queue SET lease = $1, attempts = attempts + 1 WHERE id = $2 AND lease < $3 RETURNING attempts";
         let take = sqlx::query_scalar(take).bind(lease_end()).bind(&text.id).bind(now());
-        if let Some(attempts) = take.fetch_all(&store.pool).await?.pop() {
+        if let Some(attempts) = take.fetch_all(pool).await?.pop() {
             return Ok(Some((text, attempts)));
         }
     }
     Ok(None)
 }
 
-pub async fn renew(store: &Store, id: &str) -> Result<()> {
-    sqlx::query("UPDATE crowd_queue SET lease = $1 WHERE id = $2")
-        .bind(lease_end())
-        .bind(id)
-        .execute(&store.pool)
-        .await?;
+pub async fn renew(pool: &AnyPool, id: &str) -> Result<()> {
+    sqlx::query("UPDATE crowd_queue SET lease = $1 WHERE id = $2").bind(lease_end()).bind(id).execute(pool).await?;
     Ok(())
 }
 
@@ -82,19 +75,19 @@ pub async fn settle(connection: &mut AnyConnection, id: &str, verdict: Verdict, 
 }
 
 /// A text's wording as an item, if it has one, or none while its verdict is still to come.
-pub async fn wording(store: &Store, id: &str) -> Result<Option<Option<String>>> {
+pub async fn wording(pool: &AnyPool, id: &str) -> Result<Option<Option<String>>> {
     let select = "SELECT COALESCE((SELECT wording FROM crowd_verdicts WHERE id = $1), '') \
         WHERE NOT EXISTS (SELECT 1 FROM crowd_queue WHERE id = $1)";
-    Ok(sqlx::query_scalar(select).bind(id).fetch_optional(&store.pool).await?.map(present))
+    Ok(sqlx::query_scalar(select).bind(id).fetch_optional(pool).await?.map(present))
 }
 
-pub async fn length(store: &Store) -> Result<i64> {
-    Ok(sqlx::query_scalar("SELECT COUNT(*) FROM crowd_queue").fetch_one(&store.pool).await?)
+pub async fn length(pool: &AnyPool) -> Result<i64> {
+    Ok(sqlx::query_scalar("SELECT COUNT(*) FROM crowd_queue").fetch_one(pool).await?)
 }
 
 /// An interview's texts, the oldest first.
-pub async fn sent_by(store: &Store, interview: &str) -> Result<Vec<Text>> {
+pub async fn sent_by(pool: &AnyPool, interview: &str) -> Result<Vec<Text>> {
     let select = "SELECT id, question, text FROM crowd_texts WHERE interview = $1 ORDER BY received";
-    let rows = sqlx::query_as(select).bind(interview).fetch_all(&store.pool).await?;
+    let rows = sqlx::query_as(select).bind(interview).fetch_all(pool).await?;
     Ok(rows.into_iter().map(|(id, question, text)| Text { id, interview: interview.into(), question, text }).collect())
 }

@@ -1,7 +1,7 @@
 //! A client for OpenAI-compatible servers.
 
-use crate::crowd::Outage;
-use crate::crowd::models::agent;
+use crate::Outage;
+use crate::models::agent;
 use askfew_study::survey::Pipeline;
 use serde_json::{Value, json};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

@@ -3,12 +3,12 @@
 use super::queue::{self, Text};
 use super::{damaged, erase, items, locked, snapshots};
 use crate::error::Result;
-use crate::store::{Store, placeholders};
+use crate::sql::placeholders;
 use askfew_study::crowd::{ERASED, counted};
 use askfew_study::record::{Answer, Record, Via};
 use askfew_study::survey::Crowd;
 use askfew_study::version::Version;
-use sqlx::{AnyConnection, AssertSqlSafe};
+use sqlx::{AnyConnection, AnyPool, AssertSqlSafe};
 use std::collections::HashMap;
 
 const ROWS_PER_STATEMENT: usize = 64;
@@ -32,11 +32,11 @@ pub(super) fn scale_name(crowd: &Crowd) -> String {
 
 /// Takes in some of the interviews that have arrived. Returns how many ratings they have, and whether
 /// there may be more.
-pub async fn take_in(store: &Store) -> Result<(usize, bool)> {
-    if sqlx::query("SELECT 1 FROM crowd_inbox LIMIT 1").fetch_optional(&store.pool).await?.is_none() {
+pub async fn take_in(pool: &AnyPool) -> Result<(usize, bool)> {
+    if sqlx::query("SELECT 1 FROM crowd_inbox LIMIT 1").fetch_optional(pool).await?.is_none() {
         return Ok((0, false));
     }
-    let mut transaction = locked(store).await?;
+    let mut transaction = locked(pool).await?;
     let (mut records, more) = next_records(&mut transaction).await?;
     let entries = records.iter_mut().flat_map(|(record, _)| &mut record.log).collect();
     snapshots::verify(&mut transaction, entries).await?;
