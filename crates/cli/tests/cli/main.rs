@@ -7,6 +7,7 @@ mod durability;
 mod exports;
 mod import;
 mod pilots;
+mod released;
 mod results;
 mod study;
 mod support;

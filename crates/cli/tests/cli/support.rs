@@ -145,12 +145,17 @@ pub fn postgres() -> Option<String> {
         "test_{}",
         askfew_engine::id_of(&format!("{:?}", (std::time::SystemTime::now(), std::thread::current().id())))
     );
-    let create = async {
-        let mut connection = <sqlx::PgConnection as sqlx::Connection>::connect(&format!("{server}/postgres")).await?;
-        sqlx::raw_sql(sqlx::AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut connection).await
-    };
-    tokio::runtime::Runtime::new().unwrap().block_on(create).unwrap();
+    run_sql(&format!("{server}/postgres"), &format!("CREATE DATABASE {name}"));
     Some(format!("{server}/{name}"))
+}
+
+/// Runs statements on a PostgreSQL database.
+pub fn run_sql(url: &str, sql: &str) {
+    let run = async {
+        let mut connection = <sqlx::PgConnection as sqlx::Connection>::connect(url).await?;
+        sqlx::raw_sql(sqlx::AssertSqlSafe(sql)).execute(&mut connection).await
+    };
+    tokio::runtime::Runtime::new().unwrap().block_on(run).unwrap();
 }
 
 /// A running collector. Dropping it kills it outright.
