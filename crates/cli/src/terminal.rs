@@ -1,16 +1,64 @@
-use indicatif::{ProgressBar, ProgressStyle};
+//! Everything that is printed goes through here, so that nobody's text can send the terminal an escape sequence.
+//! A closed pipe, as after `| head`, does not stop a command.
 
-/// As `println!`, but a closed pipe, as after `| head`, does not stop the command.
+use askfew_study::error::printable;
+use askfew_study::notice::{Level, Notice};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::fmt::Display;
+use std::io::{self, Write};
+
+/// As `println!`: a command's result.
 #[macro_export]
 macro_rules! say {
-    ($($words:tt)*) => {{
-        use std::io::Write;
-        let _ = writeln!(std::io::stdout(), $($words)*);
-    }};
+    ($($words:tt)*) => { $crate::terminal::print_line(std::io::stdout(), &format!($($words)*)) };
 }
 
-pub fn warn(message: impl std::fmt::Display) {
-    eprintln!("warning: {message}");
+/// As `eprintln!`: a remark, which stays out of a piped table.
+#[macro_export]
+macro_rules! note {
+    ($($words:tt)*) => { $crate::terminal::print_line(std::io::stderr(), &format!($($words)*)) };
+}
+
+pub fn print_line(mut stream: impl Write, text: &str) {
+    let _ = writeln!(stream, "{}", printable(text));
+}
+
+pub fn warn(message: impl Display) {
+    note!("warning: {message}");
+}
+
+pub fn tell(notices: &[Notice]) {
+    for notice in notices {
+        match notice.level {
+            Level::Info => note!("{notice}"),
+            Level::Warning => warn(notice),
+        }
+    }
+}
+
+/// Standard output, for a table. It passes on whole lines, so that no character is split.
+#[derive(Default)]
+pub struct TableOutput {
+    unfinished_line: Vec<u8>,
+}
+
+impl Write for TableOutput {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let end_of_lines = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |place| place + 1);
+        let (lines, rest) = bytes.split_at(end_of_lines);
+        if !lines.is_empty() {
+            self.unfinished_line.extend_from_slice(lines);
+            self.flush()?;
+        }
+        self.unfinished_line.extend_from_slice(rest);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let text = printable(&String::from_utf8_lossy(&self.unfinished_line));
+        self.unfinished_line.clear();
+        io::stdout().write_all(text.as_bytes())
+    }
 }
 
 /// A progress bar, which shows only on a terminal.
@@ -21,8 +69,9 @@ pub fn bar(title: &'static str, steps: u64) -> ProgressBar {
 
 /// Runs `job` under a progress bar.
 pub fn with_progress<T>(title: &'static str, job: impl FnOnce(askfew_study::fit::Progress) -> T) -> T {
-    let bar = bar(title, 1000);
-    let result = job(&|done| bar.set_position((done * 1000.0) as u64));
+    const STEPS: u64 = 1000;
+    let bar = bar(title, STEPS);
+    let result = job(&|done| bar.set_position((done * STEPS as f64) as u64));
     bar.finish_and_clear();
     result
 }

@@ -50,3 +50,10 @@ pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
         count => format!("{} and {} more", items[..10].join(", "), count - 10),
     }
 }
+
+/// Text that is safe for a terminal or a log. A control character could rewrite the screen, so each becomes a
+/// replacement mark, except for tabs and the ends of lines.
+pub fn printable(text: &str) -> String {
+    let shown = |c: char| if c.is_control() && c != '\n' && c != '\t' { char::REPLACEMENT_CHARACTER } else { c };
+    text.replace("\r\n", "\n").chars().map(shown).collect()
+}

@@ -12,6 +12,7 @@ pub mod fit;
 pub mod folder;
 pub mod impute;
 pub mod incoming;
+pub mod notice;
 mod page;
 pub mod record;
 pub mod replay;

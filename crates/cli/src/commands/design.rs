@@ -239,7 +239,7 @@ impl Replay {
                 }
                 Ok(())
             })?;
-            eprintln!("Wrote {} records to {}.", sample.len(), path.display());
+            crate::note!("Wrote {} records to {}.", sample.len(), path.display());
         }
         let headings = survey.bank.iter().map(|question| Heading::new(&question.id, question.text.first())).collect();
         let filled = Sheet::new(headings, sample.len(), |row, cells| {
@@ -247,7 +247,7 @@ impl Replay {
         });
         match (&self.out, &self.record) {
             (Some(path), _) => Ok(filled.save(path)?),
-            (None, None) => filled.csv(&mut std::io::stdout().lock()).context("cannot print the table"),
+            (None, None) => filled.csv(&mut crate::terminal::TableOutput::default()).context("cannot print the table"),
             (None, Some(_)) => Ok(()),
         }
     }

@@ -10,11 +10,12 @@ pub mod serve;
 pub mod simulate;
 pub mod upkeep;
 
-use crate::terminal::warn;
+use crate::terminal::{tell, warn};
 use anyhow::{Context, Result, ensure};
 use askfew_collector::store::Store;
 use askfew_study::dataset::Dataset;
 use askfew_study::folder::Study;
+use askfew_study::notice::{Notice, Subject};
 use askfew_study::sample::{OffScale, Sample};
 use askfew_study::sheet::Sheet;
 use askfew_study::table::Table;
@@ -58,7 +59,7 @@ impl Collected {
     pub fn load(&self) -> Result<(Study, Dataset)> {
         let (study, dataset) =
             self.stored.with(async |study, store| Ok((study.clone(), store.dataset(&study, self.previews).await?)))?;
-        eprintln!("Read {}.", dataset.counts);
+        crate::note!("Read {}.", dataset.counts);
         for (older, id) in dataset.superseded() {
             warn(format!(
                 "the answers that {id} offers were changed in the field, so earlier ones are kept apart as {older}"
@@ -71,7 +72,8 @@ impl Collected {
 pub fn read_sample(study: &Study, path: &Path, off_scale: OffScale) -> Result<Sample> {
     let table = Table::read(path)?;
     let (sample, warnings) = Sample::read(&study.survey, &table, off_scale)?;
-    table.notes.iter().chain(&warnings).for_each(|note| warn(format!("{}: {note}", path.display())));
+    let notice = |text: &String| Notice::warning(Subject::file(path.display()), text);
+    tell(&table.notes.iter().chain(&warnings).map(notice).collect::<Vec<_>>());
     Ok(sample)
 }
 
@@ -92,7 +94,7 @@ pub fn distinct(output: &Path, input: &Path) -> Result<()> {
 pub fn save_or_print(sheet: &Sheet, path: Option<&Path>) -> Result<()> {
     match path {
         Some(path) => Ok(sheet.save(path)?),
-        None => sheet.csv(&mut std::io::stdout().lock()).context("cannot print the table"),
+        None => sheet.csv(&mut crate::terminal::TableOutput::default()).context("cannot print the table"),
     }
 }
 

@@ -44,14 +44,14 @@ impl Export {
         let (_, dataset) = self.collected.load()?;
         let Some(count) = self.imputations else {
             self.save(&dataset, &if self.long { export::long(&dataset) } else { export::wide(&dataset) })?;
-            eprintln!("For means and shares use `askfew estimate`: averages of these columns are biased.");
+            crate::note!("For means and shares use `askfew estimate`: averages of these columns are biased.");
             return if has_room_beside(&self.out) { crowd_results::export(&dataset, &self.out) } else { Ok(()) };
         };
         let tables = with_progress("Refitting", |progress| {
             Imputations::new(&dataset, &self.with, count.into(), self.seed, progress)
         })?;
         let variables = Some(listed(tables.variables())).filter(|names| !names.is_empty());
-        eprintln!(
+        crate::note!(
             "Imputing the {} interviews that answered a bank question, conditioning on {}.",
             tables.interviews(),
             variables.as_deref().unwrap_or("no other variable")
@@ -114,7 +114,7 @@ impl Estimate {
         let (_, dataset) = self.collected.load()?;
         ensure!(!dataset.cases.is_empty(), "there are no interviews to estimate from");
         let toplines = Toplines::new(&dataset, &self.groups.request())?;
-        toplines.notes.iter().for_each(|note| eprintln!("{note}"));
+        toplines.notes.iter().for_each(|note| crate::note!("{note}"));
         toplines.gaps(&dataset).iter().for_each(warn);
         save_or_print(&estimate::table(&dataset, &toplines, self.shares), self.out.as_deref())?;
         let Some(out) = self.out.filter(|out| has_room_beside(out)) else { return Ok(()) };

@@ -66,7 +66,7 @@ async fn prepare_to_share(study: &mut Study, store: &Store) -> Result<()> {
     }
     if study.survey.kiosk.pin.is_none() && !study.path("kiosk-pin").exists() {
         let pin = store.agreed("kiosk_pin", &site::fresh_pin()?).await?;
-        eprintln!("The kiosk's staff PIN is {pin}.");
+        crate::note!("The kiosk's staff PIN is {pin}.");
         study.survey.kiosk.pin = Some(pin);
     }
     Ok(())
