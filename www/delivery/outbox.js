@@ -1,192 +1,304 @@
 /** @import { InterviewRecord } from '../package/interview.js' */
-/** @import { Outcome, Route } from './endpoints.js' */
+/** @import { Route } from './endpoints.js' */
 import { postRecord } from './endpoints.js';
-import { shelve, shelvedParcels, unshelve } from './shelf.js';
+import { RecordQueue } from './queue.js';
+import { Receipts } from './receipts.js';
 
 /**
- * @typedef {object} Parcel The newest revision of one interview that no endpoint has acknowledged.
+ * @typedef {object} QueuedRecord The newest revision of one interview that the endpoint has not acknowledged.
  * @property {InterviewRecord} record
  * @property {string} source Names the study, since one origin may host several.
- * @property {Route} route
+ * @property {Route} route Where it was going when it was stored.
  * @property {number} due When to send it.
  * @property {number} failures
- * @property {boolean} [refused] Set aside: kept, and not sent again unless staff ask.
+ * @property {boolean} [refused] Set aside: kept, and not sent again unless someone asks.
  * @property {string} [reason] Why the last try failed.
  *
- * @typedef {(parcel: Parcel, state: Outcome['state']) => void} Watcher
+ * @typedef {object} OutboxOptions
+ * @property {string | undefined} studyId
+ * @property {Route & { fewUploads?: boolean }} route With `fewUploads`, the endpoint counts uploads against a limit.
+ * @property {string} address Names a study that has no id.
+ * @property {(source: string, version: string) => boolean | Promise<boolean>} inherits Whether a record that was
+ *   stored before studies had ids is this study's.
+ * @property {string | null} [override] The endpoint that a host page set in place of the study's.
+ *
+ * @typedef {'sent' | 'sending' | 'waiting' | 'refused'} DeliveryState `waiting` follows a try that failed.
  */
 
-/** After this many failures in a row the endpoint is taken to be down, and all its parcels wait. */
-const OUTAGE = 4;
+/** After this many failures in a row the endpoint is taken to be down, and all records wait. */
+const OUTAGE_FAILURES = 4;
+const LONGEST_BACKOFF_MS = 60_000;
+const LONGEST_RETRY_AFTER_SECONDS = 3600;
+/** Enough to hide a slow network's round trips, and within a browser's six connections to a host. */
+const PARALLEL_UPLOADS = 4;
+/** Opening IndexedDB is slow on a phone, so the first screen is painted first. */
+const FIRST_PAINT_MS = 50;
+const ID_PREFIX = 'study ';
 
 /**
- * Milliseconds. The jitter keeps a classroom from retrying in step.
+ * Milliseconds, doubling from one second. The jitter keeps a classroom from retrying in step.
  * @param {number} failures
  */
-const backoff = (failures) => Math.min(2 ** failures, 120) * 500 * (0.5 + Math.random() / 2);
+const backoff = (failures) => Math.min(500 * 2 ** failures, LONGEST_BACKOFF_MS) * (0.5 + Math.random() / 2);
 
-/** Records are stored before they are sent, and leave only once acknowledged. */
-class Outbox {
-  /** @type {Map<string, Parcel>} */
-  parcels = new Map();
-  /** @type {Set<Watcher>} */
-  watchers = new Set();
-  /** Whether the last write reached IndexedDB. */
-  durable = true;
-  /** @type {Map<string, { failures: number, until: number, busy: boolean }>} By address. */
-  #lines = new Map();
-  /** @type {Set<Parcel>} */
-  #storing = new Set();
-  /** @type {Set<Parcel>} */
-  #sending = new Set();
-  /** @type {Promise<unknown>} Keeps writes in order. */
-  #writes;
+/**
+ * The one account of what has become of a study's records. A record is stored before it is sent, and leaves only
+ * for a receipt. Both outlast the page, so every screen, tab and event gives the same account.
+ */
+export class Outbox {
+  #source;
+  #inherits;
+  #receipts;
+  #queue = new RecordQueue(() => this.#notify());
+  /** @type {Set<() => void>} */
+  #watchers = new Set();
+  /** @type {Map<QueuedRecord, Promise<boolean>>} */
+  #uploads = new Map();
+  #failuresInARow = 0;
+  #pausedUntil = 0;
   #timer = 0;
 
-  constructor() {
-    this.ready = this.#writes = shelvedParcels().then((parcels) => {
-      for (const parcel of parcels) {
-        if (this.#isNewest(parcel)) this.parcels.set(parcel.record.id, { ...parcel, due: 0, failures: 0 });
-      }
-    });
-    addEventListener('online', () => this.hurry());
-    addEventListener('pagehide', () => this.#lastCall());
-    document.addEventListener('visibilitychange', () => document.hidden && this.#lastCall());
+  /**
+   * @param {string} source
+   * @param {OutboxOptions} options
+   */
+  constructor(source, { route, inherits }) {
+    this.route = route;
+    this.#source = source;
+    this.#inherits = inherits;
+    this.#receipts = new Receipts(source);
+    addEventListener('online', () => this.#retry());
+    // Another tab may have got a receipt.
+    addEventListener('storage', () => this.#notify());
+    addEventListener('pagehide', () => this.#sendHeld());
+    // A hidden page may never run again.
+    document.addEventListener('visibilitychange', () => document.hidden && !this.route.fewUploads && this.#sendHeld());
+    this.#resume();
+  }
+
+  /** Whether a record is only in memory because the browser would not store it. */
+  get storageFailing() {
+    return this.#queue.failing;
   }
 
   /** Whether the page could close now and lose nothing. */
-  get stored() {
-    return !this.parcels.size || (this.durable && !this.#storing.size);
+  get safeToClose() {
+    return !this.#queue.unstored.length;
   }
 
   /**
-   * Starts sending what earlier visits left, to the study's endpoint as it is now.
-   * @param {string} source
-   * @param {Route} route
-   */
-  async adopt(source, route) {
-    await this.ready;
-    for (const parcel of this.parcels.values()) if (parcel.source === source) parcel.route = route;
-    this.#pump();
-  }
-
-  /**
-   * Resolves once the record is stored.
    * @param {InterviewRecord} record
-   * @param {string} source
-   * @param {Route} route
+   * @returns {DeliveryState}
+   */
+  stateOf(record) {
+    if (this.#receipts.cover(record)) return 'sent';
+    const queued = this.#queue.get(record.id);
+    if (queued?.refused) return 'refused';
+    return queued?.failures ? 'waiting' : 'sending';
+  }
+
+  /**
+   * Whether a record that has not been sent would outlast this page.
+   * @param {InterviewRecord} record
+   */
+  hasStored({ id }) {
+    const queued = this.#queue.get(id);
+    return Boolean(queued && this.#queue.isStored(queued));
+  }
+
+  /**
+   * Calls `watcher` whenever the account may have changed, until the returned function is called.
+   * @param {() => void} watcher
+   */
+  watch(watcher) {
+    this.#watchers.add(watcher);
+    return () => void this.#watchers.delete(watcher);
+  }
+
+  /**
+   * Resolves once storing the record has been tried.
+   * @param {InterviewRecord} record
    * @param {number} seconds How long it may wait for a later revision to replace it.
    */
-  async add(record, source, route, seconds) {
-    const earlier = this.parcels.get(record.id);
-    const held = earlier && !earlier.refused && !earlier.failures && !this.#sending.has(earlier);
-    const due = Math.min(Date.now() + seconds * 1000, held ? earlier.due : Infinity);
-    /** @type {Parcel} */
-    const parcel = { record, source, route, due, failures: 0 };
-    if (!this.#isNewest(parcel)) return;
-    this.parcels.set(record.id, parcel);
-    this.#storing.add(parcel);
-    await this.#write(async () => {
-      // Where storage is slow, a later revision must not queue behind those that it replaces.
-      if (this.parcels.get(record.id) === parcel) this.durable = await shelve(parcel);
-    });
-    this.#storing.delete(parcel);
-    this.#pump();
+  async add(record, seconds) {
+    const earlier = this.#queue.get(record.id);
+    if (this.#receipts.cover(record) || (earlier && earlier.record.revision > record.revision)) return;
+    // Steady answering must not put off the upload for ever, unless uploads are scarce.
+    const keepsTime = earlier && this.#isHeld(earlier) && !this.route.fewUploads;
+    const due = Math.min(Date.now() + seconds * 1000, keepsTime ? earlier.due : Infinity);
+    await this.#queue.put({ record, source: this.#source, route: this.route, due, failures: 0 });
+    this.#sendDue();
+  }
+
+  /** Every record of this study that is on the device, whichever tab or visit made it. Sends those that are due. */
+  async list() {
+    const delivered = this.#queue.all.filter(({ record }) => this.#receipts.cover(record));
+    if (delivered.length) this.#queue.remove(delivered);
+    await this.#inherit(await this.#queue.refresh(this.#source));
+    this.#sendDue();
+    return this.#queue.all;
+  }
+
+  /** Stops holding records back, and tries again those that failed. */
+  hurry() {
+    for (const queued of this.#queue.all) queued.due = 0;
+    this.#retry();
   }
 
   /**
-   * Sends everything now.
-   * @param {boolean} [evenRefused]
+   * Tries every record once, now, refused ones too.
+   * @param {(progress: { done: number, total: number, sent: number }) => void} [onProgress]
    */
-  hurry(evenRefused) {
-    for (const line of this.#lines.values()) line.until = 0;
-    for (const parcel of this.parcels.values()) {
-      parcel.due = 0;
-      if (evenRefused) parcel.refused = false;
+  async sendAll(onProgress) {
+    const records = this.route.kind === 'none' ? [] : await this.list();
+    const progress = { done: 0, total: records.length, sent: 0 };
+    const sendInTurn = async () => {
+      for (let queued = records.shift(); queued; queued = records.shift()) {
+        if (await this.#send(queued)) progress.sent++;
+        progress.done++;
+        onProgress?.({ ...progress });
+      }
+    };
+    onProgress?.({ ...progress });
+    await Promise.all(Array.from({ length: PARALLEL_UPLOADS }, sendInTurn));
+    return progress;
+  }
+
+  /**
+   * Deletes records that have not been delivered.
+   * @param {QueuedRecord[]} records
+   */
+  async discard(records) {
+    await this.#queue.remove(records);
+    this.#notify();
+  }
+
+  /** Starts sending what earlier visits left. */
+  async #resume() {
+    await new Promise((resolve) => setTimeout(resolve, FIRST_PAINT_MS));
+    const current = new Set(this.#queue.all);
+    for (const queued of await this.list()) {
+      const mayContinue = this.route.fewUploads && !queued.record.finished;
+      if (!current.has(queued) && !mayContinue) queued.due = 0;
     }
-    this.#pump();
+    this.#sendDue();
   }
 
-  /** @param {Parcel} parcel */
-  remove(parcel) {
-    if (this.parcels.get(parcel.record.id) === parcel) this.parcels.delete(parcel.record.id);
-    return this.#write(() => unshelve(parcel));
+  /** @param {QueuedRecord[]} others The stored records that have another name. */
+  async #inherit(others) {
+    const writes = [];
+    for (const queued of others) {
+      const { source, record } = queued;
+      if (source.startsWith(ID_PREFIX) || !(await this.#inherits(source, record.version))) continue;
+      if ((this.#queue.get(record.id)?.record.revision ?? 0) >= record.revision) continue;
+      writes.push(this.#queue.put({ ...queued, source: this.#source, route: this.route, due: 0, failures: 0 }));
+    }
+    await Promise.all(writes);
   }
 
-  /** @param {Parcel} parcel */
-  #isNewest({ record }) {
-    return record.revision >= (this.parcels.get(record.id)?.record.revision ?? 0);
+  #notify() {
+    for (const watcher of [...this.#watchers]) watcher();
   }
 
-  /** @param {() => Promise<unknown>} work */
-  #write(work) {
-    return (this.#writes = this.#writes.then(work));
+  /**
+   * Whether a record is waiting for a later revision, and has not been tried.
+   * @param {QueuedRecord} queued
+   */
+  #isHeld(queued) {
+    return !queued.refused && !queued.failures && !this.#uploads.has(queued);
   }
 
   #sendable() {
-    return [...this.parcels.values()].filter((parcel) => !parcel.refused && parcel.route.kind !== 'none');
+    return this.route.kind === 'none' ? [] : this.#queue.all.filter((queued) => !queued.refused);
   }
 
-  /** @param {Parcel} parcel */
-  #lineOf({ route: { url } }) {
-    const line = this.#lines.get(url) ?? { failures: 0, until: 0, busy: false };
-    this.#lines.set(url, line);
-    return line;
+  #retry() {
+    this.#pausedUntil = 0;
+    for (const queued of this.#queue.all) if (queued.failures) queued.due = 0;
+    this.#sendDue();
   }
 
-  /** A hidden page may never run again, so what was being held back goes now. */
-  #lastCall() {
-    for (const parcel of this.#sendable()) {
-      if (!parcel.failures && !this.#sending.has(parcel) && (parcel.due > Date.now() || this.#storing.has(parcel))) {
-        parcel.due = 0;
-        this.#send(parcel);
-      }
+  /** Sends at once what is being held back, or is still on its way into storage. */
+  #sendHeld() {
+    for (const queued of this.#sendable()) {
+      if (this.#isHeld(queued) && (queued.due > Date.now() || !this.#queue.isStored(queued))) this.#send(queued);
     }
   }
 
-  /** Each endpoint gets one request at a time, and a parcel that keeps failing goes last. */
-  #pump() {
+  /** Sends one record at a time, and one that keeps failing goes last. */
+  #sendDue() {
     clearTimeout(this.#timer);
     let soonest = Infinity;
-    for (const parcel of this.#sendable().sort((a, b) => a.failures - b.failures)) {
-      const line = this.#lineOf(parcel);
+    for (const queued of this.#sendable().sort((a, b) => a.failures - b.failures)) {
       // A respondent who is waiting to leave does not queue behind a request that hangs.
-      const urgent = parcel.record.finished && parcel.due > 0 && !parcel.failures;
-      if (this.#storing.has(parcel) || this.#sending.has(parcel) || (line.busy && !urgent)) continue;
-      const wait = Math.max(parcel.due, line.until) - Date.now();
+      const urgent = queued.record.finished && queued.due > 0 && !queued.failures;
+      if (this.#uploads.has(queued) || (this.#uploads.size && !urgent)) continue;
+      const wait = Math.max(queued.due, this.#pausedUntil) - Date.now();
       if (wait > 0) soonest = Math.min(soonest, wait);
-      else this.#send(parcel);
+      else this.#send(queued);
     }
-    if (soonest < Infinity) this.#timer = setTimeout(() => this.#pump(), soonest);
+    if (soonest < Infinity) this.#timer = setTimeout(() => this.#sendDue(), soonest);
   }
 
-  /** @param {Parcel} parcel */
-  async #send(parcel) {
-    const line = this.#lineOf(parcel);
-    line.busy = true;
-    this.#sending.add(parcel);
-    const { state, reason, retryAfter = 0 } = await postRecord(parcel.route, parcel.record);
-    parcel.reason = reason;
-    line.failures = state === 'waiting' ? line.failures + 1 : 0;
-    if (state === 'sent') {
-      await this.remove(parcel);
-    } else if (state === 'refused') {
-      parcel.refused = true;
-      if (this.parcels.get(parcel.record.id) === parcel) await this.#write(() => shelve(parcel));
-    } else {
-      parcel.due = Date.now() + backoff(++parcel.failures);
-      const outage = line.failures < OUTAGE ? 0 : backoff(line.failures - OUTAGE);
-      line.until = Date.now() + Math.max(outage, Math.min(retryAfter, 3600) * 1000);
+  /**
+   * Says whether the record was delivered.
+   * @param {QueuedRecord} queued
+   */
+  #send(queued) {
+    const upload =
+      this.#uploads.get(queued) ??
+      this.#upload(queued).finally(() => {
+        this.#uploads.delete(queued);
+        this.#notify();
+        this.#sendDue();
+      });
+    this.#uploads.set(queued, upload);
+    return upload;
+  }
+
+  /** @param {QueuedRecord} queued */
+  async #upload(queued) {
+    const { record } = queued;
+    const outcome = this.#receipts.cover(record) ? undefined : await postRecord(this.route, record);
+    this.#failuresInARow = outcome?.state === 'waiting' ? this.#failuresInARow + 1 : 0;
+    if (!outcome || outcome.state === 'sent') {
+      this.#receipts.add(record);
+      await this.#queue.remove([queued]);
+      return true;
     }
-    line.busy = false;
-    this.#sending.delete(parcel);
-    for (const watcher of this.watchers) watcher(parcel, state);
-    this.#pump();
+    queued.reason = outcome.reason;
+    queued.refused = outcome.state === 'refused';
+    if (!queued.refused) this.#backOff(queued, outcome.retryAfter ?? 0);
+    else if (this.#queue.get(record.id) === queued) await this.#queue.put(queued);
+    return false;
+  }
+
+  /**
+   * @param {QueuedRecord} queued
+   * @param {number} retryAfter The seconds that the endpoint asked for.
+   */
+  #backOff(queued, retryAfter) {
+    queued.failures++;
+    queued.due = Date.now() + backoff(queued.failures);
+    const outage = this.#failuresInARow < OUTAGE_FAILURES ? 0 : backoff(this.#failuresInARow - OUTAGE_FAILURES);
+    this.#pausedUntil = Date.now() + Math.max(outage, Math.min(retryAfter, LONGEST_RETRY_AFTER_SECONDS) * 1000);
   }
 }
 
-/** @type {Outbox | undefined} */
-let pageOutbox;
+/** @type {Map<string, Outbox>} */
+const outboxes = new Map();
 
-/** The one outbox that all surveys on a page share. */
-export const sharedOutbox = () => (pageOutbox ??= new Outbox());
+/**
+ * The study's outbox, which all its surveys on a page share. It starts sending what earlier visits left, to the
+ * study's endpoint as it is now.
+ * @param {OutboxOptions} options
+ */
+export function openOutbox(options) {
+  const { studyId, address, override, route } = options;
+  const name = studyId ? ID_PREFIX + studyId : address;
+  const source = override ? `${name} ${override}` : name;
+  const outbox = outboxes.get(source) ?? new Outbox(source, options);
+  outboxes.set(source, outbox);
+  outbox.route = route;
+  return outbox;
+}

@@ -19,6 +19,10 @@ export interface SurveyEvents {
   'askfew:delivered': CustomEvent<{ record: InterviewRecord; redirect?: string }>;
   /** The respondent did not consent. Cancelling this stops the redirect. */
   'askfew:declined': CustomEvent<{ redirect?: string }>;
+  /** The study is closed, and the respondent has been turned away. */
+  'askfew:closed': CustomEvent<object>;
+  /** The respondent pressed Next on the closing screen. Cancelling this stops the redirect. */
+  'askfew:redirect': CustomEvent<{ redirect: string }>;
   'askfew:language': CustomEvent<{ language: string; direction: 'ltr' | 'rtl'; title: string }>;
   /** The survey could not be loaded. */
   'askfew:error': CustomEvent<Error>;

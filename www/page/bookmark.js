@@ -1,53 +1,144 @@
-/** @import { InterviewRecord } from '../package/interview.js' */
+/** @import { InterviewRecord, Reply } from '../package/interview.js' */
 import { recall, remember } from './storage.js';
 
-const RESUME_DAYS = 7;
+/**
+ * @typedef {Pick<InterviewRecord, 'id' | 'revision' | 'study' | 'screened_out' | 'over_quota'> & { delivered: boolean }} Ended
+ *   What stays of an interview once its answers are safe elsewhere, so that a tab left behind learns how it ended.
+ * @typedef {InterviewRecord | Ended} Place
+ */
+
+const RESUME_MS = 7 * 24 * 3600 * 1000;
 
 /** The keys of interviews that ended since this page loaded. An element added after that starts afresh. */
 const endedHere = new Set();
 
 /**
- * Where a respondent got to. It is written at once, which IndexedDB cannot promise before a reload. A finished
- * interview is kept only for its tab, so that a reload shows the closing screen and a new visit starts afresh,
- * unless it is held.
+ * Where a respondent got to. It is in web storage, which is written at once: IndexedDB cannot promise that before
+ * a reload. A finished interview is also kept for its tab, so that a reload shows its ending.
  */
 export class Bookmark {
   #key;
+  #studyId;
+  #participantKey;
+  #framed;
+  /** What storage held when this tab last looked, as JSON. */
+  #seen = '';
 
-  /** @param {unknown[]} identity All that tells this respondent's survey from another in the same browser. */
-  constructor(identity) {
+  /**
+   * @param {object} options
+   * @param {unknown[]} options.identity All that tells this respondent's survey from another in the same browser.
+   * @param {string | undefined} options.studyId
+   * @param {unknown[]} [options.participant] The study and the participant's id, if the link gives one.
+   * @param {boolean} options.framed
+   */
+  constructor({ identity, studyId, participant, framed }) {
     this.#key = JSON.stringify(identity);
+    this.#studyId = studyId;
+    this.#participantKey = participant && `screened out ${JSON.stringify(participant)}`;
+    this.#framed = framed;
   }
 
-  /** @returns {InterviewRecord | undefined} */
-  read() {
-    const open = recall(this.#key);
-    if (open?.log && Date.now() - Date.parse(open.started) < RESUME_DAYS * 864e5) return open;
-    const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
-    return visit?.type === 'navigate' || endedHere.has(this.#key) ? undefined : recall(this.#key, 'sessionStorage');
+  /**
+   * The interview to go on with, or the one whose ending is to be shown again.
+   * @param {(record: InterviewRecord) => boolean} isUnsettled Whether a finished record still needs its respondent.
+   * @returns {InterviewRecord | undefined}
+   */
+  read(isUnsettled) {
+    const screenedOut = this.#participantKey && recall(this.#participantKey);
+    if (screenedOut) return screenedOut;
+    const place = this.#stored();
+    this.#seen = JSON.stringify(place);
+    if (place && 'log' in place) {
+      if (place.finished && this.#participantKey) return place;
+      const isRecent = Date.now() - Date.parse(place.started ?? '') < RESUME_MS;
+      if (isRecent && (!place.finished || isUnsettled(place))) return place;
+    }
+    return this.#isSameVisit() ? /** @type {InterviewRecord} */ (this.#stored('sessionStorage')) : undefined;
   }
 
-  /** @param {InterviewRecord} [record] Nothing clears it. */
+  /** @param {InterviewRecord} record */
   write(record) {
-    if (record?.finished) endedHere.add(this.#key);
-    remember(this.#key, record?.finished ? undefined : record);
-    remember(this.#key, record?.finished ? record : undefined, 'sessionStorage');
+    this.#store(record);
+    remember(this.#key, record.finished ? record : undefined, 'sessionStorage');
+    if (!record.finished) return;
+    endedHere.add(this.#key);
+    remember(`drafts ${this.#key}`, undefined);
+    if (record.screened_out && this.#participantKey) remember(this.#participantKey, record);
   }
 
   /**
-   * Keeps a finished interview for a later visit too, until the next `write`.
+   * Takes a finished interview's answers out of lasting storage, since the computer may be shared. A participant's
+   * stay, because their link must lead to the same ending.
    * @param {InterviewRecord} record
+   * @param {boolean} delivered
    */
-  hold(record) {
-    remember(this.#key, record);
+  settle({ id, revision, study, screened_out, over_quota }, delivered) {
+    if (this.#participantKey || this.#stored()?.id !== id) return;
+    this.#store({ id, revision, study, screened_out, over_quota, delivered });
+  }
+
+  clear() {
+    this.#store(undefined);
+    remember(`drafts ${this.#key}`, undefined);
+    remember(this.#key, undefined, 'sessionStorage');
+    if (this.#participantKey) remember(this.#participantKey, undefined);
   }
 
   /**
-   * Whether another tab has taken this interview further, or to its end.
-   * @param {InterviewRecord} record As this tab last wrote it.
+   * Where another tab has got to since this one last looked, if one has. Storage that was cleared says nothing.
+   * @returns {Place | undefined}
    */
-  overtaken({ id, revision }) {
-    const stored = recall(this.#key);
-    return stored?.id !== id || stored.revision > revision;
+  movedElsewhere() {
+    const place = this.#stored();
+    return JSON.stringify(place) === this.#seen ? undefined : place;
+  }
+
+  /**
+   * What has been entered and not yet submitted.
+   * @param {string} id The interview's.
+   * @returns {Map<string, Reply>}
+   */
+  readDrafts(id) {
+    const kept = recall(`drafts ${this.#key}`);
+    return new Map(kept?.id === id ? kept.drafts : []);
+  }
+
+  /**
+   * @param {string} id The interview's.
+   * @param {Map<string, Reply>} drafts
+   */
+  writeDrafts(id, drafts) {
+    remember(`drafts ${this.#key}`, drafts.size ? { id, drafts: [...drafts] } : undefined);
+  }
+
+  /** The language that was chosen in this tab. It is forgotten when the tab closes, or consent is refused. */
+  get language() {
+    return recall(`language ${this.#key}`, 'sessionStorage');
+  }
+
+  set language(language) {
+    remember(`language ${this.#key}`, language, 'sessionStorage');
+  }
+
+  /** @param {Place | undefined} place */
+  #store(place) {
+    remember(this.#key, place);
+    this.#seen = JSON.stringify(this.#stored());
+  }
+
+  /**
+   * Another study may once have had this address.
+   * @param {'sessionStorage'} [area]
+   * @returns {Place | undefined}
+   */
+  #stored(area) {
+    const place = recall(this.#key, area);
+    return place?.study && this.#studyId && place.study !== this.#studyId ? undefined : place;
+  }
+
+  /** A frame cannot tell a reload of its host from a new visit. */
+  #isSameVisit() {
+    const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
+    return this.#framed || (visit?.type !== 'navigate' && !endedHere.has(this.#key));
   }
 }

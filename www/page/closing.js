@@ -1,132 +1,169 @@
-/** @import { Outcome } from '../delivery/endpoints.js' */
-/** @import { Watcher } from '../delivery/outbox.js' */
+/** @import { DeliveryState } from '../delivery/outbox.js' */
 /** @import { Interview } from '../package/interview.js' */
 /** @import { Frame } from './frame.js' */
-/** @import { Setting } from './sitting.js' */
+/** @import { Settings } from './session.js' */
 /** @import { Words } from './words.js' */
-import { sharedOutbox } from '../delivery/outbox.js';
 import { fill, h, saveFile } from './dom.js';
-import { quietButton } from './form.js';
+import { mainButton, quietButton } from './form.js';
 import { predictionList } from './predictions.js';
-import { endingScreen, redirectAddress } from './screens.js';
+import { endingOf, endingText, redirectAddress } from './screens.js';
 
-/** A host may leave the page on `askfew:complete`, so the event waits this long for the first try at delivery. */
-const PATIENCE_MS = 3000;
+/**
+ * What has become of a finished record. Beyond the outbox's states: `handed` to the page around the survey, or
+ * `kept` by the respondent, because there is nowhere to send it.
+ * @typedef {DeliveryState | 'handed' | 'kept'} Fate
+ */
 
-/** The end of an interview: its delivery, the screen that reports on it, and the redirect. */
+/** How long the first try at delivery may take before the respondent and the host are told that it has not worked. */
+const FIRST_TRY_MS = 3000;
+
+/** The end of an interview: the screen and the events that report on its delivery, and the redirect. */
 export class Closing {
   #frame;
-  #setting;
+  #settings;
   #interview;
   #record;
   #words;
-  /** @type {Outcome['state'] | 'sending' | 'kept'} `kept` means that there is nowhere to send it. */
-  #state = 'sending';
+  #text = h('div');
   #status = h('p', { class: 'status', part: 'status', role: 'status' });
   #offer = h('div', { class: 'offer' });
+  #predictions = h('div');
+  #node = h('div', { class: 'ending' }, this.#text, this.#status, this.#offer, this.#predictions);
+  /** @type {Fate | undefined} As last reported. */
+  #reported;
+  #isOverdue = false;
+  #downloaded = false;
+  #completeAnnounced = false;
+  /** Whether the respondent is offered the redirect as a link. */
+  #linksOnward = false;
   #stopped = false;
-  #announced = false;
+  #unwatch = () => {};
 
   /**
    * @param {Frame} frame
-   * @param {Setting} setting
+   * @param {Settings} settings
    * @param {Interview} interview
    * @param {Words} words
    */
-  constructor(frame, setting, interview, words) {
+  constructor(frame, settings, interview, words) {
     this.#frame = frame;
-    this.#setting = setting;
+    this.#settings = settings;
     this.#interview = interview;
     this.#record = interview.record();
     this.#words = words;
   }
 
   async deliver() {
-    const { route, source, kiosk, bookmark } = this.#setting;
-    if (route.kind === 'none' && !kiosk) return this.#settle('kept');
-    // A panel pays on the redirect, so one who leaves before it must find it on coming back.
-    if (this.#redirect) bookmark?.hold(this.#record);
-    const outbox = sharedOutbox();
-    outbox.watchers.add(this.#watch);
-    await outbox.add(this.#record, source, route, 0);
-    // A kiosk sends it later by itself, so storing it is all that the respondent waits for.
-    if (kiosk && outbox.durable) this.#settle('sent');
-    else if (route.kind === 'none') this.#settle('refused');
-    else setTimeout(() => this.#announce(), PATIENCE_MS);
+    const { outbox, kiosk } = this.#settings;
+    if (outbox.route.kind !== 'none' || kiosk) {
+      this.#unwatch = outbox.watch(() => this.#update());
+      setTimeout(() => {
+        this.#isOverdue = true;
+        this.#update();
+      }, FIRST_TRY_MS);
+      await outbox.add(this.#record, 0);
+    }
+    this.#update();
   }
 
   stop() {
     this.#stopped = true;
-    sharedOutbox().watchers.delete(this.#watch);
+    this.#unwatch();
   }
 
   /** @param {Words} words */
   screen(words) {
     this.#words = words;
-    this.#report();
-    const guesses = this.#guessing && predictionList(this.#interview, words);
-    return endingScreen(words, !this.#setting.kiosk, this.#ending, this.#status, this.#offer, guesses);
+    fill(this.#text);
+    this.#draw();
+    fill(this.#predictions, this.#showsPredictions && predictionList(this.#interview, words));
+    return this.#node;
   }
 
-  get #ending() {
-    return this.#record.screened_out ? 'screened_out' : 'closing';
+  /** @returns {Fate} */
+  get #fate() {
+    const { outbox, kiosk, hosted } = this.#settings;
+    if (outbox.route.kind === 'none' && !kiosk) return hosted ? 'handed' : 'kept';
+    // A kiosk sends it later by itself, so storing it is all that the respondent waits for.
+    if (this.#reported === 'sent' || (kiosk && outbox.hasStored(this.#record))) return 'sent';
+    const state = outbox.stateOf(this.#record);
+    return state === 'sending' && this.#isOverdue ? 'waiting' : state;
   }
 
-  /** With no model there is nothing to guess from. */
-  get #guessing() {
-    const { survey, model } = this.#setting.study;
-    return survey[this.#ending].show_predictions && model.prior.mean.length > 0;
-  }
-
-  /** Whether the respondent may hold the only copy. */
-  get #stranded() {
-    return this.#state === 'kept' ? !this.#setting.hosted : this.#state === 'waiting' || this.#state === 'refused';
+  /** With no model there is nothing to predict from. */
+  get #showsPredictions() {
+    const { survey, model } = this.#settings.study;
+    return survey[endingOf(this.#record)]?.show_predictions && model.prior.mean.length > 0;
   }
 
   get #redirect() {
+    const { kiosk, study } = this.#settings;
     const { parameters, id } = this.#record;
-    const { kiosk, study } = this.#setting;
-    return kiosk ? undefined : redirectAddress(study.survey[this.#ending], { ...parameters, interview_id: id });
+    const ending = study.survey[endingOf(this.#record)];
+    return kiosk ? undefined : redirectAddress(ending, { ...parameters, interview_id: id });
   }
 
-  /** @type {Watcher} */
-  #watch = ({ record }, state) => {
-    if (record.id === this.#record.id && record.finished) this.#settle(state);
-  };
+  #update() {
+    const fate = this.#fate;
+    if (this.#stopped || fate === this.#reported) return;
+    this.#reported = fate;
+    const isDelivered = fate === 'sent' || fate === 'handed';
+    if (isDelivered) this.#settings.bookmark?.settle(this.#record, true);
+    this.#draw();
+    if (fate !== 'sending' && !this.#completeAnnounced) {
+      this.#completeAnnounced = true;
+      this.#frame.announce('complete', this.#record);
+    }
+    if (isDelivered) this.#moveOn();
+  }
 
-  /** @param {Outcome['state'] | 'kept'} state */
-  #settle(state) {
-    if (this.#stopped || state === this.#state) return;
-    this.#state = state;
-    if (state !== 'waiting' && this.#redirect) this.#setting.bookmark?.write(this.#record);
-    this.#report();
-    this.#announce();
-    if (state !== 'sent' && state !== 'kept') return;
+  #moveOn() {
     this.stop();
     const redirect = this.#redirect;
     const allowed = this.#frame.announce('delivered', { record: this.#record, redirect });
     if (!allowed || !redirect) return;
-    if (this.#guessing || this.#stranded)
-      this.#offer.prepend(h('a', { class: 'next', part: 'button next', href: redirect }, this.#words.phrase('next')));
-    else location.replace(redirect);
+    if (!this.#showsPredictions) return location.replace(redirect);
+    this.#linksOnward = true;
+    this.#draw();
   }
 
-  #announce() {
-    if (this.#announced || this.#stopped) return;
-    this.#announced = true;
-    this.#frame.announce('complete', this.#record);
+  #download() {
+    saveFile(`askfew-${this.#record.id}.json`, JSON.stringify(this.#record));
+    this.#downloaded = true;
+    if (this.#fate === 'kept' || this.#fate === 'refused') this.#settings.bookmark?.settle(this.#record, false);
+    this.#draw();
   }
 
-  #report() {
-    const [state, words] = [this.#state, this.#words];
-    this.#status.dataset.state = state;
-    const stranded = this.#stranded;
-    fill(this.#status, (stranded || state !== 'kept') && words.phrase(state));
-    const download = () => saveFile(`askfew-${this.#record.id}.json`, JSON.stringify(this.#record));
-    fill(
+  #draw() {
+    const words = this.#words;
+    const { kiosk } = this.#settings;
+    const fate = this.#fate;
+    const isDelivered = fate === 'sent' || fate === 'handed';
+    // The author's thanks, and any completion code in them, would tell the respondent that they may leave.
+    const mayLeave = isDelivered || fate === 'kept' || this.#downloaded;
+    const ending = mayLeave ? endingOf(this.#record) : 'undelivered';
+    this.#node.classList.toggle('delivered', isDelivered && ending === 'closing');
+    if (this.#text.dataset.ending !== ending || !this.#text.firstChild) {
+      this.#frame.replace(this.#text, ...endingText(words, !kiosk, ending));
+      this.#text.dataset.ending = ending;
+    }
+    this.#status.dataset.state = fate;
+    const status = fate === 'handed' ? '' : words.phrase(fate);
+    // Setting the same words again would make a screen reader repeat them.
+    if (this.#status.textContent !== status) fill(this.#status, status);
+    this.#frame.replace(
       this.#offer,
-      this.#offer.querySelector('a'),
-      stranded && quietButton(words.phrase('download'), 'download', download),
+      !isDelivered && fate !== 'sending' && quietButton(words.phrase('download'), 'download', () => this.#download()),
+      (this.#linksOnward || fate === 'kept') && this.#onwardLink(),
+      kiosk && fate !== 'sending' && mainButton(words.phrase('done'), 'done', kiosk.onRestart),
     );
+  }
+
+  #onwardLink() {
+    const redirect = this.#redirect;
+    /** @param {Event} event */
+    const onclick = (event) => this.#frame.announce('redirect', { redirect }) || event.preventDefault();
+    const attributes = { class: 'next', part: 'button next', href: redirect, onclick };
+    return redirect && h('a', attributes, this.#words.phrase('next'));
   }
 }

@@ -1,25 +1,38 @@
 /** @import { Study } from '../engine/study.js' */
 /** @import { InterviewRecord } from '../package/interview.js' */
-import { isClosed, routeFor } from '../delivery/endpoints.js';
-import { sharedOutbox } from '../delivery/outbox.js';
+/** @import { Place } from './bookmark.js' */
+import { routeFor } from '../delivery/endpoints.js';
+import { openOutbox } from '../delivery/outbox.js';
 import { requestWithin } from '../delivery/request.js';
 import { loadStudy } from '../engine/load.js';
 import { Bookmark } from './bookmark.js';
 import { Frame } from './frame.js';
-import { failureScreen } from './screens.js';
-import { Sitting } from './sitting.js';
+import { endingOf, failureScreen } from './screens.js';
+import { Session } from './session.js';
 import { followLanguage, parentOrigin, reportToParent } from './standalone.js';
 import { recall } from './storage.js';
 import { chooseLanguage } from './words.js';
 
 const SURVEY_TAG = 'askfew-survey';
-const PAINT_MS = 50;
+const VERSION_SECONDS = 30;
 
 /**
  * Panels and frameworks write `preview=false`, and taking that for a preview would drop real answers.
  * @param {string | null} flag
  */
 const isOn = (flag) => flag !== null && !/^(0|false|no|off)$/i.test(flag);
+
+/**
+ * An earlier version of the study at this address, or nothing if it has no such version.
+ * @param {string} version
+ * @param {string} base
+ */
+async function publishedVersion(version, base) {
+  const reply = await requestWithin(new URL(`versions/${version}.json`, base), VERSION_SECONDS);
+  // A network fault must not cost the respondent their place.
+  if (!reply || reply.response.status >= 500) throw new Error(`Version ${version} could not be fetched.`);
+  return reply.json?.version === version ? reply.json : undefined;
+}
 
 /**
  * The version to resume a record on, if it should be resumed. One with no answers yet, or a preview,
@@ -30,11 +43,9 @@ const isOn = (flag) => flag !== null && !/^(0|false|no|off)$/i.test(flag);
  */
 async function studyOfRecord(saved, newest, base) {
   if (saved.version === newest.version) return newest;
-  if (saved.preview || saved.log.every((entry) => entry.status === 'shown')) return undefined;
-  const reply = await requestWithin(new URL(`versions/${saved.version}.json`, base), 30);
-  // A version that is gone cannot be resumed, but a network fault must not cost the respondent their place.
-  if (!reply || reply.response.status >= 500) throw new Error(`Version ${saved.version} could not be fetched.`);
-  return reply.json?.version === saved.version ? loadStudy(reply.json) : undefined;
+  if (saved.preview || saved.log.every((entry) => entry.status === 'shown' && !entry.ms)) return undefined;
+  const published = await publishedVersion(saved.version, base);
+  return published && loadStudy({ ...published, study: newest.id });
 }
 
 /** package/askfew.d.ts lists its attributes and events. */
@@ -43,8 +54,8 @@ class SurveyElement extends HTMLElement {
 
   /** @type {Frame | undefined} */
   #frame;
-  /** @type {Sitting | undefined} */
-  #sitting;
+  /** @type {Session | undefined} */
+  #session;
   /** @type {Bookmark | undefined} */
   #bookmark;
   /** Counts loads, so that a slow one cannot replace a later one. */
@@ -65,7 +76,7 @@ class SurveyElement extends HTMLElement {
   }
 
   restart() {
-    this.#bookmark?.write();
+    this.#bookmark?.clear();
     return this.#load();
   }
 
@@ -73,23 +84,18 @@ class SurveyElement extends HTMLElement {
     return this.hasAttribute('standalone') && parent !== window;
   }
 
-  async #load() {
+  /** @param {Place} [place] Where another tab has got to. */
+  async #load(place) {
     const frame = this.#frame;
     if (!frame) return;
     const load = ++this.#loads;
-    this.#sitting?.stop();
+    this.#session?.stop();
     frame.freeze();
     try {
-      const { setting, saved } = await this.#prepare(frame);
+      const { settings, saved } = await this.#prepare(frame, place);
       if (load !== this.#loads) return;
-      this.#bookmark = setting.bookmark;
-      if (!saved) this.#bookmark?.write();
-      const sitting = (this.#sitting = new Sitting(frame, { ...setting, onOvertaken: () => this.#load() }, saved));
-      // The first screen is painted before the outbox and the collector are consulted.
-      await new Promise((resolve) => setTimeout(resolve, PAINT_MS));
-      const { source, route, start } = setting;
-      sharedOutbox().adopt(source, route);
-      if (!start.preview) isClosed(route).then((closed) => closed && sitting.close());
+      this.#bookmark = settings.bookmark;
+      this.#session = new Session(frame, { ...settings, onMovedElsewhere: (later) => this.#load(later) }, saved);
     } catch (error) {
       await frame.styled;
       if (load !== this.#loads) return;
@@ -101,8 +107,11 @@ class SurveyElement extends HTMLElement {
     }
   }
 
-  /** @param {Frame} frame */
-  async #prepare(frame) {
+  /**
+   * @param {Frame} frame
+   * @param {Place} [place]
+   */
+  async #prepare(frame, place) {
     const src = this.getAttribute('src');
     const base = new URL(src ?? 'survey.json', src ? document.baseURI : import.meta.url).href;
     const loading = Promise.all([loadStudy(base), frame.styled]);
@@ -123,29 +132,39 @@ class SurveyElement extends HTMLElement {
       preview,
       newest.survey.url_parameters.flatMap((key) => (parameters[key] ? [key, parameters[key]] : [])),
     ];
-    const bookmark = this.getAttribute('resume') === 'off' ? undefined : new Bookmark(identity);
+    const { participant_id, endpoint } = newest.survey;
+    const participantId = !preview && participant_id && parameters[participant_id];
+    const participant = participantId ? [newest.id, base, participantId] : undefined;
+    const bookmark =
+      this.getAttribute('resume') === 'off'
+        ? undefined
+        : new Bookmark({ identity, studyId: newest.id, participant, framed: this.#framed });
 
-    const saved = bookmark?.read();
-    const resumed = saved && (await studyOfRecord(saved, newest, base));
-    const study = resumed || newest;
-    const pageLanguage = !this.hasAttribute('standalone') && this.closest('[lang]')?.getAttribute('lang');
-    const language = chooseLanguage(study.survey.languages, [
-      parameters.lang,
-      pageLanguage || null,
-      ...navigator.languages,
-    ]);
-    const route = routeFor(newest.survey.endpoint, base, override);
-    const source = override ? `${base} ${override}` : base;
-    const setting = {
-      study,
-      start: { parameters, language, preview },
-      base,
-      source,
+    const route = routeFor(endpoint, base, override);
+    const hosted = override === 'none';
+    const outbox = openOutbox({
+      studyId: newest.id,
       route,
-      bookmark,
-      hosted: override === 'none',
-    };
-    return { setting, saved: resumed ? saved : undefined };
+      address: base,
+      override,
+      inherits: async (source, version) =>
+        source === (override ? `${base} ${override}` : base) &&
+        (version === newest.version || publishedVersion(version, base).then(Boolean, () => false)),
+    });
+
+    // A panel pays on the redirect, and with no endpoint the respondent holds the only copy.
+    /** @param {InterviewRecord} record */
+    const isUnsettled = (record) => route.kind === 'none' || Boolean(newest.survey[endingOf(record)]?.redirect);
+    const own = bookmark?.read(isUnsettled);
+    const saved = place ?? own;
+    const study = saved && 'log' in saved ? await studyOfRecord(saved, newest, base) : newest;
+    const pageLanguage = !this.hasAttribute('standalone') && this.closest('[lang]')?.getAttribute('lang');
+    const wanted = [bookmark?.language, parameters.lang, pageLanguage || null, ...navigator.languages];
+    const language = chooseLanguage((study ?? newest).survey.languages, wanted);
+    const start = { parameters, language, preview };
+    const phrases = newest.survey.interface;
+    const settings = { study: study ?? newest, start, base, outbox, bookmark, hosted, phrases };
+    return { settings, saved: study && saved };
   }
 }
 

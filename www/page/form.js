@@ -22,6 +22,14 @@ export const quietButton = (label, name, onclick) =>
   h('button', { type: 'button', class: `quiet ${name}`, part: `button ${name}`, onclick }, label);
 
 /**
+ * @param {string} label
+ * @param {string} name
+ * @param {() => void} onclick
+ */
+export const mainButton = (label, name, onclick) =>
+  h('button', { type: 'button', class: 'next', part: `button ${name}`, onclick }, label);
+
+/**
  * Next comes first for the keyboard, since it is the usual way on.
  * @param {Words} words
  * @param {() => void} onNext
@@ -110,14 +118,15 @@ function replyFault(question, reply, skipping) {
  * @param {object} screen
  * @param {readonly Question[]} screen.questions
  * @param {Words} screen.words
- * @param {Map<string, Reply>} screen.drafts What was last entered, which outlasts a Back or a change of language.
+ * @param {(question: Question) => Reply} screen.draftOf What was last entered.
+ * @param {(question: Question, reply: Reply) => void} screen.onDraft
  * @param {(replies: Reply[]) => void} screen.onReplies
  * @param {(() => void) | false} screen.onBack
  */
-export function questionScreen({ questions, words, drafts, onReplies, onBack }) {
+export function questionScreen({ questions, words, draftOf, onDraft, onReplies, onBack }) {
   const fields = questions.map((question, place) => {
-    const field = questionField(question, words, `q${place}`, drafts.get(draftKey(question)) ?? null);
-    field.node.addEventListener('input', () => drafts.set(draftKey(question), field.read()));
+    const field = questionField(question, words, `q${place}`, draftOf(question));
+    field.node.addEventListener('input', () => onDraft(question, field.read()));
     return field;
   });
   /** @param {boolean} skipping */

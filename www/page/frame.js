@@ -17,7 +17,8 @@ export class Frame {
     h('div', { class: 'track' }, this.#bar),
     this.#count,
   );
-  #top = h('div', { class: 'top' }, this.#title, this.#languages);
+  #restart = h('button', { type: 'button', class: 'quiet restart', part: 'button restart', hidden: true });
+  #top = h('div', { class: 'top' }, this.#title, this.#languages, this.#restart);
   #screen = h('div', { class: 'screen', part: 'screen' });
   #card = h('div', { class: 'card', part: 'card' }, this.#notice, this.#top, this.#progress, this.#screen);
   /** Whether the screen has changed since the last click. */
@@ -66,6 +67,7 @@ export class Frame {
     Object.assign(this.#card, { lang: words.language, dir: words.direction });
     fill(this.#notice, preview && h('p', { class: 'notice', part: 'notice' }, words.phrase('preview')));
     fill(this.#title, words.say(title));
+    fill(this.#restart, words.phrase('start_again'));
     this.#languages.hidden = languages.length < 2;
     // Naming a language loads the browser's locale data, which is slow on a phone.
     if (this.#languages.hidden) return;
@@ -76,6 +78,23 @@ export class Frame {
     select.value = words.language;
     select.setAttribute('aria-label', words.phrase('language'));
     select.onchange = () => onLanguage(select.value);
+  }
+
+  /** @param {(() => void) | undefined} onRestart Nothing takes the button away. */
+  offerRestart(onRestart) {
+    this.#restart.hidden = !onRestart;
+    this.#restart.onclick = onRestart ?? null;
+  }
+
+  /**
+   * Replaces part of the screen. Focus that was inside it goes to the screen's heading, and is not lost.
+   * @param {HTMLElement} part
+   * @param {Child[]} children
+   */
+  replace(part, ...children) {
+    const hadFocus = part.contains(this.root.activeElement);
+    fill(part, ...children);
+    if (hadFocus) this.#screen.querySelector('h1')?.focus({ preventScroll: true });
   }
 
   /**

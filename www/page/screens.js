@@ -1,11 +1,12 @@
 // The screens that hold prose: welcome, consent and the endings.
 
-/** @import { Screen } from '../package/interview.js' */
+/** @import { InterviewRecord, Screen } from '../package/interview.js' */
+/** @import { Ended } from './bookmark.js' */
 /** @import { Child } from './dom.js' */
 /** @import { Words } from './words.js' */
 import { optionRow } from './controls.js';
 import { fill, h } from './dom.js';
-import { screenForm, screenHeading } from './form.js';
+import { mainButton, quietButton, screenForm, screenHeading } from './form.js';
 
 /**
  * A blank line starts a paragraph.
@@ -54,21 +55,67 @@ export function consentScreen(words, linked, onChoice) {
   return screenForm(words, onNext, [screenHeading(title), prose(words.say(consent?.text), linked), choice]);
 }
 
+/** @param {Words} words */
+export const workingScreen = (words) => h('div', { class: 'working' }, screenHeading(words.phrase('working')));
+
+/**
+ * What a kiosk shows in place of the answers after a pause, when someone else may have come to it.
+ * @param {Words} words
+ * @param {() => void} onContinue
+ * @param {() => void} onRestart
+ */
+export const coverScreen = (words, onContinue, onRestart) =>
+  h(
+    'div',
+    {},
+    screenHeading(words.phrase('who_is_there')),
+    h(
+      'div',
+      { class: 'choices', part: 'actions' },
+      mainButton(words.phrase('i_am_new'), 'restart', onRestart),
+      quietButton(words.phrase('still_me'), 'continue', onContinue),
+    ),
+  );
+
+/** @param {Pick<InterviewRecord, 'screened_out'>} record */
+export const endingOf = (record) => (record.screened_out ? 'screened_out' : 'closing');
+
 /**
  * @param {Words} words
  * @param {boolean} linked
- * @param {'closing' | 'screened_out' | 'declined'} ending
- * @param {Child[]} more
+ * @param {'closing' | 'screened_out' | 'declined' | 'undelivered'} ending
  */
-export function endingScreen(words, linked, ending, ...more) {
+export function endingText(words, linked, ending) {
+  if (ending === 'undelivered') return [screenHeading(words.phrase('almost_done') || words.phrase('working'))];
   const { title, text } = words.survey[ending];
-  return h(
-    'div',
-    { class: `ending ${ending}` },
+  return [
     screenHeading(words.say(title) || words.phrase('thanks')),
     prose(words.say(text) || words.phrase(ending), linked),
-    ...more,
+  ];
+}
+
+/**
+ * @param {Words} words
+ * @param {(() => void) | undefined} onDone A kiosk's.
+ */
+export const declinedScreen = (words, onDone) =>
+  h(
+    'div',
+    { class: 'ending' },
+    ...endingText(words, !onDone, 'declined'),
+    onDone && h('div', { class: 'offer' }, mainButton(words.phrase('done'), 'done', onDone)),
   );
+
+/**
+ * The ending of an interview that was finished in another tab.
+ * @param {Words} words
+ * @param {Ended} ended
+ */
+export function endedScreen(words, ended) {
+  const ending = endingOf(ended);
+  const classes = ended.delivered && ending === 'closing' ? 'ending delivered' : 'ending';
+  const status = ended.delivered && h('p', { class: 'status', part: 'status' }, words.phrase('sent'));
+  return h('div', { class: classes }, ...endingText(words, true, ending), status);
 }
 
 /**
@@ -89,8 +136,8 @@ export function failureScreen(error, onRetry) {
 }
 
 /**
- * @param {Screen} screen
+ * @param {Screen | undefined} screen
  * @param {{ [name: string]: string | undefined }} values
  */
 export const redirectAddress = (screen, values) =>
-  screen.redirect?.replace(/{([^}]*)}/g, (_, name) => encodeURIComponent(values[name] ?? ''));
+  screen?.redirect?.replace(/{([^}]*)}/g, (_, name) => encodeURIComponent(values[name] ?? ''));

@@ -31,7 +31,7 @@ export function reportToParent(host) {
     );
   new ResizeObserver(measure).observe(document.body);
   if (!origin) return;
-  for (const type of ['askfew:complete', 'askfew:delivered', 'askfew:declined']) {
+  for (const type of ['askfew:complete', 'askfew:delivered', 'askfew:declined', 'askfew:closed', 'askfew:redirect']) {
     host.addEventListener(type, (event) => {
       const { detail } = /** @type {CustomEvent} */ (event);
       // Panels refuse to be framed, so the redirect is the parent's to follow.

@@ -35,12 +35,16 @@ export function languageName(tag) {
 
 /** A survey's words in one language. */
 export class Words {
+  #phrases;
+
   /**
    * @param {Survey} survey
    * @param {string} language
+   * @param {Survey['interface']} [phrases] For any that the survey lacks.
    */
-  constructor(survey, language) {
+  constructor(survey, language, phrases) {
     this.survey = survey;
+    this.#phrases = { ...phrases, ...survey.interface };
     this.language = language;
     this.direction = RIGHT_TO_LEFT.test(language) ? 'rtl' : 'ltr';
   }
@@ -59,7 +63,7 @@ export class Words {
    * @param {{ [mark: string]: unknown }} values
    */
   phrase(name, values = {}) {
-    return this.say(this.survey.interface[name]).replace(/{(\w+)}/g, (mark, key) => String(values[key] ?? mark));
+    return this.say(this.#phrases[name]).replace(/{(\w+)}/g, (mark, key) => String(values[key] ?? mark));
   }
 
   /**
