@@ -1,7 +1,7 @@
 // The kiosk page, which is also the single file.
 
 import { routeFor } from './delivery/endpoints.js';
-import { sharedOutbox } from './delivery/outbox.js';
+import { openOutbox } from './delivery/outbox.js';
 import { loadStudy } from './engine/load.js';
 import { Booth } from './kiosk/booth.js';
 import { Installation } from './kiosk/installation.js';
@@ -16,7 +16,6 @@ async function startKiosk(main) {
   const { survey = '', wasm, styles, crowd, pin = '', singleFile } = main.dataset;
   const host = main.appendChild(h('div'));
   const frame = new Frame(host, styles);
-  const installation = new Installation(singleFile === undefined);
   followLanguage(host);
   try {
     const [study, snapshot] = await Promise.all([
@@ -31,8 +30,9 @@ async function startKiosk(main) {
     const route = routeFor(endpoint, base);
     const parameters = Object.fromEntries(new URLSearchParams(location.search));
     const start = { language: chooseLanguage(languages, [parameters.lang]), parameters };
-    sharedOutbox().adopt(source, route);
-    new Booth(main, frame, { study, start, base, source, route, snapshot, kiosk: true }, installation, pin);
+    const outbox = openOutbox({ studyId: study.id, route, address: source, inherits: (other) => other === source });
+    const installation = new Installation(singleFile === undefined, outbox);
+    new Booth(main, frame, { study, start, base, outbox, snapshot }, installation, pin);
   } catch (error) {
     frame.show(
       failureScreen(error, () => location.reload()),

@@ -60,7 +60,7 @@ test('a tab left behind ends when another has finished the interview', async (t)
   const other = await page.context().newPage();
   await other.goto(`${site.origin}/page.html`);
   await finishShort(other);
-  await eventually(() => page.evaluate(() => !localStorage.length));
+  await eventually(() => page.evaluate(() => Object.values(localStorage).join().includes('"finished":true')));
   await choose(page, 'No');
   await sees(page, 'Thank you');
 });

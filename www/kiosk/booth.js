@@ -1,25 +1,24 @@
 /** @import { Frame } from '../page/frame.js' */
-/** @import { Setting } from '../page/sitting.js' */
+/** @import { Settings } from '../page/session.js' */
 /** @import { Installation } from './installation.js' */
-import { isClosed } from '../delivery/endpoints.js';
-import { sharedOutbox } from '../delivery/outbox.js';
+import { studyStatus } from '../delivery/status.js';
 import { newestSnapshot } from '../page/crowd.js';
 import { fill, h } from '../page/dom.js';
-import { Sitting } from '../page/sitting.js';
+import { Session } from '../page/session.js';
 import { deviceName } from './device.js';
 import { StaffScreen } from './staff.js';
 
 const WARNING_SECONDS = 20;
 const REFRESH_SECONDS = 600;
 
-/** Runs one sitting after another, and keeps nothing of the last on the screen. */
+/** Runs one session after another, and keeps nothing of the last on the screen. */
 export class Booth {
   #frame;
   #setting;
   #installation;
   #staff;
-  /** @type {Sitting | undefined} */
-  #sitting;
+  /** @type {Session | undefined} */
+  #session;
   /** When the screen was last used, or zero if nobody has come since the reset. */
   #touched = 0;
   #ended = false;
@@ -30,7 +29,7 @@ export class Booth {
   /**
    * @param {HTMLElement} main
    * @param {Frame} frame
-   * @param {Setting} setting
+   * @param {Settings} setting
    * @param {Installation} installation
    * @param {string} pin The PIN's digest.
    */
@@ -66,13 +65,17 @@ export class Booth {
 
   #reset() {
     const { start } = this.#setting;
-    this.#sitting?.stop();
+    this.#session?.stop();
     this.#staff.lock();
     this.#touched = this.#refreshed = 0;
     this.#ended = false;
-    this.#sitting = new Sitting(this.#frame, { ...this.#setting, start: { ...start, device: deviceName() } });
+    this.#session = new Session(this.#frame, {
+      ...this.#setting,
+      start: { ...start, device: deviceName() },
+      kiosk: { onRestart: () => this.#reset() },
+    });
     scrollTo(0, 0);
-    sharedOutbox().hurry();
+    this.#setting.outbox.hurry();
     this.#tick();
   }
 
@@ -84,22 +87,27 @@ export class Booth {
       : Infinity;
     if (left <= 0) return this.#reset();
     const nudging = !closing && left < Math.min(WARNING_SECONDS, idle_seconds / 2);
-    rewrite(this.#nudge, (nudging && this.#sitting?.words.phrase('still_there')) || '');
+    rewrite(this.#nudge, (nudging && this.#session?.words.phrase('still_there')) || '');
     rewrite(this.#warning, this.#installation.warning);
     if (!this.#touched) this.#betweenInterviews();
   }
 
   #betweenInterviews() {
-    if (this.#installation.outdated && sharedOutbox().stored) {
+    if (this.#installation.outdated && this.#setting.outbox.safeToClose) {
       this.#installation.outdated = false;
       location.reload();
     } else if (Date.now() - this.#refreshed > REFRESH_SECONDS * 1000) {
-      const { study, route, base, snapshot } = this.#setting;
+      const {
+        study,
+        outbox: { route },
+        base,
+        snapshot,
+      } = this.#setting;
       this.#refreshed = Date.now();
       this.#installation.refresh();
       if (study.survey.crowd) newestSnapshot(route, base, snapshot);
-      const sitting = this.#sitting;
-      isClosed(route).then((closed) => closed && sitting?.close());
+      const session = this.#session;
+      studyStatus(route).then((status) => status?.closed && session?.close());
     }
   }
 }

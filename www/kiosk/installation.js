@@ -1,5 +1,3 @@
-import { sharedOutbox } from '../delivery/outbox.js';
-
 /** The kiosk's hold on its device: the offline copy, lasting storage, and new versions. */
 export class Installation {
   /** Whether the offline copy is newer than this page. */
@@ -10,7 +8,8 @@ export class Installation {
   #workers;
 
   /** @param {boolean} hosted Whether the page comes from a site, and is not a single file. */
-  constructor(hosted) {
+  constructor(hosted, /** @type {import('../delivery/outbox.js').Outbox} */ outbox) {
+    this.outbox = outbox;
     this.hosted = hosted;
     navigator.storage?.persist?.().then(
       (granted) => (this.persistent = granted),
@@ -37,7 +36,8 @@ export class Installation {
 
   /** What staff should put right, if anything. */
   get warning() {
-    if (!sharedOutbox().durable) return 'Staff: this browser is not storing answers. Export them before you close it.';
+    if (this.outbox.storageFailing)
+      return 'Staff: this browser is not storing answers. Export them before you close it.';
     if (!this.hosted) return '';
     if (!this.#workers)
       return 'Staff: this page cannot start without a network. It needs HTTPS, outside private browsing.';

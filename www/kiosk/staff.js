@@ -1,7 +1,6 @@
-/** @import { Parcel } from '../delivery/outbox.js' */
-/** @import { Setting } from '../page/sitting.js' */
+/** @import { QueuedRecord } from '../delivery/outbox.js' */
+/** @import { Settings } from '../page/session.js' */
 /** @import { Installation } from './installation.js' */
-import { sharedOutbox } from '../delivery/outbox.js';
 import { idOf } from '../engine/bindings.js';
 import { fill, h, saveFile } from '../page/dom.js';
 import { action, card, dataTable, secretForm, tiles } from '../page/panel.js';
@@ -17,8 +16,11 @@ export class StaffScreen {
   #summary = h('div');
   #list = h('div');
   #erase = action('Delete exported records', () => this.#deleteExported(), 'danger');
-  /** @type {WeakSet<Parcel>} */
+  /** @type {WeakSet<QueuedRecord>} */
   #exported = new WeakSet();
+  /** @type {QueuedRecord[]} */
+  #records = [];
+  #unwatch = () => {};
   #wrongTries = 0;
   #lockedUntil = 0;
   #survey;
@@ -29,7 +31,7 @@ export class StaffScreen {
 
   /**
    * @param {HTMLElement} survey What this screen covers.
-   * @param {Setting} setting
+   * @param {Settings} setting
    * @param {Installation} installation
    * @param {string} pin The PIN's digest.
    * @param {() => void} onDone
@@ -59,7 +61,7 @@ export class StaffScreen {
   }
 
   lock() {
-    sharedOutbox().watchers.delete(this.#update);
+    this.#unwatch();
     fill(this.node).hidden = true;
     this.#survey.hidden = false;
   }
@@ -72,24 +74,14 @@ export class StaffScreen {
       return 'That is not the PIN.';
     }
     this.#wrongTries = 0;
-    await sharedOutbox().ready;
     this.#show();
     return '';
   }
 
-  #parcels() {
-    return [...sharedOutbox().parcels.values()].filter((parcel) => parcel.source === this.#setting.source);
-  }
-
   #show() {
-    const { study, route, source } = this.#setting;
+    const { study, outbox } = this.#setting;
     const { worksOffline, installed, persistent, hosted } = this.#installation;
-    const outbox = sharedOutbox();
-    const sends = route.kind !== 'none';
-    // A study that was renamed must not strand its records.
-    const others = [...outbox.parcels.values()].filter(
-      (parcel) => parcel.source !== source && parcel.route.kind === 'none',
-    );
+    const sends = outbox.route.kind !== 'none';
     const name = h('input', {
       value: deviceName(),
       maxlength: 100,
@@ -116,9 +108,8 @@ export class StaffScreen {
         h(
           'div',
           { class: 'row' },
-          sends && action('Send now', () => outbox.hurry(true)),
-          action('Export to a file', () => this.#export(this.#parcels())),
-          others.length > 0 && action(`Export ${others.length} of other surveys`, () => this.#export(others)),
+          sends && action('Send now', () => outbox.sendAll()),
+          action('Export to a file', () => this.#export(this.#records)),
           this.#erase,
         ),
         this.#list,
@@ -136,14 +127,15 @@ export class StaffScreen {
         ),
       ),
     );
-    outbox.watchers.add(this.#update);
+    this.#unwatch = outbox.watch(this.#update);
     this.#update();
     heading.focus();
   }
 
-  #update = () => {
-    const parcels = this.#parcels().sort((a, b) => (b.record.started ?? '').localeCompare(a.record.started ?? ''));
-    /** @param {(parcel: Parcel) => unknown} test */
+  #update = async () => {
+    this.#records = await this.#setting.outbox.list();
+    const parcels = this.#records.sort((a, b) => (b.record.started ?? '').localeCompare(a.record.started ?? ''));
+    /** @param {(parcel: QueuedRecord) => unknown} test */
     const count = (test) => parcels.filter(test).length;
     fill(
       this.#summary,
@@ -153,7 +145,7 @@ export class StaffScreen {
         Refused: count((one) => one.refused),
       }),
     );
-    /** @param {Parcel} parcel */
+    /** @param {QueuedRecord} parcel */
     const row = ({ record, refused, reason }) => [
       new Date(record.started ?? 0).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' }),
       record.finished ? 'Finished' : 'Unfinished',
@@ -168,10 +160,10 @@ export class StaffScreen {
   };
 
   #deletable() {
-    return [...sharedOutbox().parcels.values()].filter((parcel) => this.#exported.has(parcel));
+    return this.#records.filter((parcel) => this.#exported.has(parcel));
   }
 
-  /** @param {Parcel[]} parcels */
+  /** @param {QueuedRecord[]} parcels */
   #export(parcels) {
     const name = `askfew-${deviceName()}-${new Date().toISOString().slice(0, 19)}`.replace(/[^\p{L}\p{N}]+/gu, '-');
     saveFile(`${name}.jsonl`, parcels.map(({ record }) => `${JSON.stringify(record)}\n`).join(''));
@@ -183,7 +175,7 @@ export class StaffScreen {
     const parcels = this.#deletable();
     if (!confirm(`Delete ${parcels.length} records from this device? Check first that the exported file is safe.`))
       return;
-    await Promise.all(parcels.map((parcel) => sharedOutbox().remove(parcel)));
+    await this.#setting.outbox.discard(parcels);
     this.#update();
   }
 }

@@ -2,7 +2,7 @@
 import { recall, remember } from './storage.js';
 
 /**
- * @typedef {Pick<InterviewRecord, 'id' | 'revision' | 'study' | 'screened_out' | 'over_quota'> & { delivered: boolean }} Ended
+ * @typedef {Pick<InterviewRecord, 'id' | 'revision' | 'study' | 'screened_out'> & { delivered: boolean }} Ended
  *   What stays of an interview once its answers are safe elsewhere, so that a tab left behind learns how it ended.
  * @typedef {InterviewRecord | Ended} Place
  */
@@ -44,10 +44,10 @@ export class Bookmark {
    * @returns {InterviewRecord | undefined}
    */
   read(isUnsettled) {
-    const screenedOut = this.#participantKey && recall(this.#participantKey);
-    if (screenedOut) return screenedOut;
     const place = this.#stored();
     this.#seen = JSON.stringify(place);
+    const screenedOut = this.#participantKey && recall(this.#participantKey);
+    if (screenedOut) return screenedOut;
     if (place && 'log' in place) {
       if (place.finished && this.#participantKey) return place;
       const isRecent = Date.now() - Date.parse(place.started ?? '') < RESUME_MS;
@@ -72,9 +72,9 @@ export class Bookmark {
    * @param {InterviewRecord} record
    * @param {boolean} delivered
    */
-  settle({ id, revision, study, screened_out, over_quota }, delivered) {
+  settle({ id, revision, study, screened_out }, delivered) {
     if (this.#participantKey || this.#stored()?.id !== id) return;
-    this.#store({ id, revision, study, screened_out, over_quota, delivered });
+    this.#store({ id, revision, study, screened_out, delivered });
   }
 
   clear() {
