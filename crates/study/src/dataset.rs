@@ -1,14 +1,16 @@
 //! The interviews that a study has collected, as every analysis sees them.
 
-use crate::catalogue::{Catalogue, catalogue};
+use crate::catalogue::{Catalogue, FormChange, catalogue};
 use crate::crowd::Ledger;
 use crate::error::{Error, Result, listed, quoted};
+use crate::notice::Notice;
 use crate::page::counted;
 use crate::record::{Answer, Entry, Record, Status, Via};
 use crate::sample::{Sample, given};
 use crate::sheet::unique;
-use crate::survey::Question;
+use crate::survey::{Kind, Question};
 use crate::version::Version;
+use crate::{edits, set_aside};
 use askfew_engine::{CovariateValue, Model, Posterior, Prediction};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,12 +23,15 @@ pub struct Case {
     /// An index into the dataset's versions. If the study lacks it, `unknown_version` has its name.
     pub version: Option<usize>,
     pub unknown_version: Box<str>,
+    /// Why the version that it names could not have made its log. `version` is then `None`.
+    pub fault: Option<Box<str>>,
     /// Microseconds since 1970.
     pub received: i64,
     pub late: bool,
     pub finished: bool,
     pub screened_out: bool,
     pub preview: bool,
+    pub replayed: bool,
     pub started: Box<str>,
     pub language: Box<str>,
     pub device: Box<str>,
@@ -139,10 +144,31 @@ impl Dataset {
         }
     }
 
-    /// The older forms of questions whose answers were changed, each with the id that it had.
-    pub fn superseded(&self) -> impl Iterator<Item = (&str, &str)> {
-        let older = self.catalogue.newest.iter().enumerate().filter(|&(index, &newest)| index != newest);
-        older.map(|(index, &newest)| (&*self.questions[index].id, &*self.questions[newest].id))
+    /// The older forms of questions whose answers were changed: each one's id, the id that it had, and the change.
+    pub(crate) fn superseded(&self) -> impl Iterator<Item = (&str, &str, &FormChange)> {
+        self.questions.iter().enumerate().filter_map(|(index, question)| {
+            let newest = &self.questions[self.catalogue.newest[index]];
+            Some((&*question.id, &*newest.id, self.catalogue.changes[index].as_ref()?))
+        })
+    }
+
+    /// One of the dataset's questions, as each version that has it asks it.
+    pub(crate) fn forms(&self, question: usize) -> impl Iterator<Item = &Question> {
+        (0..self.versions.len()).filter_map(move |at| Some(&self.versions[at].questions[self.place(at, question)?]))
+    }
+
+    /// The interviews whose version is known, and could have made them.
+    pub(crate) fn readable(&self) -> impl Iterator<Item = &Case> {
+        self.cases.iter().filter(|case| case.version.is_some())
+    }
+
+    /// What every command that reads the dataset must say: which questions were edited, and what was set aside.
+    pub fn notices(&self) -> Vec<Notice> {
+        let mut notices = edits::changed_forms(self);
+        notices.extend(edits::reworded(self));
+        notices.extend(set_aside::impossible_logs(self));
+        notices.extend(set_aside::outlying_covariates(self));
+        notices
     }
 
     fn index(&self, version: Option<usize>, id: &str) -> Option<usize> {
@@ -154,22 +180,28 @@ impl Dataset {
 
     /// A record that its version could not have given is read as if the version were unknown.
     pub fn case(&self, record: Record, received: i64, late: bool) -> Case {
-        let version =
-            self.versions.iter().position(|version| version.id == record.version && record.check(version).is_ok());
+        let named = self.versions.iter().position(|version| version.id == record.version);
+        let fault = named.and_then(|version| record.check(&self.versions[version]).err());
+        let version = named.filter(|_| fault.is_none());
         let (ratings, log): (Vec<_>, Vec<_>) =
             record.log.into_iter().partition(|entry| matches!(entry.via, Via::Crowd | Via::Own));
         let seen = |Entry { question, via, status, page, ms, answer, .. }| {
-            Some(Seen { question: self.index(version, &question)? as u32, via, status, page, ms, answer })
+            let question = self.index(version, &question)?;
+            // No version vouches for such a record, and text among numbers would turn a whole column to text.
+            let fits = answer.as_ref().is_none_or(|answer| has_form_for(answer, &self.questions[question]));
+            fits.then_some(Seen { question: question as u32, via, status, page, ms, answer })
         };
         Case {
             id: record.id.into(),
             unknown_version: if version.is_some() { Box::default() } else { record.version.into() },
             version,
+            fault: fault.map(Into::into),
             received,
             late,
             finished: record.finished,
             screened_out: record.screened_out,
             preview: record.preview,
+            replayed: record.replayed,
             started: record.started.into(),
             language: record.language.into(),
             device: record.device.into(),
@@ -207,7 +239,7 @@ impl Dataset {
     }
 
     /// A covariate as the page read it: the opening question's answer, or else the URL parameter.
-    fn covariate(&self, case: &Case, id: &str) -> CovariateValue {
+    pub(crate) fn covariate(&self, case: &Case, id: &str) -> CovariateValue {
         let opening = case
             .version
             .is_some_and(|version| self.versions[version].survey.before.iter().any(|question| question.id == id));
@@ -335,5 +367,13 @@ impl Dataset {
             Variable::Own(read) => read(self, case).into(),
         };
         Some(text).filter(|text| !text.is_empty())
+    }
+}
+
+fn has_form_for(answer: &Answer, question: &Question) -> bool {
+    match answer {
+        Answer::Code(_) => !matches!(question.kind, Kind::Text | Kind::Multiple),
+        Answer::Codes(_) => question.kind == Kind::Multiple,
+        Answer::Text(_) => question.kind == Kind::Text,
     }
 }

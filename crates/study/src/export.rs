@@ -2,10 +2,10 @@
 
 use crate::cells;
 use crate::dataset::{Case, Dataset, Seen, Variable};
-use crate::record::Answer;
+use crate::record::{Answer, Via};
 use crate::sheet::{Cell, Heading, Sheet, unique};
 use crate::survey::Question;
-use askfew_engine::{Posterior, Prediction, ScoringKey};
+use askfew_engine::{Posterior, Prediction, Score, ScoringKey};
 use rustc_hash::FxHashSet;
 
 /// Names that no question may take.
@@ -19,7 +19,11 @@ const ABOUT: [(&str, &str); 13] = [
     ("version", "The version of the survey and model that the respondent saw"),
     ("finished", "1 if the interview reached its last screen"),
     ("screened_out", "1 if a screen-out ended it"),
-    ("flag", "preview, late (it arrived after the study closed) or unknown_version (it cannot be predicted)"),
+    (
+        "flag",
+        "preview, replayed (played from a table), late (it arrived after the study closed), unknown_version or \
+         impossible_log (the last two count towards no estimate)",
+    ),
     ("started", "When it began, by the respondent's clock"),
     ("received", "When its last revision arrived"),
     ("seconds", "The time spent on questions"),
@@ -107,6 +111,13 @@ fn scales_in(dataset: &Dataset, version: usize) -> Vec<Option<ScoringKey>> {
     dataset.versions[0].bank.design().scales.iter().map(moved).collect()
 }
 
+/// A scale needs no model if each of its questions was answered.
+fn score_from_answers(scale: &ScoringKey, case: &Case) -> Option<Score> {
+    case.version?;
+    let sum: Option<f64> = scale.keys.iter().map(|&(question, key)| Some(key * case.seen(question)?.code()?)).sum();
+    Some(Score { value: scale.offset + sum?, se: 0.0 })
+}
+
 /// A row for each interview.
 pub fn wide(dataset: &Dataset) -> Sheet<'_> {
     let outside = outside(dataset);
@@ -145,7 +156,13 @@ pub fn wide(dataset: &Dataset) -> Sheet<'_> {
 
     Sheet::new(headings, dataset.cases.len(), move |row, cells| {
         let (case, filled) = (&dataset.cases[row], Filled::new(dataset, &dataset.cases[row]));
-        let flags = [(case.preview, "preview"), (case.late, "late"), (case.version.is_none(), "unknown_version")];
+        let flags = [
+            (case.preview, "preview"),
+            (case.replayed, "replayed"),
+            (case.late, "late"),
+            (case.version.is_none() && case.fault.is_none(), "unknown_version"),
+            (case.fault.is_some(), "impossible_log"),
+        ];
         let list = |parts: &mut dyn Iterator<Item = String>| parts.collect::<Vec<_>>().join(";");
         cells.extend(cells![
             &*case.id,
@@ -179,6 +196,9 @@ pub fn wide(dataset: &Dataset) -> Sheet<'_> {
             (scores, factors) = (scales[*version].iter().map(score).collect(), bank.scores(posterior, predictions).0);
         }
         scores.resize(scales[0].len(), None);
+        for (score, scale) in scores.iter_mut().zip(&dataset.versions[0].bank.design().scales) {
+            *score = score.or_else(|| score_from_answers(scale, case));
+        }
         for score in scores.into_iter().chain((0..rank).map(|factor| factors.get(factor).copied())) {
             cells.extend(cells![score.map(|score| score.value), score.map(|score| score.se)]);
         }
@@ -227,7 +247,8 @@ pub fn long(dataset: &Dataset) -> Sheet<'_> {
         for entry in &case.ratings {
             cells.extend(cells![
                 &*case.id,
-                &*entry.question,
+                // The open question has a row of its own under that id.
+                if entry.via == Via::Own { format!("{}:own", entry.question) } else { entry.question.clone() },
                 entry.status.name(),
                 answer(entry.answer.as_ref()),
                 Cell::Blank,

@@ -1,6 +1,7 @@
 //! A study on disk.
 
 use crate::error::{Error, InFile, Result, quoted};
+use crate::fit::Provenance;
 use crate::survey::Survey;
 use crate::version::{Version, mismatch};
 use askfew_engine::Model;
@@ -20,6 +21,9 @@ struct ModelFile {
     /// How the model was made, for the reader and the methods paragraph.
     #[serde(default)]
     source: String,
+    /// The number of answers that each item was fitted to.
+    #[serde(default)]
+    answers: IndexMap<String, usize>,
     /// What the codes meant, by question.
     #[serde(default)]
     labels: IndexMap<String, Vec<String>>,
@@ -68,15 +72,19 @@ impl Study {
         path.exists().then(|| parse_versioned(&read_text(&path)?, MODEL_FORMAT).in_file(&path)).transpose()
     }
 
-    /// The model and a sentence on where it came from, if there is one yet.
-    pub fn model(&self) -> Result<Option<(Model, String)>> {
-        Ok(self.model_file()?.map(|file| (file.model, file.source)))
+    /// The model and where it came from, if there is one yet.
+    pub fn model(&self) -> Result<Option<(Model, Provenance)>> {
+        Ok(self.model_file()?.map(|file| (file.model, Provenance { source: file.source, answers: file.answers })))
     }
 
-    pub fn save_model(&self, model: &Model, source: &str) -> Result<()> {
+    pub fn provenance(&self) -> Result<Provenance> {
+        Ok(self.model()?.map(|(_, provenance)| provenance).unwrap_or_default())
+    }
+
+    pub fn save_model(&self, model: &Model, Provenance { source, answers }: Provenance) -> Result<()> {
         let labels = self.survey.bank.iter().map(|question| (question.id.clone(), question.code_labels()));
         let labels = labels.filter(|(_, labels)| !labels.is_empty()).collect();
-        let file = ModelFile { format: MODEL_FORMAT, source: source.into(), labels, model: model.clone() };
+        let file = ModelFile { format: MODEL_FORMAT, source, answers, labels, model: model.clone() };
         let path = self.path("model.json");
         write_file(&path, |out| serde_json::to_writer_pretty(out, &file).in_file(&path))
     }

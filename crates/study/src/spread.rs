@@ -15,3 +15,29 @@ pub fn quantile(values: &mut [f64], share: f64) -> f64 {
 pub fn bonferroni(tests: usize) -> f64 {
     Normal::standard().inverse_cdf(1.0 - 0.025 / tests.max(1) as f64)
 }
+
+/// A running mean and variance, by Welford's method.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Moments {
+    count: f64,
+    mean: f64,
+    squared_deviations: f64,
+}
+
+impl Moments {
+    pub fn add(&mut self, value: f64) {
+        let deviation = value - self.mean;
+        self.count += 1.0;
+        self.mean += deviation / self.count;
+        self.squared_deviations += deviation * (value - self.mean);
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.mean
+    }
+
+    /// Of the values themselves, and NaN if there are none.
+    pub fn variance(&self) -> f64 {
+        self.squared_deviations / self.count
+    }
+}

@@ -150,7 +150,11 @@ impl Fit {
             collected_with = newest_fitted.map(|version| dataset.versions[version].bank.model());
         }
         let fitted = with_progress("Fitting", |progress| {
-            fit::fit(&survey, &sample, fit::Options { rank: self.rank, seed: self.seed, collected_with, progress })
+            fit::fit(
+                &survey,
+                &sample,
+                fit::Options { rank: self.rank, seed: self.seed, collected_with, field: dataset.as_ref(), progress },
+            )
         })?;
         let method = match study.survey.model.method {
             Method::Marginal => "marginal likelihood",
@@ -161,7 +165,9 @@ impl Fit {
         if let Some(old) = study.current().ok().filter(|old| old.is_fitted()) {
             study.archive(&old)?;
         }
-        study.save_model(&fitted.model, &format!("The model was fitted by {method} to {}.", sources.join(" and ")))?;
+        let source = format!("The model was fitted by {method} to {}.", sources.join(" and "));
+        study.save_model(&fitted.model, fit::Provenance { source, answers: fitted.answers })?;
+        crate::terminal::tell(&fitted.notices);
         if !fitted.uninformative.is_empty() {
             warn(format!(
                 "nobody answered these, or everyone gave the same answer, so they say nothing of other questions: {}",

@@ -61,8 +61,13 @@ impl Init {
             self.dictionary.clone().or_else(|| table.find_dictionary()).as_deref().map(Table::read).transpose()?;
         if published::is_parameters(&table) {
             let (survey, model) = published::import(&table, dictionary.as_ref(), "Survey", self.first_code)?;
-            self.write(&survey)?
-                .save_model(&model, "The item parameters were taken from a published graded response model.")?;
+            self.write(&survey)?.save_model(
+                &model,
+                askfew_study::fit::Provenance {
+                    source: "The item parameters were taken from a published graded response model.".into(),
+                    ..Default::default()
+                },
+            )?;
             say!(
                 "Read {} items with {} factors. Answers are coded from {} (--first-code).",
                 model.items.len(),

@@ -60,11 +60,7 @@ impl Collected {
         let (study, dataset) =
             self.stored.with(async |study, store| Ok((study.clone(), store.dataset(&study, self.previews).await?)))?;
         crate::note!("Read {}.", dataset.counts);
-        for (older, id) in dataset.superseded() {
-            warn(format!(
-                "the answers that {id} offers were changed in the field, so earlier ones are kept apart as {older}"
-            ));
-        }
+        tell(&dataset.notices());
         Ok((study, dataset))
     }
 }

@@ -2,12 +2,12 @@
 
 use super::{Collected, beside, crowd_results, page_path, save_or_print};
 use crate::say;
-use crate::terminal::{warn, with_progress};
+use crate::terminal::{tell, warn, with_progress};
 use anyhow::{Result, ensure};
 use askfew_study::crowd::Weighting;
 use askfew_study::dataset::Dataset;
 use askfew_study::error::listed;
-use askfew_study::estimate::{self, Request, Toplines};
+use askfew_study::estimate::{self, MAX_PAIRED_GROUPS, Pairs, Request, Toplines};
 use askfew_study::folder::write_bytes;
 use askfew_study::impute::Imputations;
 use askfew_study::sheet::Sheet;
@@ -104,6 +104,9 @@ pub struct Estimate {
     shares: bool,
     #[command(flatten)]
     groups: Groups,
+    /// Write the difference between each two groups, however many there are
+    #[arg(long)]
+    all_pairs: bool,
     /// Weight ratings of crowd items by the plain inverse of their probability, as Velez does
     #[arg(long)]
     inverse_probability: bool,
@@ -114,14 +117,20 @@ impl Estimate {
         let (_, dataset) = self.collected.load()?;
         ensure!(!dataset.cases.is_empty(), "there are no interviews to estimate from");
         let toplines = Toplines::new(&dataset, &self.groups.request())?;
-        toplines.notes.iter().for_each(|note| crate::note!("{note}"));
-        toplines.gaps(&dataset).iter().for_each(warn);
+        tell(&toplines.notes);
+        tell(&toplines.gaps(&dataset));
         save_or_print(&estimate::table(&dataset, &toplines, self.shares), self.out.as_deref())?;
         let Some(out) = self.out.filter(|out| has_room_beside(out)) else { return Ok(()) };
         say!("Wrote {}.", out.display());
         if toplines.groups.len() > 2 {
             let path = beside(&out, "differences");
-            estimate::differences(&dataset, &toplines, self.shares).save(&path)?;
+            let pairs = if self.all_pairs { Pairs::All } else { Pairs::Usual };
+            if !self.all_pairs && toplines.by_variable().any(|groups| groups.len() > MAX_PAIRED_GROUPS) {
+                crate::note!(
+                    "With more than {MAX_PAIRED_GROUPS} groups, each is compared with the largest. --all-pairs compares each two."
+                );
+            }
+            estimate::differences(&dataset, &toplines, self.shares, pairs).save(&path)?;
             say!("Wrote the differences between groups to {}.", path.display());
         }
         let weighting = if self.inverse_probability { Weighting::InverseProbability } else { Weighting::Stabilised };
@@ -146,7 +155,10 @@ impl Report {
     pub fn run(self) -> Result<()> {
         let (study, dataset) = self.collected.load()?;
         let page = page_path(self.out, &study, "report.html");
-        write_bytes(&page, report::html(&study, &dataset, &self.groups.request(), self.seed)?.as_bytes())?;
+        write_bytes(
+            &page,
+            report::html(&dataset, &study.provenance()?, &self.groups.request(), self.seed)?.as_bytes(),
+        )?;
         let (suspects, path) = (report::suspects(&dataset), beside(&page, "suspects"));
         report::suspects_sheet(&dataset, &suspects).save(&path)?;
         say!("Wrote {}, and {} with the suspect interviews ({}).", page.display(), path.display(), suspects.len());

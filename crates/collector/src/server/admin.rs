@@ -46,9 +46,9 @@ async fn download(State(app): State<Shared>, Path(name): Path<String>) -> Result
         "shares.csv" => {
             |_, dataset, path| estimate::table(dataset, &Toplines::new(dataset, &Request::default())?, true).save(path)
         }
-        "report.html" => {
-            |study, dataset, path| write_bytes(path, report::html(study, dataset, &Request::default(), 1)?.as_bytes())
-        }
+        "report.html" => |study, dataset, path| {
+            write_bytes(path, report::html(dataset, &study.provenance()?, &Request::default(), 1)?.as_bytes())
+        },
         _ => return Err(Refusal(StatusCode::NOT_FOUND, "there is no such download".into())),
     };
     let _turn = app.analysis.lock().await;

@@ -39,15 +39,13 @@ impl Withheld {
     }
 }
 
-/// Two views of an estimate's variance. The sample's is too small when the few checks happen to agree.
+/// What an interval is made from.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Spread {
-    pub sample: f64,
-    pub model: f64,
-    /// The answers that the sample's variance rests on.
-    pub answers: f64,
-    /// The effective number of all answers.
-    pub most: f64,
+pub(super) struct Precision {
+    pub variance: f64,
+    pub degrees_of_freedom: f64,
+    /// The number of answers, less what unequal weights cost.
+    pub effective_answers: f64,
 }
 
 /// Student's 97.5% point. Past the table, its expansion in 1/freedom is good to five digits.
@@ -61,45 +59,64 @@ fn student(freedom: f64) -> f64 {
 }
 
 impl Estimate {
-    pub(super) fn unbounded(value: f64, spread: Option<Spread>) -> Self {
-        let Some(Spread { sample, model, answers, .. }) = spread else {
+    /// A t interval, if there is a precision.
+    pub(super) fn unbounded(value: f64, precision: Option<Precision>) -> Self {
+        let Some(Precision { variance, degrees_of_freedom, .. }) = precision else {
             return Self { value, se: f64::NAN, low: f64::NAN, high: f64::NAN };
         };
-        let se = sample.max(model).sqrt();
-        let reach = student(answers - 1.0) * se;
-        Self { value, se, low: value - reach, high: value + reach }
+        let se = variance.sqrt();
+        let margin = student(degrees_of_freedom) * se;
+        Self { value, se, low: value - margin, high: value + margin }
     }
 
-    /// A mean that lies among `codes`. If all answers agree, the spread is as if one had been a step away.
-    pub(super) fn mean(value: f64, spread: Option<Spread>, codes: &[f64]) -> Self {
+    /// A mean that lies among `codes`. If all answers agree, the variance is as if one had been a step away.
+    pub(super) fn mean(value: f64, precision: Option<Precision>, codes: &[f64]) -> Self {
         let step = if codes.len() > 2 { (codes[1] - codes[0]).abs() } else { 0.0 };
-        let floored = spread.map(|spread| Spread { model: spread.model.max((step / spread.most).powi(2)), ..spread });
-        let (least, most) = codes.iter().fold((f64::MAX, f64::MIN), |ends, &code| (ends.0.min(code), ends.1.max(code)));
-        let Self { se, low, high, .. } = Self::unbounded(value.clamp(least, most), floored);
-        Self { value: value.clamp(least, most), se, low: low.clamp(least, most), high: high.clamp(least, most) }
+        let floored = |precision: Precision| {
+            let floor = (step / precision.effective_answers).powi(2);
+            Precision { variance: precision.variance.max(floor), ..precision }
+        };
+        let least = codes.iter().copied().fold(f64::MAX, f64::min);
+        let most = codes.iter().copied().fold(f64::MIN, f64::max);
+        let Self { value, se, low, high } = Self::unbounded(value.clamp(least, most), precision.map(floored));
+        Self { value, se, low: low.clamp(least, most), high: high.clamp(least, most) }
     }
 
     /// Wilson's interval, at the sample size that the variance implies.
-    pub(super) fn share(value: f64, spread: Option<Spread>) -> Self {
-        let plain = Self::unbounded(value, spread);
-        let Some(Spread { most, .. }) = spread else { return plain };
+    pub(super) fn share(value: f64, precision: Option<Precision>) -> Self {
+        let plain = Self::unbounded(value, precision);
+        let Some(Precision { effective_answers, .. }) = precision else { return plain };
         // A share near 0 or 1 says little of its own variance, so it counts as at least one answer from the end.
-        let inside = value.clamp(1.0 / (most + 2.0), 1.0 - 1.0 / (most + 2.0));
-        let variance =
-            ((plain.high - value) / Z).powi(2).max(if inside == value { 0.0 } else { inside * (1.0 - inside) / most });
-        let widening = Z * Z * variance / (inside * (1.0 - inside));
+        let one_answer = 1.0 / (effective_answers + 2.0);
+        let inside = value.clamp(one_answer, 1.0 - one_answer);
+        let binomial = inside * (1.0 - inside);
+        let floor = if inside == value { 0.0 } else { binomial / effective_answers };
+        let variance = ((plain.high - value) / Z).powi(2).max(floor);
+        // z²/n in Wilson's formula.
+        let widening = Z * Z * variance / binomial;
         let centre = (value + 0.5 * widening) / (1.0 + widening);
-        let reach = (widening * value * (1.0 - value) + 0.25 * widening * widening).sqrt() / (1.0 + widening);
-        Self { low: (centre - reach).clamp(0.0, value), high: (centre + reach).clamp(value, 1.0), ..plain }
+        let margin = (widening * value * (1.0 - value) + 0.25 * widening * widening).sqrt() / (1.0 + widening);
+        Self { low: (centre - margin).clamp(0.0, value), high: (centre + margin).clamp(value, 1.0), ..plain }
     }
 
     /// A share of a simple random sample.
     pub fn proportion(count: usize, of: usize) -> Self {
-        let (value, of) = (count as f64 / of as f64, of as f64);
-        Self::share(
-            value,
-            Some(Spread { sample: 0.0, model: value * (1.0 - value) / of, answers: f64::INFINITY, most: of }),
-        )
+        let size = of as f64;
+        let value = count as f64 / size;
+        let variance = value * (1.0 - value) / size;
+        Self::share(value, Some(Precision { variance, degrees_of_freedom: f64::INFINITY, effective_answers: size }))
+    }
+
+    /// An estimate with a normal interval.
+    pub fn normal(value: f64, se: f64) -> Self {
+        Self { value, se, low: value - Z * se, high: value + Z * se }
+    }
+
+    /// How far the estimate lies from zero, in standard errors as its interval implies them on that side. Unlike
+    /// `value / se`, this allows for few answers and for a share near its end. NaN if there is no interval.
+    pub fn z_score(&self) -> f64 {
+        let margin = if self.value > 0.0 { self.value - self.low } else { self.high - self.value };
+        Z * self.value.abs() / margin
     }
 
     pub(super) fn rescaled(self, offset: f64, factor: f64) -> Self {

@@ -3,7 +3,7 @@
 use super::{Estimate, Group, Topline, Toplines};
 use crate::cells;
 use crate::dataset::Dataset;
-use crate::sheet::{Cell, Sheet};
+use crate::sheet::{Cell, Heading, Sheet};
 use crate::survey::{Kind, Usage};
 
 /// A mean or a share that a table lists.
@@ -34,7 +34,8 @@ impl Line<'_> {
 
 /// Every share, or every mean that has a meaning.
 pub(crate) fn lines(dataset: &Dataset, shares: bool) -> Vec<Line<'_>> {
-    let (survey, mut lines) = (&dataset.versions[0].survey, Vec::new());
+    let survey = &dataset.versions[0].survey;
+    let mut lines = Vec::new();
     let in_bank = |index| {
         let has = |version: usize| {
             dataset.place(version, index).is_some_and(|place| place < dataset.versions[version].survey.bank.len())
@@ -68,10 +69,12 @@ fn headings<'a>(shares: bool, rest: &[&[&'a str]]) -> Vec<&'a str> {
 
 /// A row for each question, or for each of its answers, and for each group.
 pub fn table(dataset: &Dataset, toplines: &Toplines, shares: bool) -> Sheet<'static> {
-    let (split, mut rows) = (toplines.groups.len() > 1, Vec::new());
+    let split = toplines.groups.len() > 1;
+    let mut rows = Vec::new();
     for line in lines(dataset, shares) {
         for Group { variable, level, toplines, .. } in &toplines.groups {
-            let (topline, mut row) = (&toplines[line.index], line.cells(dataset));
+            let topline = &toplines[line.index];
+            let mut row = line.cells(dataset);
             row.extend(cells![variable.clone(), level.clone()].into_iter().filter(|_| split));
             row.extend(numbers(line.of(topline)));
             row.extend(cells![topline.interviews, topline.asked, topline.checks, topline.no_answer, line.kind]);
@@ -87,20 +90,41 @@ pub fn table(dataset: &Dataset, toplines: &Toplines, shares: bool) -> Sheet<'sta
     )
 }
 
-/// Each group against each earlier group of its variable.
-pub fn differences<'a>(dataset: &'a Dataset, toplines: &'a Toplines, shares: bool) -> Sheet<'a> {
-    let (lines, groups) = (lines(dataset, shares), &toplines.groups[1..]);
-    let names = headings(shares, &[&["by", "group", "minus", "difference", "se", "low", "high", "note"]]);
-    Sheet::new(crate::sheet::Heading::plain(&names), lines.len(), move |row, cells| {
-        let line = &lines[row];
-        for (place, group) in groups.iter().enumerate() {
-            for other in groups[..place].iter().filter(|other| other.variable == group.variable) {
-                let (first, second) = (&group.toplines[line.index], &other.toplines[line.index]);
-                cells.extend(line.cells(dataset));
-                cells.extend(cells![&*group.variable, &*group.level, &*other.level]);
-                cells.extend(numbers(line.of(first).zip(line.of(second)).map(|(first, second)| first.minus(second))));
-                cells.push(first.withheld.or(second.withheld).map(|why| why.reason()).into());
-            }
+/// Pairs grow with the square of the groups: 100 groups make 4,950.
+pub const MAX_PAIRED_GROUPS: usize = 12;
+
+/// Which groups of a variable are compared.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pairs {
+    /// Each two, or past `MAX_PAIRED_GROUPS`, each with the largest.
+    Usual,
+    All,
+}
+
+impl Pairs {
+    fn among(self, groups: &[Group]) -> Vec<(&Group, &Group)> {
+        if self == Self::All || groups.len() <= MAX_PAIRED_GROUPS {
+            let with_earlier = |place: usize| groups[..place].iter().map(move |earlier| (&groups[place], earlier));
+            return (0..groups.len()).flat_map(with_earlier).collect();
         }
+        let largest = (0..groups.len()).max_by_key(|&place| groups[place].cases.len()).unwrap_or(0);
+        (0..groups.len()).filter(|&place| place != largest).map(|place| (&groups[place], &groups[largest])).collect()
+    }
+}
+
+/// The differences between the groups of each variable.
+pub fn differences<'a>(dataset: &'a Dataset, toplines: &'a Toplines, shares: bool, pairs: Pairs) -> Sheet<'a> {
+    let lines = lines(dataset, shares);
+    let pairs: Vec<_> = toplines.by_variable().flat_map(|groups| pairs.among(groups)).collect();
+    let names = headings(shares, &[&["by", "group", "minus", "difference", "se", "low", "high", "note"]]);
+    Sheet::new(Heading::plain(&names), lines.len() * pairs.len(), move |row, cells| {
+        let line = &lines[row / pairs.len()];
+        let (group, other) = pairs[row % pairs.len()];
+        let first = &group.toplines[line.index];
+        let second = &other.toplines[line.index];
+        cells.extend(line.cells(dataset));
+        cells.extend(cells![&*group.variable, &*group.level, &*other.level]);
+        cells.extend(numbers(line.of(first).zip(line.of(second)).map(|(first, second)| first.minus(second))));
+        cells.push(first.withheld.or(second.withheld).map(|why| why.reason()).into());
     })
 }

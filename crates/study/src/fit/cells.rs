@@ -36,16 +36,14 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
-    /// `items` are the bank's, then one for each of the covariates at `free`.
-    pub fn new(items: &[Item], sample: &Sample, free: &[usize]) -> Self {
+    /// `items` are the bank's, then one for each free answer. `free` has those answers, for each of the sample's rows.
+    pub fn new(items: &[Item], sample: &Sample, free: &[Vec<Option<f64>>]) -> Self {
         let margin = |item: &Item| Margin { categories: vec![0.0; item.codes.len()], ..Margin::default() };
         let mut this =
             Self { rows: Vec::new(), starts: vec![0], cells: Vec::new(), margins: items.iter().map(margin).collect() };
         for row in (0..sample.len()).filter(|&row| sample.answered(row).next().is_some()) {
-            let known = free
-                .iter()
-                .enumerate()
-                .filter_map(|(place, &index)| Some((sample.width + place, sample.covariates[row][index].number?)));
+            let known =
+                free.iter().enumerate().filter_map(|(place, numbers)| Some((sample.width + place, numbers[row]?)));
             for (index, code) in sample.answered(row).chain(known) {
                 let (item, margin) = (&items[index], &mut this.margins[index]);
                 let category =

@@ -6,17 +6,23 @@ mod completion;
 mod expectation;
 mod marginal;
 mod maximisation;
+mod provenance;
 mod rotation;
 mod side;
+mod skips;
 mod start;
 
 pub(crate) use bootstrap::{Draws, draws};
+pub use provenance::Provenance;
 
+use crate::dataset::Dataset;
 use crate::error::{Error, Result, listed};
+use crate::notice::Notice;
 use crate::sample::Sample;
 use crate::survey::{LikelihoodName, Method, Question, Survey, Usage};
 use crate::version::unfitted;
 use askfew_engine::{Bank, Covariate, Design, Effect, Item, Likelihood, MAX_RANK, Model, stream};
+use indexmap::IndexMap;
 pub(crate) use side::MIN_SUBGROUP;
 
 use cells::Cells;
@@ -42,12 +48,14 @@ pub struct Options<'a> {
     pub seed: u64,
     /// Set if earlier answers decided which questions were asked. The fit then starts from this model.
     pub collected_with: Option<&'a Model>,
+    /// Set if the sample ends with this dataset's rows. Its logs tell a skip from a question that was never asked.
+    pub field: Option<&'a Dataset>,
     pub progress: Progress<'a>,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { rank: None, seed: 1, collected_with: None, progress: &|_| {} }
+        Self { rank: None, seed: 1, collected_with: None, field: None, progress: &|_| {} }
     }
 }
 
@@ -60,6 +68,10 @@ pub struct Fit {
     pub rows: usize,
     /// Questions that the sample says nothing about, as nobody answered or all agreed.
     pub uninformative: Vec<String>,
+    /// The number of answers to each item, by id, for `Provenance`.
+    pub answers: IndexMap<String, usize>,
+    /// Covariates' values that were taken as unknown.
+    pub notices: Vec<Notice>,
 }
 
 pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
@@ -113,16 +125,17 @@ pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
         .into_iter()
         .map(|item| Covariate { id: item.id.clone(), effect: Effect::Answer(item) });
     model.covariates = side.effects(&shifts).into_iter().chain(free).collect();
-    // A table can be blank by design, so a skip rate is measured against the question answered most.
-    let most = cells.margins[..model.items.len()].iter().map(|margin| margin.count).fold(1.0, f64::max);
-    model
-        .items
-        .iter_mut()
-        .zip(&cells.margins)
-        .for_each(|(item, margin)| item.skip_rate = 1.0 - (margin.count + 1.0) / (most + 1.0));
+    let mut answers = IndexMap::new();
+    for ((item, margin), skip_rate) in
+        model.items.iter_mut().zip(&cells.margins).zip(skips::skip_rates(sample, options.field))
+    {
+        item.skip_rate = skip_rate;
+        answers.insert(item.id.clone(), margin.count as usize);
+    }
     round(&mut model);
     Bank::new(model.clone(), Design::default())?;
-    Ok(Fit { model, iterations, converged, rows: cells.len(), uninformative })
+    let notices = side::outlier_notices(survey, sample);
+    Ok(Fit { model, iterations, converged, rows: cells.len(), uninformative, answers, notices })
 }
 
 /// A fit to part of a large sample. It finds the rank, and leaves few iterations for the whole.
@@ -134,7 +147,7 @@ fn rehearse(survey: &Survey, sample: &Sample, cells: &Cells, options: Options) -
     let mut rows = cells.rows.clone();
     let part = sample.select(rows.partial_shuffle(&mut stream(options.seed, 1), cells.len() / stride).0);
     let progress = |done: f64| (options.progress)(0.5 * done);
-    Ok(Some(fit(survey, &part, Options { progress: &progress, ..options })?.model))
+    Ok(Some(fit(survey, &part, Options { field: None, progress: &progress, ..options })?.model))
 }
 
 fn rank_ceiling(cells: &Cells) -> usize {
@@ -161,8 +174,8 @@ fn check_size(survey: &Survey, cells: &Cells, rank: Option<usize>) -> Result<Opt
     Err(Error::Refused(cause))
 }
 
-/// An unfitted item for each bank question and free answer, and where each free answer is among the covariates.
-fn templates(survey: &Survey, sample: &Sample) -> (Vec<Item>, Vec<usize>) {
+/// An unfitted item for each bank question and free answer, and each free answer's values.
+fn templates(survey: &Survey, sample: &Sample) -> (Vec<Item>, Vec<Vec<Option<f64>>>) {
     let template = |question: &Question| {
         let named = question.likelihood.or(survey.model.likelihood);
         match unfitted(question) {
@@ -176,7 +189,8 @@ fn templates(survey: &Survey, sample: &Sample) -> (Vec<Item>, Vec<usize>) {
     for (index, covariate) in
         survey.covariates.iter().enumerate().filter(|(_, covariate)| covariate.usage == Usage::Answer)
     {
-        let mut seen: Vec<f64> = sample.covariates.iter().filter_map(|row| row[index].number).collect();
+        let numbers = side::numbers(sample, index);
+        let mut seen: Vec<f64> = numbers.iter().flatten().copied().collect();
         seen.sort_by(f64::total_cmp);
         seen.dedup();
         let mut question = Question { id: covariate.id.clone(), ..Question::default() };
@@ -188,7 +202,7 @@ fn templates(survey: &Survey, sample: &Sample) -> (Vec<Item>, Vec<usize>) {
             _ => question.codes = seen,
         }
         items.push(template(&question));
-        free.push(index);
+        free.push(numbers);
     }
     (items, free)
 }

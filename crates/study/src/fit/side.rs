@@ -1,5 +1,8 @@
 //! Covariates as a regression on the factors.
 
+use crate::error::{listed, quoted};
+use crate::notice::{Notice, Subject};
+use crate::outliers::plausible_range;
 use crate::sample::Sample;
 use crate::survey::{Survey, Usage};
 use askfew_engine::{Covariate, Effect};
@@ -52,6 +55,30 @@ impl Regressors {
     }
 }
 
+/// A covariate's number in each row. An outlier counts as unknown, since it would flatten the slope for everyone.
+pub(super) fn numbers(sample: &Sample, covariate: usize) -> Vec<Option<f64>> {
+    let given = sample.covariates.iter().map(|row| row[covariate].number);
+    let plausible = plausible_range(given.clone().flatten());
+    given.map(|number| number.filter(|number| plausible.contains(number))).collect()
+}
+
+pub(super) fn outlier_notices(survey: &Survey, sample: &Sample) -> Vec<Notice> {
+    let mut notices = Vec::new();
+    for (index, covariate) in survey.covariates.iter().enumerate().filter(|(_, one)| one.usage != Usage::Subgroup) {
+        let rows = sample.covariates.iter().zip(numbers(sample, index));
+        let dropped = rows.filter(|(row, kept)| row[index].number.is_some() && kept.is_none());
+        let dropped: Vec<_> = dropped.map(|(row, _)| quoted(&row[index].text)).collect();
+        if !dropped.is_empty() {
+            let (id, values) = (&covariate.id, listed(dropped));
+            let text = format!(
+                "The fit took these values of {id} as unknown, since they lie far beyond all others: {values}."
+            );
+            notices.push(Notice::warning(Subject::Variable(id.clone()), text));
+        }
+    }
+    notices
+}
+
 pub(super) struct Side {
     pub regressors: Regressors,
     /// One for each block, with no shifts yet.
@@ -67,7 +94,8 @@ impl Side {
             let effect = match covariate.usage {
                 Usage::Answer => continue,
                 Usage::Regression => {
-                    let known: Vec<_> = values().filter_map(|given| given.number).collect();
+                    let numbers = numbers(sample, index);
+                    let known: Vec<_> = rows.iter().filter_map(|&row| numbers[row]).collect();
                     let centre = known.iter().sum::<f64>() / known.len() as f64;
                     let variance = known.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / known.len() as f64;
                     if known.len() < MIN_SUBGROUP || variance < 1e-12 {
@@ -77,7 +105,7 @@ impl Side {
                     let reach = 3.0 * variance.sqrt();
                     let (low, high) = (centre - reach, centre + reach);
                     let standard = |value: f64| (value.clamp(low, high) - centre) / variance.sqrt();
-                    predictors.push(values().map(|given| given.number.map_or(0.0, standard)).collect());
+                    predictors.push(rows.iter().map(|&row| numbers[row].map_or(0.0, standard)).collect());
                     Effect::Regression { centre, variance, low, high, slopes: Vec::new() }
                 }
                 Usage::Subgroup => {

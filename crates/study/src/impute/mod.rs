@@ -56,8 +56,8 @@ impl<'a> Imputations<'a> {
         let mut sample = all.select(&cases);
         drop(all);
         for (known, &case) in sample.covariates.iter_mut().zip(&cases) {
-            let value = |one: &Conditioned| dataset.value(one.variable, &dataset.cases[case]).map(|text| given(&text));
-            *known = variables.iter().map(|one| value(one).unwrap_or_default()).chain([given("1")]).collect();
+            let value = |one: &Conditioned| one.value(dataset, &dataset.cases[case]);
+            *known = variables.iter().map(value).chain([given("1")]).collect();
         }
         let bank = &version.survey.bank;
         let bands: Vec<_> =
@@ -83,8 +83,13 @@ impl<'a> Imputations<'a> {
         let model = Some(version.bank.model()).filter(|_| version.is_fitted());
         let rank = model.map(|model| model.rank().min(survey.bank.len()));
         let worth = |row| if row < cases.len() { 1.0 } else { PRIOR_WORTH / PRIOR_ROWS as f64 };
-        let draws =
-            fit::draws(&survey, &sample, worth, count, Options { rank, seed, collected_with: model, progress })?;
+        let draws = fit::draws(
+            &survey,
+            &sample,
+            worth,
+            count,
+            Options { rank, seed, collected_with: model, field: None, progress },
+        )?;
         Ok(Self { dataset, variables, left_out, cases, sample, bands, draws, seed })
     }
 

@@ -1,10 +1,14 @@
 //! The variables that imputations condition on. One that is left out has its slopes shrunk towards zero.
 
-use crate::dataset::{Dataset, Variable};
+use crate::dataset::{Case, Dataset, Variable};
 use crate::error::{Error, Result, listed, quoted};
+use crate::outliers::{are_few, plausible_range};
+use crate::sample::given;
 use crate::survey::{Kind, Usage};
+use askfew_engine::CovariateValue;
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
+use std::ops::RangeInclusive;
 
 /// Numbers with no more values than this may be mere labels, so each value gets its own effect.
 const MAX_NUMBERED_LEVELS: usize = 8;
@@ -14,29 +18,45 @@ const MAX_PREDICTORS: usize = 64;
 
 pub(super) struct Conditioned<'a> {
     pub name: &'a str,
-    pub variable: Variable<'a>,
     pub usage: Usage,
+    variable: Variable<'a>,
+    /// For a variable that holds numbers, those that count.
+    plausible: Option<RangeInclusive<f64>>,
     predictors: usize,
+}
+
+impl Conditioned<'_> {
+    /// Among numbers, an outlier or a stray word counts as unknown.
+    pub fn value(&self, dataset: &Dataset, case: &Case) -> CovariateValue {
+        let value = dataset.value(self.variable, case).map(|text| given(&text)).unwrap_or_default();
+        let counts = |range: &RangeInclusive<f64>| value.number.is_some_and(|number| range.contains(&number));
+        if self.plausible.as_ref().is_none_or(counts) { value } else { CovariateValue::default() }
+    }
 }
 
 /// None if the variable is constant, or is text with too many values.
 fn conditioned<'a>(dataset: &'a Dataset, name: &'a str, variable: Variable<'a>) -> Option<Conditioned<'a>> {
-    let (mut levels, mut numeric, mut known) = (FxHashSet::default(), true, 0);
-    for text in dataset.cases.iter().filter_map(|case| dataset.value(variable, case)) {
-        numeric &= text.trim().parse().is_ok_and(f64::is_finite);
-        known += 1;
-        if levels.len() <= MAX_LEVELS {
-            levels.insert(text.trim().to_ascii_lowercase());
+    let texts = || dataset.readable().filter_map(|case| dataset.value(variable, case));
+    let numbers: Vec<f64> = texts().filter_map(|text| text.trim().parse().ok()).collect();
+    let known = texts().count();
+    let numeric = are_few(known - numbers.len(), known);
+    let is_choice = matches!(variable, Variable::Question(index) if dataset.questions[index].is_choice());
+    let plausible = (numeric && !is_choice).then(|| plausible_range(numbers.into_iter()));
+    let unclassified = Conditioned { name, usage: Usage::Subgroup, variable, plausible, predictors: 0 };
+
+    let mut levels = FxHashSet::default();
+    for value in dataset.readable().map(|case| unclassified.value(dataset, case)) {
+        if !value.text.is_empty() && levels.len() <= MAX_LEVELS {
+            levels.insert(value.text.to_ascii_lowercase());
         }
     }
-    let is_choice = matches!(variable, Variable::Question(index) if dataset.questions[index].is_choice());
     let (usage, predictors) = match levels.len() {
         0 | 1 => return None,
         count if numeric && (count == 2 || (count > MAX_NUMBERED_LEVELS && !is_choice)) => (Usage::Regression, 1),
         count if count <= MAX_LEVELS && 2 * count <= known => (Usage::Subgroup, count),
         _ => return None,
     };
-    Some(Conditioned { name, variable, usage, predictors })
+    Some(Conditioned { usage, predictors, ..unclassified })
 }
 
 /// The named variables, or else all that are known of everyone. Also returns the names of those that had no room.

@@ -11,6 +11,11 @@ fn broke_off(case: &Case) -> bool {
     !case.finished && !case.screened_out
 }
 
+/// Of every question and rating that was shown.
+fn statuses(case: &Case) -> impl Iterator<Item = Status> {
+    case.log.iter().map(|seen| seen.status).chain(case.ratings.iter().map(|rating| rating.status))
+}
+
 pub(super) fn median_minutes<'a>(cases: impl Iterator<Item = &'a Case>) -> f64 {
     let finished = cases.filter(|case| case.finished && !case.screened_out);
     quantile(&mut finished.filter_map(Case::seconds).collect::<Vec<_>>(), 0.5) / 60.0
@@ -28,10 +33,7 @@ pub(super) fn overview(dataset: &Dataset, toplines: &Toplines) -> Vec<Block> {
         (percent(1.0 - left as f64 / dataset.cases.len() as f64), "reached the end".into()),
     ];
     figures.extend(minutes.is_finite().then(|| (decimal(minutes, 1), "minutes, at the median".into())));
-    let changed = |(older, id)| {
-        format!("The answers that {id} offers were changed in the field. Earlier ones are under {older}.")
-    };
-    let notes = toplines.notes.iter().cloned().chain(dataset.superseded().map(changed));
+    let notes = toplines.notes.iter().cloned().chain(dataset.notices()).map(|notice| notice.text);
     [Block::Figures(figures), read].into_iter().chain(notes.map(Block::Text)).collect()
 }
 
@@ -39,7 +41,7 @@ pub(super) fn overview(dataset: &Dataset, toplines: &Toplines) -> Vec<Block> {
 fn staying<'a>(name: &str, cases: impl Iterator<Item = &'a Case>) -> Series {
     let (mut left_after, mut all) = (vec![0.0], 0.0);
     for case in cases {
-        let done = case.log.iter().filter(|seen| seen.status != Status::Shown).count() + case.ratings.len();
+        let done = statuses(case).filter(|&status| status != Status::Shown).count();
         left_after.resize(left_after.len().max(done + 2), 0.0);
         left_after[done + 1] += f64::from(broke_off(case));
         all += 1.0;
@@ -63,7 +65,7 @@ pub(super) fn drop_off(dataset: &Dataset) -> Vec<Block> {
             "{} did not reach the end, or had not yet when this was made. People who left before their first answer may have sent nothing.",
             counted(left, "interview")
         )),
-        staying_chart(&[staying("", dataset.cases.iter())]),
+        staying_chart(&[staying("", dataset.readable())]),
     ]
 }
 
@@ -91,7 +93,7 @@ pub(super) fn arms(dataset: &Dataset, groups: &[Group]) -> Vec<Block> {
 
 pub(super) fn questions(dataset: &Dataset) -> Vec<Block> {
     let mut counts = vec![[0; 4]; dataset.questions.len()];
-    for case in &dataset.cases {
+    for case in dataset.readable() {
         case.log.iter().for_each(|seen| counts[seen.question as usize][seen.status as usize] += 1);
     }
     let row = |((question, counts), ms): ((_, [usize; 4]), f64)| {

@@ -9,12 +9,13 @@ mod results;
 mod suspects;
 
 pub use drift::{Drift, drifts};
+pub use results::differing_groups;
 pub use suspects::{Reason, suspects, suspects_sheet};
 
 use crate::dataset::Dataset;
 use crate::error::Result;
-use crate::estimate::{Request, Toplines};
-use crate::folder::Study;
+use crate::estimate::{Estimator, Request, Toplines};
+use crate::fit::Provenance;
 use crate::page::Page;
 use crate::survey::Usage;
 
@@ -22,9 +23,9 @@ use crate::survey::Usage;
 const MAX_DEFAULT_LEVELS: usize = 8;
 
 /// The seed is for the permutations of order effects.
-pub fn html(study: &Study, dataset: &Dataset, request: &Request, seed: u64) -> Result<String> {
-    let source = study.model()?.map(|(_, source)| source).unwrap_or_default();
-    let toplines = Toplines::new(dataset, &with_defaults(dataset, request))?;
+pub fn html(dataset: &Dataset, provenance: &Provenance, request: &Request, seed: u64) -> Result<String> {
+    let estimator = Estimator::new(dataset);
+    let toplines = Toplines::with_estimator(&estimator, &with_defaults(dataset, request))?;
     let mut page = Page { kind: "Results", title: dataset.versions[0].survey.title.first().into(), ..Page::default() };
     page.add("Interviews", fieldwork::overview(dataset, &toplines));
     if dataset.cases.is_empty() {
@@ -32,7 +33,7 @@ pub fn html(study: &Study, dataset: &Dataset, request: &Request, seed: u64) -> R
     }
     page.add("Toplines", results::toplines(dataset, &toplines.groups[0], request.weight.as_deref()));
     page.add("Crowd questions", results::ranking(dataset, &toplines.groups[0]));
-    for groups in toplines.groups[1..].chunk_by(|a, b| a.variable == b.variable).filter(|groups| groups.len() > 1) {
+    for groups in toplines.by_variable().filter(|groups| groups.len() > 1) {
         let mut blocks = results::compared(dataset, groups);
         if groups[0].variable == "arm" {
             blocks.splice(..0, fieldwork::arms(dataset, groups));
@@ -41,10 +42,14 @@ pub fn html(study: &Study, dataset: &Dataset, request: &Request, seed: u64) -> R
     }
     page.add("Drop-off", fieldwork::drop_off(dataset));
     page.add("Skips and timings", fieldwork::questions(dataset));
-    page.add("Drift from the model", quality::drift(dataset));
+    // The model was fitted without weights.
+    let unweighted =
+        request.weight.as_ref().map(|_| Toplines::with_estimator(&estimator, &Request::default())).transpose()?;
+    let everyone = &unweighted.as_ref().unwrap_or(&toplines).groups[0];
+    page.add("Drift from the model", quality::drift(dataset, &drifts(dataset, &everyone.toplines, provenance)));
     page.add("Suspect interviews", quality::suspect_interviews(dataset));
     page.add("Order effects", quality::order_effects(dataset, seed));
-    page.add("Methods", methods::paragraph(dataset, request, &source));
+    page.add("Methods", methods::paragraph(dataset, request, &provenance.source));
     Ok(page.html())
 }
 
@@ -57,7 +62,7 @@ fn with_defaults(dataset: &Dataset, request: &Request) -> Request {
     for name in names.chain(is_experiment.then_some("arm")) {
         let Ok(variable) = dataset.variable(name) else { continue };
         let values: rustc_hash::FxHashSet<_> =
-            dataset.cases.iter().filter_map(|case| dataset.value(variable, case)).collect();
+            dataset.readable().filter_map(|case| dataset.value(variable, case)).collect();
         if values.len() <= MAX_DEFAULT_LEVELS && !request.by.iter().any(|named| named == name) {
             request.by.push(name.into());
         }

@@ -1,22 +1,22 @@
 //! The report's warnings: drift, suspect interviews and order effects.
 
-use super::drift::{Drift, drifts};
-use super::order::{PERMUTATIONS, PairEffect, PositionEffect, position_effects, previous_effects, runs};
+use super::drift::Drift;
+use super::order::{
+    FALSE_ALARMS, PERMUTATIONS, PairEffect, PositionEffect, PreviousEffects, position_effects, previous_effects, runs,
+};
 use super::suspects::{Reason, joined, suspects};
 use crate::dataset::Dataset;
 use crate::page::{Block, Entry, Mark, Table, counted, decimal};
 
 const SUSPECTS_SHOWN: usize = 200;
 const PAIRS_SHOWN: usize = 40;
-const CHANCE: f64 = 0.05;
 
 /// A plot centred on zero, just wide enough for `reach`.
 fn about_zero(reach: f64, values: [f64; 3], title: String) -> Entry {
     Entry::Marks(vec![Mark::between((-reach, reach), values, title)], ["lower".into(), "higher".into()])
 }
 
-pub(super) fn drift(dataset: &Dataset) -> Vec<Block> {
-    let drifts = drifts(dataset);
+pub(super) fn drift(dataset: &Dataset, drifts: &[Drift]) -> Vec<Block> {
     if drifts.is_empty() {
         return Vec::new();
     }
@@ -35,16 +35,16 @@ pub(super) fn drift(dataset: &Dataset) -> Vec<Block> {
     let (drifted, steady) = drifts.split_at(drifts.partition_point(|drift| drift.is_clear));
     let text = match drifted.len() {
         0 => format!(
-            "On all {} with enough answers, those agree with the model's predictions.",
+            "On all {} with an interval, the field agrees with what the model expects, within the sampling error of both.",
             counted(steady.len(), "question")
         ),
         count => format!(
-            "On {}, the answers differ from the model's predictions by more than chance. Toplines and imputations \
-             allow for that, and the exported predictions do not. A refit helps later interviews.",
+            "On {}, the field differs from what the model expects by more than the sampling error of both. Toplines and \
+             imputations allow for that, and the exported predictions do not. A refit helps later interviews.",
             counted(count, "question")
         ),
     };
-    let headings = ["Question", "Answers against predictions", "Difference (95% interval)", ""];
+    let headings = ["Question", "The field against the model", "Difference (95% interval)", ""];
     findings(text, &headings, [drifted, steady].map(|part| part.iter().map(row).collect()))
 }
 
@@ -87,13 +87,13 @@ pub(super) fn order_effects(dataset: &Dataset, seed: u64) -> Vec<Block> {
     }
     let runs = runs(dataset);
     let mut blocks = positions(dataset, position_effects(&runs, dataset.questions.len(), seed));
-    match previous_effects(&runs) {
+    match previous_effects(&runs, seed) {
         None => blocks.push(Block::Text(
-            "The effect of the previous question can be measured only where chance alone chose it. \
+            "The effect of the previous question can be measured only where chance alone chose it, ten times or more. \
              For that, give some respondents a random order: arms = [\"adaptive\", \"random\"]."
                 .into(),
         )),
-        Some((pairs, seen)) => blocks.extend(previous(dataset, &pairs, seen)),
+        Some(effects) => blocks.extend(previous(dataset, &effects)),
     }
     blocks
 }
@@ -113,22 +113,24 @@ fn positions(dataset: &Dataset, mut effects: Vec<PositionEffect>) -> Vec<Block> 
             Entry::question(&dataset.questions[one.question]),
             about_zero(reach, [one.null.0, one.effect, one.null.1], title),
             Entry::decimal(one.effect, 2),
+            Entry::decimal(one.places, 0),
             Entry::count(one.answers),
-            Entry::Flag(if one.p <= CHANCE { "position effect" } else { "" }.into()),
+            Entry::Flag(if one.p <= FALSE_ALARMS { "position effect" } else { "" }.into()),
         ]
     };
-    let (clear, rest) = effects.split_at(effects.partition_point(|one| one.p <= CHANCE));
+    let (clear, rest) = effects.split_at(effects.partition_point(|one| one.p <= FALSE_ALARMS));
     let text = format!(
-        "Position changes the answers to {} of the {} tested. An effect is the answer when asked last less the answer when asked first, \
-         in standard deviations, and its bar is the range that {PERMUTATIONS} shuffles gave. Only questions in a random order count.",
+        "Position changes the answers to {} of the {} tested. Only a run of questions in random order, such as the checks, can show this. \
+         An effect is the answer at the end of such a run less the answer at its start, in standard deviations. \
+         Its bar is the range that {PERMUTATIONS} shuffles gave.",
         if clear.is_empty() { "none".into() } else { clear.len().to_string() },
         counted(effects.len(), "question")
     );
-    let headings = ["Question", "Effect, against chance", "Last less first", "Answers", ""];
+    let headings = ["Question", "Effect, against chance", "Later less earlier", "Places apart", "Answers", ""];
     findings(text, &headings, [clear, rest].map(|part| part.iter().map(row).collect()))
 }
 
-fn previous(dataset: &Dataset, pairs: &[PairEffect], seen: usize) -> Vec<Block> {
+fn previous(dataset: &Dataset, PreviousEffects { kept: pairs, tested }: &PreviousEffects) -> Vec<Block> {
     let row = |pair: &PairEffect| {
         let [question, previous] =
             [pair.question, pair.previous].map(|index| Entry::question(&dataset.questions[index]));
@@ -141,9 +143,9 @@ fn previous(dataset: &Dataset, pairs: &[PairEffect], seen: usize) -> Vec<Block> 
         ]
     };
     let mut blocks = vec![Block::Text(format!(
-        "The previous question changes the answer in {} of the {} seen, by a cross-validated lasso.",
+        "The previous question changes the answer in {} of the {} tested, by a lasso.",
         if pairs.is_empty() { "none".into() } else { pairs.len().to_string() },
-        counted(seen, "pair")
+        counted(*tested, "pair")
     ))];
     let table = Table::new(
         &["Question", "When it follows", "Effect", "As the lasso shrinks it", "Answers"],

@@ -125,20 +125,33 @@ pub(super) fn toplines(dataset: &Dataset, everyone: &Group, weight: Option<&str>
     ]
 }
 
+/// What is compared between the groups of one variable.
+fn comparable<'a>(dataset: &'a Dataset, groups: &[Group]) -> Vec<Line<'a>> {
+    shown(dataset).into_iter().filter(|line| line.id != groups[0].variable).collect()
+}
+
+/// For each row of the comparison, whether two groups differ by more than chance, after a Bonferroni correction.
+pub fn differing_groups(dataset: &Dataset, groups: &[Group]) -> Vec<bool> {
+    let z_scores = |line: &Line| -> Vec<f64> {
+        let estimates = groups.iter().filter_map(|group| line.of(&group.toplines[line.index]));
+        let estimates: Vec<_> = estimates.filter(Estimate::has_interval).collect();
+        let pairs = (0..estimates.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+        pairs.map(|(a, b)| estimates[a].minus(estimates[b]).z_score()).collect()
+    };
+    let by_line: Vec<_> = comparable(dataset, groups).iter().map(z_scores).collect();
+    let critical = bonferroni(by_line.iter().map(Vec::len).sum());
+    by_line.iter().map(|z_scores| z_scores.iter().any(|&z_score| z_score > critical)).collect()
+}
+
 /// The groups of one variable side by side.
 pub(super) fn compared(dataset: &Dataset, groups: &[Group]) -> Vec<Block> {
-    let mut lines = shown(dataset);
-    lines.retain(|line| line.id != groups[0].variable);
-    let bar = bonferroni(lines.len() * groups.len() * (groups.len() - 1) / 2);
-    let row = |line: &Line| {
+    let lines = comparable(dataset, groups);
+    let row = |(line, differs): (&Line, bool)| {
         let axis = Axis::of(dataset, line, groups);
         let estimates: Vec<_> = groups.iter().map(|group| line.of(&group.toplines[line.index])).collect();
         let mark = |(lane, estimate): (usize, &Option<Estimate>)| {
             Some(Mark { lane, colour: lane, ..axis.mark((*estimate)?, &groups[lane].level) })
         };
-        let known = || estimates.iter().flatten();
-        let differs =
-            known().flat_map(|a| known().map(|b| a.minus(*b))).any(|gap| gap.low > 0.0 && gap.value > bar * gap.se);
         let mut row = vec![
             name(dataset, line),
             Entry::Marks(estimates.iter().enumerate().filter_map(mark).collect(), axis.words.clone()),
@@ -158,7 +171,7 @@ pub(super) fn compared(dataset: &Dataset, groups: &[Group]) -> Vec<Block> {
              allowing for the number of comparisons."
                 .into(),
         ),
-        Block::Table(Table { legend, ..Table::new(&headings, lines.iter().map(row).collect()) }.folded_if_long()),
+        Block::Table(Table { legend, ..Table::new(&headings, lines.iter().zip(differing_groups(dataset, groups)).map(row).collect()) }.folded_if_long()),
     ]
 }
 

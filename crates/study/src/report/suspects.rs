@@ -2,7 +2,7 @@
 
 use crate::cells;
 use crate::dataset::{Case, Dataset, Seen};
-use crate::record::Status;
+use crate::record::{Status, Via};
 use crate::sheet::Sheet;
 use crate::spread::quantile;
 use rustc_hash::FxHashMap;
@@ -49,20 +49,31 @@ pub(super) fn median_times(dataset: &Dataset) -> Vec<f64> {
     times.iter_mut().map(|times| quantile(times, 0.5)).collect()
 }
 
-fn is_speeder(case: &Case, medians: &[f64]) -> bool {
-    let timed =
-        || case.log.iter().filter(|seen| seen.status != Status::Shown).filter_map(|seen| Some((seen.ms?, seen)));
-    let (own, usual) = timed()
-        .fold((0.0, 0.0), |(own, usual), (ms, seen)| (own + f64::from(ms), usual + medians[seen.question as usize]));
-    timed().count() >= MIN_TIMED && own < SPEEDING * usual
+/// Crowd items come and go, so their ratings share one median.
+fn median_rating_time(dataset: &Dataset) -> f64 {
+    quantile(&mut dataset.cases.iter().flat_map(rating_times).collect::<Vec<_>>(), 0.5)
+}
+
+fn rating_times(case: &Case) -> impl Iterator<Item = f64> {
+    case.ratings.iter().filter(|rating| rating.status != Status::Shown).filter_map(|rating| rating.ms).map(f64::from)
+}
+
+fn is_speeder(case: &Case, medians: &[f64], rating_median: f64) -> bool {
+    let done = case.log.iter().filter(|seen| seen.status != Status::Shown);
+    let on_questions = done.filter_map(|seen| Some((f64::from(seen.ms?), medians[seen.question as usize])));
+    let (own, usual): (Vec<_>, Vec<_>) = on_questions.chain(rating_times(case).map(|ms| (ms, rating_median))).unzip();
+    own.len() >= MIN_TIMED && own.iter().sum::<f64>() < SPEEDING * usual.iter().sum::<f64>()
 }
 
 fn is_straight_liner(dataset: &Dataset, case: &Case) -> bool {
-    let place = |seen: &Seen| {
-        let (codes, code) = (&dataset.questions[seen.question as usize].codes, seen.code()?);
-        codes.iter().position(|&other| other == code).filter(|_| codes.len() >= MIN_POINTS)
-    };
-    let places: Vec<_> = case.bank_log().filter_map(place).collect();
+    let place =
+        |codes: &[f64], code: f64| codes.iter().position(|&other| other == code).filter(|_| codes.len() >= MIN_POINTS);
+    let of_answer = |seen: &Seen| place(&dataset.questions[seen.question as usize].codes, seen.code()?);
+    let crowd = case.version.and_then(|version| dataset.versions[version].survey.crowd.as_ref());
+    // People rate their own suggestion highly, which would hide a line drawn down the rest.
+    let of_others = case.ratings.iter().filter(|rating| rating.via == Via::Crowd);
+    let ratings = of_others.filter_map(|rating| place(&crowd?.codes, rating.answer.as_ref()?.code()?));
+    let places: Vec<_> = case.bank_log().filter_map(of_answer).chain(ratings).collect();
     places.len() >= MIN_LINE && places.iter().all(|&place| place == places[0])
 }
 
@@ -94,12 +105,14 @@ fn repeats(dataset: &Dataset) -> Vec<bool> {
     repeated
 }
 
-/// Indices into the field's cases, each with its reasons.
+/// Indices into the dataset's cases, each with its reasons.
 pub fn suspects(dataset: &Dataset) -> Vec<(usize, Vec<Reason>)> {
-    let (medians, repeated) = (median_times(dataset), repeats(dataset));
+    let medians = median_times(dataset);
+    let rating_median = median_rating_time(dataset);
+    let repeated = repeats(dataset);
     let reasons = |(index, case): (usize, &Case)| {
         let found = [
-            is_speeder(case, &medians),
+            is_speeder(case, &medians, rating_median),
             is_straight_liner(dataset, case),
             failed_attention(dataset, case),
             repeated[index],

@@ -67,10 +67,23 @@ pub(super) fn own_design(folds: &Folds) -> Design {
     under(folds, *adaptive.unwrap_or(&folds.design.arms[0]))
 }
 
-pub(super) fn kept(folds: &Folds, wanted: Option<usize>) -> Vec<Kept> {
+/// The information kept at each length of the grid, and at every length that could be the first to keep `keep`.
+pub(super) fn kept(folds: &Folds, wanted: Option<usize>, keep: Option<f64>) -> Vec<Kept> {
     let wanted = wanted.unwrap_or(folds.design.length);
     let lengths = grid(folds.open().min(MAX_LENGTH.max(wanted)), wanted);
     let subjects = folds.affordable(lengths[lengths.len() - 1]);
+    let mut kept = kept_at(folds, subjects, lengths);
+    let first_enough = kept.iter().position(|point| keep.is_some_and(|keep| point.share >= keep));
+    if let Some(place) = first_enough.filter(|&place| place > 0) {
+        let between: Vec<_> = (kept[place - 1].length + 1..kept[place].length).collect();
+        if !between.is_empty() {
+            kept.splice(place..place, kept_at(folds, subjects, between));
+        }
+    }
+    kept
+}
+
+fn kept_at(folds: &Folds, subjects: &[Subject], lengths: Vec<usize>) -> Vec<Kept> {
     // The last sum is the error before any answer.
     let errors = |design: &Design| {
         let player = Player::new(folds, &folds.models, design, lengths.clone());

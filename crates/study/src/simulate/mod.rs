@@ -92,7 +92,7 @@ impl Simulation {
         progress: Progress,
     ) -> Result<Self> {
         let folds = Folds::new(survey, pilot, &settings, &|done| progress(0.6 * done))?;
-        let kept = curves::kept(&folds, settings.length);
+        let kept = curves::kept(&folds, settings.length, settings.keep);
         let chosen = choose(&kept, folds.open(), &settings);
         progress(0.65);
         let curves = curves::curves(&folds, settings.holdout, chosen.length, &|done| progress(0.65 + 0.25 * done));

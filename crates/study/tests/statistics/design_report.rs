@@ -42,3 +42,12 @@ fn it_finds_nothing_to_predict_in_noise() {
         assert!(last.squared() > 0.99 * first.squared());
     }
 }
+
+#[test]
+fn keep_finds_the_shortest_length_where_the_grid_is_coarse() {
+    let truth = truth(40, 2);
+    let settings = Settings { keep: Some(0.85), rank: Some(2), ..Settings::default() };
+    let found = Simulation::run(&survey(&truth, ""), &respondents(&truth, 100, 1), None, settings, &|_| {}).unwrap();
+    let shorter = found.kept.iter().find(|point| point.length + 1 == found.chosen.length).unwrap();
+    assert!(found.chosen.length > 24 && found.chosen.share >= 0.85 && shorter.share < 0.85, "{:?}", found.kept);
+}

@@ -163,3 +163,20 @@ fn questions_that_were_hardly_asked_do_not_cost_the_others_their_factors() {
     sample.answers.iter_mut().enumerate().filter(|(place, _)| is_rare(*place)).for_each(|(_, code)| *code = f64::NAN);
     assert!((4..=6).contains(&fitted(&survey(&truth, ""), &sample).rank()));
 }
+
+#[test]
+fn a_refit_tells_a_skip_from_a_question_that_was_never_asked() {
+    let truth = truth(16, 2);
+    let survey = survey(&truth, "[adaptive]\nlength = 3\n[model]\nrank = 2");
+    let mut people = respondents(&truth, 3000, 1);
+    people.answers.iter_mut().skip(5).step_by(16 * 3).for_each(|answer| *answer = f64::NAN);
+    let field = dataset(&survey, Some(&truth), &people, |_, _| {});
+    for pilot_rows in [0, 300] {
+        let mut sample = people.select(&(0..pilot_rows).collect::<Vec<_>>());
+        sample.append(field.sample());
+        let options = Options { collected_with: Some(&truth), field: Some(&field), ..Options::default() };
+        for (index, item) in fit(&survey, &sample, options).unwrap().model.items.iter().enumerate() {
+            assert!((item.skip_rate - if index == 5 { 0.33 } else { 0.0 }).abs() < 0.06, "{item:?}");
+        }
+    }
+}

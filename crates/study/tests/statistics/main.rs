@@ -1,8 +1,10 @@
 //! The statistics against known truth. `real` measures them on public data sets, and runs only when asked.
 
 mod design_report;
+mod edits;
 mod fitting;
 mod imputation;
+mod odd_records;
 mod order_effects;
 mod real;
 mod support;

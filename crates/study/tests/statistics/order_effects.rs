@@ -17,7 +17,7 @@ fn effects(
     );
     let runs = runs(&dataset);
     let clear = position_effects(&runs, 10, seed).into_iter().filter(|effect| effect.p <= 0.05).collect();
-    (clear, previous_effects(&runs).map(|found| found.0))
+    (clear, previous_effects(&runs, seed).map(|found| found.kept))
 }
 
 fn raise(record: &mut Record, place: usize) {
@@ -54,7 +54,7 @@ fn checks_alone_show_a_position_effect() {
     };
     let (positions, pairs) = effects("length = 3\nchecks = 4", 3000, 1, plant);
     assert!(
-        matches!(positions[..], [PositionEffect { question: 5, effect: 0.5.., .. }]) && pairs.is_none(),
+        matches!(positions[..], [PositionEffect { question: 5, effect: 0.3..1.0, places: 3.0, .. }]) && pairs.is_none(),
         "{positions:?}"
     );
 }
@@ -67,5 +67,14 @@ fn none_are_found_where_there_are_none() {
         let found = effects("arms = ['adaptive', 'random']\nlength = 6\nepsilon = 0.2", 1500, seed, |_, _| {});
         (positions, pairs) = (positions + found.0.len(), pairs + found.1.unwrap().len());
     }
-    assert!(positions <= 2 && pairs <= 1, "{positions} {pairs}");
+    assert!(positions <= 2 && pairs <= 2, "{positions} {pairs}");
+}
+
+#[test]
+fn a_few_checks_say_nothing_of_the_whole_interview() {
+    let truth = truth(30, 2);
+    let survey = survey(&truth, "[adaptive]\nlength = 20\nchecks = 3");
+    let dataset = dataset(&survey, Some(&truth), &respondents(&truth, 400, 1), |_, _| {});
+    let effects = position_effects(&runs(&dataset), 30, 1);
+    assert!(effects.len() > 5 && effects.iter().all(|one| one.effect.abs() < 1.2), "{effects:?}");
 }

@@ -2,22 +2,29 @@
 
 use askfew_engine::{Bank, CovariateValue, Design, Item, Likelihood, Model, stream};
 use askfew_study::dataset::Dataset;
-use askfew_study::fit::{Options, fit};
+use askfew_study::estimate::{Request, Toplines};
+use askfew_study::fit::{Options, Provenance, fit};
 use askfew_study::record::Record;
 use askfew_study::replay::{play_row, record};
 use askfew_study::sample::Sample;
+use askfew_study::sheet::Sheet;
 use askfew_study::survey::Survey;
 use askfew_study::version::Version;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// Questions q0, q1… with these codes. `settings` opens the file.
 pub fn survey_of(codes: impl Iterator<Item = Vec<f64>>, settings: &str) -> Survey {
     let question = |(index, codes)| format!("\n[[question]]\nid = 'q{index}'\ntext = 'Q'\ncodes = {codes:?}\n");
     let source = settings.to_string() + &codes.enumerate().map(question).collect::<String>();
-    Survey::parse(&source, "survey.toml".as_ref()).unwrap()
+    parse(&source)
+}
+
+pub fn parse(source: &str) -> Survey {
+    Survey::parse(source, "survey.toml".as_ref()).unwrap()
 }
 
 pub fn survey(model: &Model, settings: &str) -> Survey {
@@ -166,4 +173,18 @@ pub fn pool(estimates: &[(f64, f64)]) -> (f64, f64) {
         (1.0 + 1.0 / count) * estimates.iter().map(|one| (one.0 - centre).powi(2)).sum::<f64>() / (count - 1.0);
     let freedom = ((count - 1.0) * (1.0 + within / between).powi(2)).min(1000.0);
     (centre, StudentsT::new(0.0, 1.0, freedom).unwrap().inverse_cdf(0.975) * (within + between).sqrt())
+}
+
+/// A table's rows as its CSV has them, by heading.
+pub fn rows(sheet: &Sheet) -> Vec<HashMap<String, String>> {
+    let mut text = Vec::new();
+    sheet.csv(&mut text).unwrap();
+    csv::Reader::from_reader(&text[..]).deserialize().map(Result::unwrap).collect()
+}
+
+/// The questions that the report flags as having drifted.
+pub fn drifted(dataset: &Dataset, provenance: &Provenance) -> Vec<usize> {
+    let toplines = Toplines::new(dataset, &Request::default()).unwrap();
+    let drifts = askfew_study::report::drifts(dataset, &toplines.groups[0].toplines, provenance);
+    drifts.iter().filter(|drift| drift.is_clear).map(|drift| drift.question).collect()
 }

@@ -1,6 +1,9 @@
-use crate::support::{all, collect, column, dataset, mean, pushed, resample, respondents, survey, truth};
+use crate::support::{
+    all, collect, column, dataset, drifted, fitted, mean, pushed, resample, respondents, rows, survey, truth,
+};
 use askfew_study::dataset::Dataset;
-use askfew_study::estimate::{Estimate, Estimator, Request, Toplines, Withheld};
+use askfew_study::estimate::{Estimate, Estimator, Pairs, Request, Toplines, Withheld, differences};
+use askfew_study::fit::Provenance;
 use askfew_study::record::{Answer, Record, Status, Via};
 use askfew_study::version::Version;
 
@@ -129,12 +132,47 @@ fn drift_is_flagged_where_opinion_moved_and_nowhere_else() {
     let flagged = |push: f64| {
         let people = pushed(&truth, 1500, 1, |_, item| if item == 7 { push } else { 0.0 });
         let dataset = dataset(&survey(&truth, "[adaptive]\nlength = 4"), Some(&truth), &people, |_, _| {});
-        askfew_study::report::drifts(&dataset)
-            .iter()
-            .filter(|drift| drift.is_clear)
-            .map(|drift| drift.question)
-            .collect::<Vec<_>>()
+        drifted(&dataset, &Provenance::default())
     };
     assert!(flagged(0.0).is_empty());
     assert_eq!(flagged(0.8)[0], 7);
+}
+
+#[test]
+fn a_small_pilots_own_error_is_not_drift() {
+    let truth = truth(12, 2);
+    let survey = survey(&truth, "[adaptive]\nlength = 4");
+    let as_0_1_says = Provenance { source: "Fitted to a pilot of 100 respondents.".into(), ..Provenance::default() };
+    let mut alarms = [0, 0];
+    for seed in 0..10 {
+        let model = fitted(&survey, &respondents(&truth, 100, seed));
+        let dataset = dataset(&survey, Some(&model), &respondents(&truth, 2000, 100 + seed), |_, _| {});
+        alarms[0] += usize::from(!drifted(&dataset, &as_0_1_says).is_empty());
+        alarms[1] += usize::from(!drifted(&dataset, &Provenance::default()).is_empty());
+    }
+    assert!(alarms[0] <= 2 && alarms[1] >= 7, "{alarms:?}");
+}
+
+#[test]
+fn many_groups_are_compared_with_the_largest_unless_all_pairs_are_asked_for() {
+    let truth = truth(4, 1);
+    let survey = survey(&truth, "url_parameters = ['town']");
+    let dataset = dataset(&survey, None, &respondents(&truth, 600, 1), |row, record| {
+        record.parameters.insert("town".into(), (row % 60).min(49).to_string());
+    });
+    let toplines = Toplines::new(&dataset, &Request { by: vec!["town".into()], weight: None }).unwrap();
+    let usual = rows(&differences(&dataset, &toplines, false, Pairs::Usual));
+    assert!(usual.len() == 4 * 49 && usual.iter().all(|row| row["minus"] == "49"));
+    assert_eq!(rows(&differences(&dataset, &toplines, false, Pairs::All)).len(), 4 * 50 * 49 / 2);
+}
+
+#[test]
+fn a_scale_that_was_answered_in_full_needs_no_model() {
+    let truth = truth(3, 1);
+    let survey = survey(&truth, "[[scale]]\nid = 'sum'\nquestions = ['q0']\nreversed = ['q2']");
+    let people = respondents(&truth, 5, 1);
+    let exported = rows(&askfew_study::export::wide(&dataset(&survey, None, &people, |_, _| {})));
+    for (row, cells) in exported.iter().enumerate() {
+        assert_eq!(cells["sum"], (people.row(row)[0] + 6.0 - people.row(row)[2]).to_string());
+    }
 }

@@ -4,21 +4,31 @@
 mod position;
 mod previous;
 
-pub use position::{PERMUTATIONS, PositionEffect, position_effects};
-pub use previous::{PairEffect, previous_effects};
+pub use position::{PositionEffect, position_effects};
+pub use previous::{PairEffect, PreviousEffects, previous_effects};
 
 use crate::dataset::{Dataset, Seen};
 use crate::record::Via;
+use crate::spread::Moments;
+
+/// The shuffles that show what chance alone gives. With 199, a test at 5% is exact.
+pub const PERMUTATIONS: usize = 199;
+/// The share of studies with no effect in which a test raises an alarm.
+pub const FALSE_ALARMS: f64 = 0.05;
 
 /// Questions that were shown one after another, in an order that was as likely as any other.
 #[derive(Debug, Clone)]
 pub struct Run {
-    /// Each question, with its answer in standard deviations from its mean, or NaN.
-    pub answers: Vec<(usize, f64)>,
-    /// The share of the interview that one step is.
-    pub step: f64,
+    pub answers: Vec<Scored>,
     /// Whether chance also chose which questions they are. Checks after adaptive questions depend on the answers.
     pub unselected: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Scored {
+    pub question: usize,
+    /// The answer in standard deviations from its question's mean, or NaN.
+    pub score: f64,
 }
 
 pub fn runs(dataset: &Dataset) -> Vec<Run> {
@@ -26,14 +36,15 @@ pub fn runs(dataset: &Dataset) -> Vec<Run> {
     for case in dataset.cases.iter().filter(|case| case.finished) {
         let Some(version) = case.version else { continue };
         let log: Vec<_> = case.bank_log().filter(|seen| seen.via != Via::Always).collect();
-        let random = log.iter().take_while(|seen| seen.via == Via::Random).count();
-        let checks = log.iter().position(|seen| seen.via == Via::Check).unwrap_or(log.len());
-        let answer = |seen: &&Seen| (seen.question as usize, seen.code().unwrap_or(f64::NAN));
-        let uniform_checks =
-            checks == 0 && (!dataset.versions[version].is_fitted() || log.len() == case.bank_log().count());
-        for (part, unselected) in [(&log[..random], true), (&log[checks..], uniform_checks)] {
-            let step = 1.0 / (log.len() as f64 - 1.0);
-            runs.extend((part.len() > 1).then(|| Run { answers: part.iter().map(answer).collect(), step, unselected }));
+        let random_picks = log.iter().take_while(|seen| seen.via == Via::Random).count();
+        let first_check = log.iter().position(|seen| seen.via == Via::Check).unwrap_or(log.len());
+        let follows_no_answer = log.len() == case.bank_log().count();
+        let uniform_checks = first_check == 0 && (follows_no_answer || !dataset.versions[version].is_fitted());
+        let scored = |seen: &&Seen| Scored { question: seen.question as usize, score: seen.code().unwrap_or(f64::NAN) };
+        for (part, unselected) in [(&log[..random_picks], true), (&log[first_check..], uniform_checks)] {
+            if part.len() > 1 {
+                runs.push(Run { answers: part.iter().map(scored).collect(), unselected });
+            }
         }
     }
     standardise(&mut runs, dataset.questions.len());
@@ -41,15 +52,18 @@ pub fn runs(dataset: &Dataset) -> Vec<Run> {
 }
 
 fn standardise(runs: &mut [Run], questions: usize) {
-    let mut tallies = vec![[0.0; 3]; questions];
-    for &(question, answer) in runs.iter().flat_map(|run| &run.answers).filter(|answer| !answer.1.is_nan()) {
-        let [count, mean, squares] = &mut tallies[question];
-        let gap = answer - *mean;
-        (*count, *mean) = (*count + 1.0, *mean + gap / (*count + 1.0));
-        *squares += gap * (answer - *mean);
+    let mut moments = vec![Moments::default(); questions];
+    for answer in runs.iter().flat_map(|run| &run.answers).filter(|answer| !answer.score.is_nan()) {
+        moments[answer.question].add(answer.score);
     }
-    for (question, answer) in runs.iter_mut().flat_map(|run| &mut run.answers) {
-        let [count, mean, squares] = tallies[*question];
-        *answer = (*answer - mean) / (squares / count).sqrt();
+    for answer in runs.iter_mut().flat_map(|run| &mut run.answers) {
+        let moments = &moments[answer.question];
+        answer.score = (answer.score - moments.mean()) / moments.variance().sqrt();
     }
+}
+
+/// The chance of a statistic this large, from the largest that each shuffle gave.
+fn p_value(statistic: f64, largest_by_chance: &[f64]) -> f64 {
+    let as_large = largest_by_chance.iter().filter(|&&largest| largest >= statistic).count();
+    (1 + as_large) as f64 / (1 + largest_by_chance.len()) as f64
 }

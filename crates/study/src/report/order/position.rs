@@ -1,19 +1,20 @@
-//! Does an answer depend on how late its question comes?
+//! Does an answer depend on how late its question comes? Its score is regressed on its place within its run.
 
-use super::Run;
+use super::{PERMUTATIONS, Run, p_value};
 use crate::spread::quantile;
 use askfew_engine::stream;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-pub const PERMUTATIONS: usize = 200;
 const MIN_ANSWERS: usize = 30;
 
 #[derive(Debug, Clone)]
 pub struct PositionEffect {
     pub question: usize,
     pub answers: usize,
-    /// The answer when asked last less the answer when asked first, in standard deviations.
+    /// How many places lie between the first and last question of its usual run. Nothing is known beyond that.
+    pub places: f64,
+    /// The answer when asked that many places later less the answer when asked first, in standard deviations.
     pub effect: f64,
     /// The middle 95% of the effects found after shuffling each run.
     pub null: (f64, f64),
@@ -21,48 +22,76 @@ pub struct PositionEffect {
     pub p: f64,
 }
 
-/// For each question, the slope of its answers on their place within the run, and that slope over its spread by chance.
-fn slopes(runs: &[Run], questions: usize, mut shuffle: impl FnMut(&mut [usize])) -> Vec<[f64; 2]> {
-    let (mut sums, mut places) = (vec![[0.0; 3]; questions], Vec::new());
+/// One question's regression. `x` is a place, counted from the middle of its run, and `y` a score.
+#[derive(Debug, Clone, Copy, Default)]
+struct Regression {
+    answers: usize,
+    /// `Σ x·y`
+    cross: f64,
+    /// The variance of `cross` over shuffles.
+    null_variance: f64,
+    /// `Σ Var(x)`, to which a long run adds most.
+    spread: f64,
+    /// The same, with each term times the places that its run spans.
+    spread_by_span: f64,
+}
+
+impl Regression {
+    fn places(&self) -> f64 {
+        (self.spread_by_span / self.spread).round()
+    }
+
+    fn effect(&self) -> f64 {
+        self.places() * self.cross / self.spread
+    }
+
+    fn z_score(&self) -> f64 {
+        self.cross.abs() / self.null_variance.sqrt()
+    }
+}
+
+fn regressions(runs: &[Run], questions: usize, mut shuffle: impl FnMut(&mut [usize])) -> Vec<Regression> {
+    let mut regressions = vec![Regression::default(); questions];
+    let mut places = Vec::new();
     for run in runs {
-        let size = run.answers.len() as f64;
-        let variance = run.step * run.step * (size * size - 1.0) / 12.0;
+        let length = run.answers.len() as f64;
+        let span = length - 1.0;
+        let variance_of_place = (length * length - 1.0) / 12.0;
         places.clear();
         places.extend(0..run.answers.len());
         shuffle(&mut places);
-        for (&(question, answer), &place) in run.answers.iter().zip(&places).filter(|(answer, _)| answer.1.is_finite())
-        {
-            let (offset, [cross, squares, null]) = (run.step * (place as f64 - 0.5 * (size - 1.0)), sums[question]);
-            sums[question] = [cross + offset * answer, squares + offset * offset, null + variance * answer * answer];
+        for (answer, &place) in run.answers.iter().zip(&places).filter(|(answer, _)| answer.score.is_finite()) {
+            let sums = &mut regressions[answer.question];
+            sums.answers += 1;
+            sums.cross += (place as f64 - 0.5 * span) * answer.score;
+            sums.null_variance += variance_of_place * answer.score * answer.score;
+            sums.spread += variance_of_place;
+            sums.spread_by_span += variance_of_place * span;
         }
     }
-    sums.iter().map(|[cross, squares, null]| [cross / squares, cross.abs() / null.sqrt()]).collect()
+    regressions
 }
 
 pub fn position_effects(runs: &[Run], questions: usize, seed: u64) -> Vec<PositionEffect> {
-    let mut counts = vec![0; questions];
-    runs.iter()
-        .flat_map(|run| &run.answers)
-        .for_each(|&(question, answer)| counts[question] += usize::from(answer.is_finite()));
-    let tested = || (0..questions).filter(|&question| counts[question] >= MIN_ANSWERS);
+    let found = regressions(runs, questions, |_| {});
+    let tested: Vec<_> = (0..questions).filter(|&question| found[question].answers >= MIN_ANSWERS).collect();
     let shuffled = |index: usize| {
         let mut random = stream(seed, index as u64);
-        slopes(runs, questions, |places| places.shuffle(&mut random))
+        regressions(runs, questions, |places| places.shuffle(&mut random))
     };
-    let (found, nulls): (_, Vec<_>) =
-        (slopes(runs, questions, |_| {}), (0..PERMUTATIONS).into_par_iter().map(shuffled).collect());
-    let largest: Vec<_> =
-        nulls.iter().map(|null| tested().map(|question| null[question][1]).fold(0.0, f64::max)).collect();
-    let effect = |question: usize| {
-        let ([effect, size], mut null): (_, Vec<_>) =
-            (found[question], nulls.iter().map(|null| null[question][0]).collect());
+    let nulls: Vec<_> = (0..PERMUTATIONS).into_par_iter().map(shuffled).collect();
+    let largest = |null: &Vec<Regression>| tested.iter().map(|&question| null[question].z_score()).fold(0.0, f64::max);
+    let largest_by_chance: Vec<_> = nulls.iter().map(largest).collect();
+    let effect = |&question: &usize| {
+        let mut by_chance: Vec<_> = nulls.iter().map(|null| null[question].effect()).collect();
         PositionEffect {
             question,
-            answers: counts[question],
-            effect,
-            null: (quantile(&mut null, 0.025), quantile(&mut null, 0.975)),
-            p: (1 + largest.iter().filter(|&&largest| largest >= size).count()) as f64 / (1 + PERMUTATIONS) as f64,
+            answers: found[question].answers,
+            places: found[question].places(),
+            effect: found[question].effect(),
+            null: (quantile(&mut by_chance, 0.025), quantile(&mut by_chance, 0.975)),
+            p: p_value(found[question].z_score(), &largest_by_chance),
         }
     };
-    tested().map(effect).collect()
+    tested.iter().map(effect).collect()
 }

@@ -86,7 +86,10 @@ fn intervals_cover() {
                 let rates =
                     [means, worst, shares, rare, withheld].map(|rate| format!("{:.1}%", 100.0 * rate)).join(" | ");
                 println!("| {name} | {shift} | {size} | {rates} | {width:.3} | {ratio:.2} |");
-                if means < 0.93 || shares < 0.93 || rare < 0.9 || (size == 2000 && worst < 0.88) {
+                // Written so that NaN fails. Only the rare shares may have none, and only in a small survey.
+                let covers = (0.93..0.98).contains(&means) && (0.93..0.98).contains(&shares);
+                let large_enough = withheld < 0.1 && worst >= 0.88 && rare >= 0.9;
+                if !covers || rare < 0.9 || (size == 2000 && !large_enough) {
                     failures.push((name, shift, size));
                 }
             }

@@ -51,12 +51,12 @@ fn pooled_estimates_match_the_full_table() {
                 slopes.push((standardised, centre * standardised / truth, (centre - truth).abs() <= reach));
             }
         }
-        for (what, results, least) in [("Correlations", correlations, 0.75), ("Standardised slopes", slopes, 0.88)] {
+        for (what, results, least) in [("Correlations", correlations, 0.91), ("Standardised slopes", slopes, 0.88)] {
             let slope = regress(results.iter().map(|one| (one.0, one.1)))[2];
             let error = mean(results.iter().map(|one| (one.0 - one.1).powi(2))).sqrt();
             let coverage = mean(results.iter().map(|one| one.2.into()));
             println!("| {name} | {what} | {slope:.2} | {error:.3} | {:.0}% |", 100.0 * coverage);
-            assert!(coverage > least && (slope - 1.0).abs() < 0.2);
+            assert!(coverage > least && coverage < 0.98 && (slope - 1.0).abs() < 0.1);
         }
     }
 }

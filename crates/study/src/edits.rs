@@ -1,0 +1,41 @@
+//! What the researcher is told of questions that were edited in the field.
+
+use crate::catalogue::FormChange;
+use crate::dataset::Dataset;
+use crate::error::listed;
+use crate::meaning::is_same_wording;
+use crate::notice::{Notice, Subject};
+
+/// One notice for each earlier form that is kept apart.
+pub(crate) fn changed_forms(dataset: &Dataset) -> Vec<Notice> {
+    let describe = |(older, id, change): (&str, &str, &FormChange)| {
+        let (what, remedy) = match change {
+            FormChange::Label(change) => (change.to_string(), change.remedy()),
+            FormChange::Scale => (
+                "its type, codes or ends differ".into(),
+                "To go on adding to the earlier answers, put them back as they were".into(),
+            ),
+        };
+        let text = format!(
+            "The answers that {id} offers were changed in the field ({what}), so earlier ones are kept apart as \
+             {older}. {remedy}."
+        );
+        Notice::warning(Subject::questions([id]), text)
+    };
+    dataset.superseded().map(describe).collect()
+}
+
+pub(crate) fn reworded(dataset: &Dataset) -> Option<Notice> {
+    let reworded = dataset
+        .questions
+        .iter()
+        .enumerate()
+        .filter(|(index, question)| dataset.forms(*index).any(|form| !is_same_wording(&form.text, &question.text)));
+    let ids: Vec<_> = reworded.map(|(_, question)| &question.id).collect();
+    let text = format!(
+        "The wording of {} changed in the field, and the answers are pooled. If a question now asks something else, \
+         give it a new id.",
+        listed(&ids)
+    );
+    (!ids.is_empty()).then(|| Notice::warning(Subject::questions(ids), text))
+}

@@ -1,0 +1,157 @@
+//! From sums and variances to toplines, with an interval wherever one can be trusted.
+
+use super::interval::{Estimate, Precision, Withheld};
+use super::outcomes::Outcome;
+use super::readings::Estimator;
+use super::tally::{QuestionSums, Tally};
+use super::variance::{Variance, Variances};
+use crate::survey::Kind;
+use askfew_engine::ScoringKey;
+
+/// With fewer checks expected, or fewer answers in all, intervals cover too seldom.
+const MIN_CHECKS: f64 = 20.0;
+const MIN_ANSWERS: f64 = 10.0;
+/// A question that this share were asked outright needs no checks.
+const NEARLY_ALL: f64 = 0.9;
+
+#[derive(Debug, Clone, Default)]
+pub struct Topline {
+    /// The interviews that count towards it.
+    pub interviews: usize,
+    /// Answers given before the checks.
+    pub asked: usize,
+    /// Answers given as checks.
+    pub checks: usize,
+    pub withheld: Option<Withheld>,
+    /// The estimated share who would give no answer.
+    pub no_answer: Option<f64>,
+    pub mean: Option<Estimate>,
+    /// One for each code, if there is an estimate at all.
+    pub shares: Vec<Estimate>,
+}
+
+impl Estimator<'_> {
+    /// A topline for each of the dataset's questions, then one for each scale, from interviews and their weights.
+    pub fn toplines(&self, cases: &[(usize, f64)]) -> Vec<Topline> {
+        let scales = &self.dataset.versions[0].bank.design().scales;
+        let tally = self.tally(cases);
+        let variances = self.variances(cases, &tally, scales);
+        let of_question = |question| self.question_topline(question, &tally, &variances);
+        let mut toplines: Vec<_> = (0..self.measures.len()).map(of_question).collect();
+        for (scale, &variance) in scales.iter().zip(&variances.scales) {
+            toplines.push(scale_topline(scale, &toplines, &tally, variance));
+        }
+        toplines
+    }
+
+    fn question_topline(&self, index: usize, tally: &Tally, variances: &Variances) -> Topline {
+        let question = &self.dataset.questions[index];
+        let measure = &self.measures[index];
+        let sums = &tally.questions[index];
+        let mut topline = Topline::counts(sums, sums.withheld());
+        if topline.withheld.is_some_and(Withheld::has_no_estimate) {
+            return topline;
+        }
+        topline.no_answer = Some(without_rounding_error(1.0 - sums.answering() / sums.weight));
+
+        let outcomes = || measure.outcomes.iter().zip(measure.range.clone());
+        // The correction can carry a rare answer's share below zero. The others then shrink to make room.
+        let share_at = |at: usize| tally.estimates[at].value.clamp(0.0, 1.0);
+        let sum_of_shares = outcomes().filter(|(outcome, _)| outcome.is_share()).map(|(_, at)| share_at(at)).sum();
+        let whole: f64 = if question.kind == Kind::Multiple { 1.0 } else { sum_of_shares };
+        for (outcome, at) in outcomes() {
+            let precision = topline.withheld.is_none().then(|| sums.precision(variances.outcomes[at], sums.interviews));
+            match outcome {
+                Outcome::Value => {
+                    topline.mean = Some(Estimate::mean(tally.estimates[at].value, precision, &question.span()));
+                }
+                Outcome::Chosen { .. } => topline.shares.push(Estimate::share(share_at(at) / whole, precision)),
+            }
+        }
+        // The mean of two codes is a share in other units, and a share's interval covers better.
+        if let (Some(mean), &[first, second]) = (&mut topline.mean, &question.codes[..])
+            && first < second
+        {
+            *mean = topline.shares[1].rescaled(first, second - first);
+        }
+        topline
+    }
+}
+
+impl Topline {
+    fn counts(sums: &QuestionSums, withheld: Option<Withheld>) -> Self {
+        let QuestionSums { interviews, asked_answers, checked_answers, .. } = *sums;
+        Self { interviews, asked: asked_answers, checks: checked_answers, withheld, ..Self::default() }
+    }
+}
+
+/// So that a share of nobody is printed as 0.
+fn without_rounding_error(share: f64) -> f64 {
+    (share.max(0.0) * 1e9).round() / 1e9
+}
+
+/// How far a topline rests on its checks, from 0 to 1, given the share of respondents who were not asked outright.
+fn reliance_on_checks(unasked: f64) -> f64 {
+    if unasked <= 1.0 - NEARLY_ALL { 0.0 } else { (2.0 * unasked).min(1.0) }
+}
+
+/// The checks that must be expected for an interval to be trusted.
+pub(crate) fn checks_needed(unasked: f64) -> f64 {
+    MIN_CHECKS * reliance_on_checks(unasked)
+}
+
+impl QuestionSums {
+    fn answers(&self) -> f64 {
+        (self.asked_answers + self.checked_answers) as f64
+    }
+
+    /// Kish's effective sample size over the real one. Unequal weights make interviews count for fewer.
+    fn weighting_efficiency(&self) -> f64 {
+        self.weight * self.weight / (self.squared_weight * self.interviews as f64)
+    }
+
+    fn withheld(&self) -> Option<Withheld> {
+        let needed = checks_needed(self.unasked / self.weight);
+        // Skips thin the checks, but a few of them should not decide whether there is an interval.
+        let answered = (2.0 * self.answer_rate()).min(1.0);
+        let expected = self.weighting_efficiency() * self.expected_checks * answered;
+        if self.interviews == 0 {
+            Some(Withheld::NoChance)
+        } else if self.answers() == 0.0 {
+            Some(Withheld::NoAnswers)
+        } else if needed > 0.0 && !self.has_checks() {
+            Some(Withheld::NoChecks)
+        } else if needed > 0.0 && (expected < needed || self.checked_answers < 2) {
+            Some(Withheld::FewChecks)
+        } else {
+            (self.weighting_efficiency() * self.answers() < MIN_ANSWERS).then_some(Withheld::FewAnswers)
+        }
+    }
+
+    fn precision(&self, variance: Variance, interviews: usize) -> Precision {
+        let bessel = interviews as f64 / (interviews as f64 - 1.0);
+        let reliance = reliance_on_checks(self.unasked / self.weight);
+        let supporting_answers = (self.checked_answers as f64 / (reliance * reliance)).min(self.answers());
+        Precision {
+            variance: (bessel * variance.sample).max(variance.model),
+            degrees_of_freedom: supporting_answers - 1.0,
+            effective_answers: self.weighting_efficiency() * self.answers(),
+        }
+    }
+}
+
+/// The keyed sum of its questions' means. Their checks add up, so it can have an interval when they do not.
+fn scale_topline(scale: &ScoringKey, toplines: &[Topline], tally: &Tally, variance: Variance) -> Topline {
+    let parts = || scale.keys.iter().map(|&(question, _)| &toplines[question]);
+    let mut pooled = QuestionSums::default();
+    scale.keys.iter().for_each(|&(question, _)| pooled += tally.questions[question]);
+    let no_estimate = parts().filter_map(|part| part.withheld).find(|reason| reason.has_no_estimate());
+    let has_thin_part = parts().any(|part| part.withheld.is_some() && (part.checks as f64) < MIN_ANSWERS);
+    let withheld = no_estimate.or(has_thin_part.then_some(Withheld::FewChecks));
+
+    let interviews = parts().map(|part| part.interviews).max().unwrap_or(0);
+    let precision = withheld.is_none().then(|| pooled.precision(variance, interviews));
+    let sum: Option<f64> = scale.keys.iter().map(|&(question, key)| Some(key * toplines[question].mean?.value)).sum();
+    let mean = sum.map(|sum| Estimate::unbounded(scale.offset + sum, precision));
+    Topline { interviews, mean, ..Topline::counts(&pooled, withheld) }
+}
