@@ -2,14 +2,18 @@
 
 use crate::error::Result;
 use crate::store::{Row, Store};
+use askfew_study::error::InFile;
 use askfew_study::folder::Study;
-use askfew_study::incoming::{self, Incoming, Join};
+use askfew_study::incoming::{self, Incoming, IncomingRecord, Join};
+use askfew_study::notice::Notice;
 use askfew_study::record::Record;
 use askfew_study::version::Version;
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::path::Path;
+use tokio::sync::mpsc;
 
+/// Records or joined cells in one transaction.
 const BATCH: usize = 8192;
 
 #[derive(Debug, Default)]
@@ -19,65 +23,114 @@ pub struct Imported {
     pub unknown_version: usize,
     pub cells: usize,
     pub changed: u64,
-    /// The records that could not be read, each with its place and cause. The others are stored all the same.
+    /// What could not be read, each with its place and cause. The rest is stored all the same.
     pub refused: Vec<String>,
+    /// The files that hold neither records nor anything to join, each with the cause.
+    pub passed_over: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
-pub async fn import(store: &Store, study: &Study, path: &Path, join: Join<'_>) -> Result<Imported> {
-    // Reading runs on its own thread, a batch ahead of the database.
-    let (sender, mut batches) = tokio::sync::mpsc::channel::<Vec<Incoming>>(1);
-    let (survey, file, columns) = (study.survey.clone(), path.to_owned(), join.columns.to_vec());
-    let (key, key_column) = (join.key.map(String::from), join.key_column.map(String::from));
-    let reader = tokio::task::spawn_blocking(move || {
-        let send = |batch| {
-            sender.blocking_send(batch).map_err(|_| askfew_study::Error::Refused("the import was stopped".into()))
-        };
-        let (join, mut batch) =
-            (Join { key: key.as_deref(), key_column: key_column.as_deref(), columns: &columns }, Vec::new());
-        incoming::read(&file, &survey, join, &mut |item| {
-            batch.push(item);
-            if batch.len() == BATCH { send(std::mem::take(&mut batch)) } else { Ok(()) }
-        })?;
-        send(batch)
-    });
+impl Imported {
+    pub fn add(&mut self, other: Self) {
+        self.records += other.records;
+        self.added += other.added;
+        self.unknown_version += other.unknown_version;
+        self.cells += other.cells;
+        self.changed += other.changed;
+        self.refused.extend(other.refused);
+        self.passed_over.extend(other.passed_over);
+        self.notices.extend(other.notices);
+    }
+}
 
-    let (mut imported, mut versions) = (Imported::default(), HashMap::<String, Option<Version>>::new());
+pub async fn import(store: &Store, study: &Study, path: &Path, join: &Join) -> Result<Imported> {
+    // Reading runs on its own thread, a batch ahead of the database.
+    let (sender, mut batches) = mpsc::channel(1);
+    let reader = tokio::task::spawn_blocking({
+        let study = study.clone();
+        let path = path.to_owned();
+        let join = join.clone();
+        move || read_in_batches(&study, &path, &join, &sender)
+    });
+    let mut importer = Importer { store, study, versions: HashMap::new(), imported: Imported::default() };
     while let Some(batch) = batches.recv().await {
-        let (mut texts, mut attributes) = (Vec::new(), Vec::new());
+        importer.store_batch(batch).await?;
+    }
+    if let Err(error) = reader.await.map_err(std::io::Error::from)? {
+        importer.imported.refused.push(error.to_string());
+    }
+    Ok(importer.imported)
+}
+
+/// What was read before a failure is sent all the same.
+fn read_in_batches(
+    study: &Study,
+    path: &Path,
+    join: &Join,
+    sender: &mpsc::Sender<Vec<Incoming>>,
+) -> askfew_study::Result<()> {
+    let send = |batch| sender.blocking_send(batch).map_err(|_| "the import was stopped").in_file(path);
+    let mut batch = Vec::new();
+    let file = std::fs::File::open(path).in_file(path)?;
+    let outcome = incoming::read(file, path, &study.survey, join, &mut |item| {
+        batch.push(item);
+        if batch.len() == BATCH { send(std::mem::take(&mut batch)) } else { Ok(()) }
+    });
+    send(batch).and(outcome)
+}
+
+struct Importer<'a> {
+    store: &'a Store,
+    study: &'a Study,
+    /// None for a version that the study does not have.
+    versions: HashMap<String, Option<Version>>,
+    imported: Imported,
+}
+
+impl Importer<'_> {
+    async fn store_batch(&mut self, batch: Vec<Incoming>) -> Result<()> {
+        let mut records = Vec::new();
+        let mut attributes = Vec::new();
         for item in batch {
             match item {
-                Incoming::Record(place, json) => texts.push((place, json)),
+                Incoming::Record(record) => records.push(record),
                 Incoming::Attribute(attribute) => attributes.push(attribute),
+                Incoming::Unreadable(error) => self.imported.refused.push(error.to_string()),
+                Incoming::PassedOver(error) => self.imported.passed_over.push(error.to_string()),
+                Incoming::Notice(notice) => self.imported.notices.push(notice),
             }
         }
-        let records: Vec<_> = texts.par_iter().map(|(_, json)| Record::parse(json)).collect();
+        self.store_records(&records).await?;
+        self.imported.cells += attributes.len();
+        self.imported.changed += self.store.join(&attributes).await?;
+        Ok(())
+    }
+
+    async fn store_records(&mut self, incoming: &[IncomingRecord]) -> Result<()> {
+        let records: Vec<_> = incoming.par_iter().map(IncomingRecord::parse).collect();
         for record in records.iter().flatten() {
-            if !versions.contains_key(&record.version) {
-                versions.insert(record.version.clone(), store.version(study, &record.version).await?);
+            if !self.versions.contains_key(&record.version) {
+                self.versions.insert(record.version.clone(), self.store.version(self.study, &record.version).await?);
             }
-            imported.unknown_version += usize::from(versions[&record.version].is_none());
+            self.imported.unknown_version += usize::from(self.versions[&record.version].is_none());
         }
         let checked = |record: Record| {
-            versions[&record.version]
-                .as_ref()
-                .map_or(Ok(()), |version| record.check(version))
-                .map(|()| Row::new(record))
+            if let Some(version) = &self.versions[&record.version] {
+                record.check(version)?;
+            }
+            Ok(Row::new(record))
         };
+        let outcomes: Vec<_> = records.into_par_iter().map(|record| record.and_then(checked)).collect();
         let mut rows = Vec::new();
-        for (row, (place, _)) in
-            records.into_par_iter().map(|record| record.and_then(checked)).collect::<Vec<_>>().into_iter().zip(&texts)
-        {
-            match row {
+        for (outcome, IncomingRecord { place, .. }) in outcomes.into_iter().zip(incoming) {
+            match outcome {
                 Ok(row) => rows.push(row),
-                Err(cause) => imported.refused.push(format!("{}, {place}: {cause}", path.display())),
+                Err(cause) => self.imported.refused.push(format!("{place}: {cause}")),
             }
         }
         rows.iter_mut().for_each(Row::arrive);
-        imported.records += rows.len();
-        imported.added += store.insert(rows, false).await?;
-        imported.cells += attributes.len();
-        imported.changed += store.join(&attributes).await?;
+        self.imported.records += rows.len();
+        self.imported.added += self.store.insert(rows, false).await?;
+        Ok(())
     }
-    reader.await.map_err(std::io::Error::from)??;
-    Ok(imported)
 }

@@ -9,6 +9,7 @@ mod edits;
 pub mod error;
 pub mod estimate;
 pub mod export;
+pub mod files;
 pub mod fit;
 pub mod folder;
 pub mod impute;

@@ -202,7 +202,7 @@ impl<'a> Coder<'a> {
             let distance = code.map_or(0.0, |code| (low - code).max(code - high));
             let is_gap = code.is_some_and(words::is_conventional_gap) && distance > high - low;
             codes.push(match code {
-                _ if level.count == 0 || is_listed(&question.missing, level) => f64::NAN,
+                _ if level.count == 0 || level.is_declared_missing || is_listed(&question.missing, level) => f64::NAN,
                 _ if by_label.is_none() && level.number.is_none() && column.is_missing(level) => f64::NAN,
                 Some(code) if question.accepts(code) => code,
                 _ if is_gap || column.is_missing(level) => f64::NAN,

@@ -2,13 +2,14 @@
 
 use super::Stored;
 use crate::say;
-use crate::terminal::warn;
+use crate::terminal::{tell, warn};
 use anyhow::{Result, ensure};
 use askfew_collector::import::{Imported, import};
+use askfew_study::counted;
 use askfew_study::dataset::{Dataset, Variable};
 use askfew_study::error::InFile;
 use askfew_study::folder::Study;
-use askfew_study::incoming::Join;
+use askfew_study::incoming::{Join, is_hidden};
 use std::path::{Path, PathBuf};
 
 const MOST_FAULTS_SHOWN: usize = 20;
@@ -17,7 +18,7 @@ const MOST_FAULTS_SHOWN: usize = 20;
 pub struct Import {
     #[command(flatten)]
     stored: Stored,
-    /// Records (JSON, JSON lines, or an endpoint's or Qualtrics's table), folders of them, or a table to join
+    /// Records (JSON, JSON lines, or an endpoint's or Qualtrics's table), folders or zips of them, or a table to join
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// What a table joins on: interview_id, a URL parameter or a fixed question. NAME=COLUMN if its column has another name
@@ -30,57 +31,73 @@ pub struct Import {
 
 impl Import {
     pub fn run(self) -> Result<()> {
-        let files = self.files.iter().map(|path| files_at(path)).collect::<Result<Vec<_>>>()?.concat();
         let (key, key_column) = self.key.as_deref().map(|key| key.split_once('=').unwrap_or((key, key))).unzip();
-        let join = Join { key, key_column, columns: &self.columns };
+        let join = Join { key: key.map(String::from), key_column: key_column.map(String::from), columns: self.columns };
         self.stored.with(async |study, store| {
             if let Ok(version) = study.current() {
                 store.keep_version(&version).await?;
             }
-            let (mut refused, mut records, mut cells) = (Vec::new(), 0, 0);
-            for path in &files {
-                match import(store, &study, path, join).await {
-                    Ok(found) => {
-                        describe(&study, path, &found);
-                        (records, cells) = (records + found.records, cells + found.cells);
-                        refused.extend(found.refused);
-                    }
-                    Err(askfew_collector::Error::Study(error)) => refused.push(error.to_string()),
-                    Err(error) => return Err(error.into()),
+            let mut total = Imported::default();
+            for path in &self.files {
+                let mut found = Imported::default();
+                for file in files_at(path)? {
+                    found.add(import(store, &study, &file, &join).await?);
                 }
+                describe(&study, path, &mut found);
+                total.add(found);
             }
             super::crowd::process(&study, store).await?;
-            if cells > 0 {
+            if total.cells > 0 {
                 count_matches(&store.dataset(&study, true).await?);
             }
-            let shown = refused[..refused.len().min(MOST_FAULTS_SHOWN)].join("\n");
-            let rest = if records + cells > 0 { "; everything else was" } else { "" };
-            ensure!(refused.is_empty(), "{shown}\n{} could not be imported{rest}", refused.len());
+            let shown = total.refused[..total.refused.len().min(MOST_FAULTS_SHOWN)].join("\n");
+            let rest = if total.records + total.cells > 0 { "; everything else was" } else { "" };
+            ensure!(total.refused.is_empty(), "{shown}\n{} could not be imported{rest}", total.refused.len());
             Ok(())
         })
     }
 }
 
-/// A folder's visible files, or else the path itself.
+/// The visible files in a folder and in the folders under it, or else the path itself.
 fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let entries = path.read_dir().in_file(path)?.flatten();
-    let visible = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-    let mut files: Vec<_> = visible.map(|entry| entry.path()).filter(|path| path.is_file()).collect();
+    let mut files = Vec::new();
+    for entry in path.read_dir().in_file(path)? {
+        let entry = entry.in_file(path)?;
+        // A link to a folder is not followed, since it could lead in a circle.
+        let is_wanted = entry.file_type().in_file(path)?.is_dir() || entry.path().is_file();
+        if is_wanted && !is_hidden(&entry.file_name().to_string_lossy()) {
+            files.extend(files_at(&entry.path())?);
+        }
+    }
     files.sort();
     Ok(files)
 }
 
-fn describe(study: &Study, path: &Path, found: &Imported) {
+/// Says what one argument gave. One that gave nothing counts as refused, unless it is an empty file.
+fn describe(study: &Study, path: &Path, found: &mut Imported) {
     let Imported { records, added, unknown_version, cells, changed, .. } = *found;
-    let joined = (cells > 0).then(|| format!("{cells} joined values, {changed} new or changed"));
-    let stored = (records > 0 || cells == 0).then(|| format!("{records} records, {added} new"));
+    tell(&found.notices);
+    if records + cells == 0 && (path.is_dir() || !found.passed_over.is_empty() || !found.refused.is_empty()) {
+        found.refused.append(&mut found.passed_over);
+        if found.refused.is_empty() {
+            found.refused.push(format!("{}: this folder holds no records", path.display()));
+        }
+        return;
+    }
+    let joined = (cells > 0).then(|| format!("{}, {changed} new or changed", counted(cells, "joined value")));
+    let stored = (records > 0 || cells == 0).then(|| format!("{}, {added} new", counted(records, "record")));
     say!("{}: {}", path.display(), stored.into_iter().chain(joined).collect::<Vec<_>>().join("; "));
+    if let Some(first) = found.passed_over.first() {
+        let files = counted(found.passed_over.len(), "file");
+        warn(format!("passed over {files} with no records and nothing to join. The first is {first}"));
+    }
     if unknown_version > 0 {
         let folder = study.path("versions").display().to_string();
-        warn(format!("{unknown_version} records name a version that is not in {folder}; they are stored and flagged"));
+        let records = counted(unknown_version, "record");
+        warn(format!("stored and flagged {records} of a version that is not in {folder}"));
     }
 }
 

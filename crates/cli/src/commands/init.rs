@@ -56,7 +56,7 @@ impl Init {
             return Ok(());
         };
         let mut table = Table::read(pilot)?;
-        table.notes.iter().for_each(|note| warn(format!("{}: {note}", pilot.display())));
+        crate::terminal::tell(&table.notices);
         let dictionary =
             self.dictionary.clone().or_else(|| table.find_dictionary()).as_deref().map(Table::read).transpose()?;
         if published::is_parameters(&table) {

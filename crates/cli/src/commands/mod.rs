@@ -69,7 +69,8 @@ pub fn read_sample(study: &Study, path: &Path, off_scale: OffScale) -> Result<Sa
     let table = Table::read(path)?;
     let (sample, warnings) = Sample::read(&study.survey, &table, off_scale)?;
     let notice = |text: &String| Notice::warning(Subject::file(path.display()), text);
-    tell(&table.notes.iter().chain(&warnings).map(notice).collect::<Vec<_>>());
+    tell(&table.notices);
+    tell(&warnings.iter().map(notice).collect::<Vec<_>>());
     Ok(sample)
 }
 

@@ -95,3 +95,84 @@ fn a_table_that_cannot_be_joined_says_why() {
     scratch.exported();
     assert_says(&scratch.fail("import study exported.csv"), &["is an export", "--columns"]);
 }
+
+#[test]
+fn one_bad_record_never_costs_the_rest() {
+    let good: Vec<_> = with_pids(100).iter().map(Value::to_string).collect();
+    let odd = |value: &str| record("any", 100).to_string().replace("\"any\"", value);
+    let array = |odd: String| format!("[{},{odd},{}]", good[..50].join(","), good[50..].join(",")).into_bytes();
+    let sheet = |note: &str, cell: &str| {
+        let rows = good.iter().map(|json| vec![String::new(), json.clone()]);
+        let head = [vec!["note".into(), "record".into()], vec![note.into(), cell.into()]];
+        csv(&head.into_iter().chain(rows).collect::<Vec<_>>())
+    };
+    for (content, place) in [
+        (array(odd(r#""\ud83d""#)), "record 51"),
+        (array(odd(&format!("{}{}", "[".repeat(200), "]".repeat(200)))), "record 51"),
+        (format!("{}\n{}", &good[0][40..], good.join("\n")).into(), "line 1"),
+        (format!("{}\n{}", &good[0][..40], good.join("\n")).into(), "line 1"),
+        (sheet("", &odd(&format!("\"{}\"", "x".repeat(2 << 20)))), "row 2"),
+        (sheet(r#"{"log": 1, "key": 2}"#, "not a record"), "row 2"),
+    ] {
+        let scratch = Scratch::with_survey(SURVEY);
+        scratch.write("file", content);
+        assert_says(&scratch.fail("import study file"), &["100 records, 100 new", place, "1 could not be imported"]);
+    }
+}
+
+#[test]
+fn qualtrics_spam_and_previews_are_stored_and_named() {
+    let (scratch, records) = (Scratch::with_survey(SURVEY), with_pids(3));
+    let row = |cells: [&str; 3]| cells.map(String::from).to_vec();
+    let mut rows = vec![row(["ResponseId", "Status", "__js_askfew_1"])];
+    for (status, record) in ["IP Address", "Spam", "Survey Preview"].into_iter().zip(&records) {
+        rows.push(row(["R_1", status, &record.to_string()]));
+    }
+    scratch.write("export.csv", csv(&rows));
+    let spam = records[1]["id"].as_str().unwrap();
+    assert_says(&scratch.run("import study export.csv"), &["3 records", "1 row as spam", spam, "1 row as preview"]);
+    assert_eq!(scratch.exported().len(), 2);
+}
+
+#[test]
+fn a_folder_with_no_records_is_an_error() {
+    let scratch = Scratch::with_survey(SURVEY);
+    scratch.write("inbox/.hidden", "x");
+    assert_says(&scratch.fail("import study inbox"), &["inbox", "no records"]);
+}
+
+fn zipped(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in files {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut zip, &content).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn datapipes_zips_and_raw_folder_are_searched() {
+    let records = with_pids(10);
+    let raw = |number: usize| (format!("data/raw/{number}.json"), json!([records[number]]).to_string().into_bytes());
+    let mut files = vec![
+        ("datapipe-batch-0001.zip".into(), zipped((0..7).map(raw))),
+        ("dataset_description.json".into(), br#"{"@type": "Dataset", "name": "x"}"#.to_vec()),
+        ("data/subject-1_data.csv".into(), b"trial_type,format\naskfew,1\n".to_vec()),
+    ];
+    files.extend((7..10).map(raw));
+    let scratch = Scratch::with_survey(SURVEY);
+    files.iter().for_each(|(name, content)| scratch.write(&format!("inbox/{name}"), content));
+    assert_says(&scratch.run("import study inbox"), &["10 records, 10 new", "passed over 2 files"]);
+    scratch.write("all.zip", zipped(files));
+    assert_says(&scratch.run("import study all.zip"), &["10 records, 0 new"]);
+}
+
+#[test]
+fn na_is_a_value_among_words_and_missing_among_numbers() {
+    let scratch = Scratch::with_survey(SURVEY);
+    scratch.write("records.json", json!(with_pids(2)).to_string());
+    scratch.write("panel.csv", "pid,continent,income\n000,NA,NA\n001,EU,5\n");
+    scratch.run("import study records.json panel.csv --key pid");
+    let first = &scratch.exported()[0];
+    assert_eq!([&first["continent"], &first["income"]], ["NA", ""]);
+}

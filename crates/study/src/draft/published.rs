@@ -56,7 +56,7 @@ pub fn import(table: &Table, dictionary: Option<&Table>, title: &str, first_code
     let named = |names: &[&str]| names.iter().find_map(|name| table.column(name));
     let (ids, texts) =
         (named(&["id", "item_id", "item", "name"]).unwrap_or(&table.columns[0]), named(&["text", "wording", "stem"]));
-    let mut questions = Table { path: table.path.clone(), columns: Vec::new(), rows: Vec::new(), notes: Vec::new() };
+    let mut questions = Table { path: table.path.clone(), columns: Vec::new(), rows: Vec::new(), notices: Vec::new() };
     let mut items = Vec::new();
     for row in 0..table.rows.len() {
         let read = |column: &&Column| match column.cell(row) {

@@ -3,7 +3,7 @@
 use super::{Role, vocabulary};
 use crate::fit::MIN_SUBGROUP;
 use crate::survey::Usage;
-use crate::table::{Column, Level, TICK_BOX, Table, words};
+use crate::table::{Column, Level, Table, words};
 use regex::Regex;
 use rustc_hash::FxHashSet;
 use std::sync::LazyLock;
@@ -157,7 +157,7 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
     let names: Vec<_> = headings(column).collect();
     let named = |pattern: &Regex| names.iter().any(|name| pattern.is_match(name));
     if let Some(reason) = column.unfit {
-        return left_out(reason);
+        return left_out(reason.reason());
     }
     let answers: Vec<_> = column.answers().collect();
     let total: usize = answers.iter().map(|level| level.count).sum();
@@ -189,8 +189,8 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
     if column.name.ends_with("[Score]") {
         return left_out("calculated from other answers");
     }
-    if column.name.contains("___") || column.name.contains("(choice=") || is_multiple(&answers, total) {
-        return left_out(TICK_BOX);
+    if column.is_tick_box || is_multiple(&answers, total) {
+        return left_out("part of a multiple choice");
     }
     if named(&VAGUE) && !is_scale && answers.len() > 11.min(total / 2) {
         return left_out("an id or a duration");
@@ -226,7 +226,7 @@ pub(super) fn of(column: &Column, from_tool: bool) -> Purpose {
             (false, false) => left_out("too many categories"),
         };
     }
-    if column.unasked {
+    if column.is_embedded_data {
         return left_out("embedded data, not an answer");
     }
     // A stray word among numbers is a slip, which `fit` reports with its row.

@@ -1,55 +1,20 @@
-//! Wording and labels from a second file: REDCap's data dictionary, or a table of `id`, `text` and `labels`.
+//! Wording and labels from a second table: REDCap's data dictionary, or one of `id`, `text` and `labels`.
 
 use super::words::{self, without_tags};
-use super::{Column, TICK_BOX, Table};
+use super::{Column, Table, Unfit};
 use crate::error::{Error, Result};
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
 
+/// Each column's heading in REDCap's download, in its API, and in a plain dictionary.
 const NAMES: [&str; 3] = ["Variable / Field Name", "field_name", "id"];
 const WORDING: [&str; 3] = ["Field Label", "field_label", "text"];
 const CHOICES: [&str; 3] = ["Choices, Calculations, OR Slider Labels", "select_choices_or_calculations", "labels"];
+const KINDS: [&str; 2] = ["Field Type", "field_type"];
+const IDENTIFIERS: [&str; 2] = ["Identifier?", "identifier"];
+/// A column with more distinct values holds no labels, and is not searched for any.
+const MAX_LABELLED_LEVELS: usize = 1000;
 
-/// How REDCap's dictionary starts, as downloaded and as its API gives it.
-fn starts_as_dictionary(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let read = path.is_file() && File::open(path).and_then(|file| file.take(40).read_to_end(&mut start)).is_ok();
-    read && NAMES[..2].iter().any(|name| String::from_utf8_lossy(&start).contains(name))
-}
-
-impl Table {
-    /// The REDCap dictionary in the same folder that describes most of this table's columns, if there is one.
-    pub fn find_dictionary(&self) -> Option<PathBuf> {
-        let folder = self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut paths: Vec<_> = folder.read_dir().ok()?.flatten().map(|entry| entry.path()).collect();
-        paths.sort();
-        paths.into_iter().filter(|path| starts_as_dictionary(path)).rfind(|path| {
-            let fields = Table::read(path).and_then(|dictionary| fields(&dictionary)).unwrap_or_default();
-            let described = self.columns.iter().filter(|column| field_of(&fields, column).is_some());
-            described.count() * 2 > self.columns.len()
-        })
-    }
-
-    pub fn describe(&mut self, dictionary: &Table) -> Result<()> {
-        let fields = fields(dictionary)?;
-        for column in &mut self.columns {
-            let Some(field) = field_of(&fields, column) else { continue };
-            if !field.wording.is_empty() {
-                column.wording = Some(field.wording.clone());
-            }
-            column.unfit = column.unfit.or(field.unfit);
-            if !field.labels.is_empty() {
-                column.labels = field.labels.clone();
-            }
-            // An export of labels gets its codes back.
-            for level in column.levels.iter_mut().filter(|level| level.count > 0 && !level.text.is_empty()).take(1000) {
-                let coded = field.labels.iter().find(|(_, label)| words::plain(label) == words::plain(&level.text));
-                level.number = level.number.or(coded.map(|(code, _)| *code));
-            }
-        }
-        Ok(())
-    }
+pub fn starts_as_redcap_dictionary(start: &[u8]) -> bool {
+    NAMES[..2].iter().any(|name| String::from_utf8_lossy(start).contains(name))
 }
 
 struct Field {
@@ -57,10 +22,59 @@ struct Field {
     wording: String,
     plain_wording: String,
     labels: Vec<(f64, String)>,
-    unfit: Option<&'static str>,
+    unfit: Option<Unfit>,
+    is_select_all: bool,
 }
 
-/// REDCap heads a column with its field's name or its wording, and gives each tick box a column.
+impl Table {
+    /// Whether the dictionary has a field for most of the columns.
+    pub fn is_described_by(&self, dictionary: &Table) -> bool {
+        let fields = fields(dictionary).unwrap_or_default();
+        self.columns.iter().filter(|column| field_of(&fields, column).is_some()).count() * 2 > self.columns.len()
+    }
+
+    pub fn describe(&mut self, dictionary: &Table) -> Result<()> {
+        let fields = fields(dictionary)?;
+        for column in &mut self.columns {
+            match field_of(&fields, column) {
+                Some(field) if field.is_select_all => describe_tick_box(column, field),
+                Some(field) => describe(column, field),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn describe(column: &mut Column, field: &Field) {
+    column.unfit = column.unfit.or(field.unfit);
+    if !field.wording.is_empty() {
+        column.wording = Some(field.wording.clone());
+        column.row_wording = None;
+    }
+    if field.labels.is_empty() {
+        return;
+    }
+    column.labels = field.labels.clone();
+    // An export of labels gets its codes back.
+    let labels: Vec<_> = field.labels.iter().map(|(_, label)| label.as_str()).collect();
+    let labels = words::Labels::new(&labels);
+    for level in column.levels.iter_mut().skip(1).take(MAX_LABELLED_LEVELS) {
+        level.number = level.number.or_else(|| Some(field.labels[labels.find(&level.text)?].0));
+    }
+}
+
+/// REDCap names the column of the box with code 2 `field___2`.
+fn describe_tick_box(column: &mut Column, field: &Field) {
+    column.is_tick_box = true;
+    let code = column.name.split_once("___").and_then(|(_, code)| code.replace('_', "-").parse::<f64>().ok());
+    if let Some((_, label)) = field.labels.iter().find(|(other, _)| Some(*other) == code) {
+        column.wording = Some(format!("{} {label}", field.wording));
+        column.row_wording = Some(label.clone());
+    }
+}
+
+/// REDCap heads a column with its field's name or its wording.
 fn field_of<'a>(fields: &'a [Field], column: &Column) -> Option<&'a Field> {
     let name = column.name.split("___").next().unwrap_or_default();
     let wording = words::plain(column.name.split("(choice=").next().unwrap_or_default());
@@ -70,30 +84,33 @@ fn field_of<'a>(fields: &'a [Field], column: &Column) -> Option<&'a Field> {
 
 fn fields(dictionary: &Table) -> Result<Vec<Field>> {
     let find = |names: &[&str]| names.iter().find_map(|name| dictionary.column(name));
-    let needs =
-        || Error::file(&dictionary.path, "a dictionary is REDCap's, or has the columns id, text and optionally labels");
-    let (names, wordings) = (find(&NAMES).ok_or_else(needs)?, find(&WORDING).ok_or_else(needs)?);
-    let (choices, kinds, identifiers) =
-        (find(&CHOICES), find(&["Field Type", "field_type"]), find(&["Identifier?", "identifier"]));
+    let (Some(names), Some(wordings)) = (find(&NAMES), find(&WORDING)) else {
+        let cause = "a dictionary is a Qualtrics .qsf, an XLSForm, REDCap's, or a table of id, text and labels";
+        return Err(Error::file(&dictionary.path, cause));
+    };
+    let choices = find(&CHOICES);
+    let kinds = find(&KINDS);
+    let identifiers = find(&IDENTIFIERS);
     let field = |row: usize| {
         let cell = |column: Option<&Column>| column.map(|column| column.cell(row).text.to_string()).unwrap_or_default();
+        let kind = cell(kinds);
         let wording = without_tags(&cell(Some(wordings)));
-        let unfit = match cell(kinds).as_str() {
+        let unfit = match kind.as_str() {
             "" => None,
-            _ if row == 0 && cell(kinds) == "text" => Some("an id"),
-            _ if cell(identifiers).eq_ignore_ascii_case("y") => Some("a personal detail"),
-            "notes" | "file" => Some("free text"),
-            "calc" => Some("calculated from other answers"),
-            "checkbox" => Some(TICK_BOX),
+            "text" if row == 0 => Some(Unfit::Id),
+            _ if cell(identifiers).eq_ignore_ascii_case("y") => Some(Unfit::Personal),
+            "notes" | "file" => Some(Unfit::FreeText),
+            "calc" => Some(Unfit::Calculated),
             _ => None,
         };
-        let labels = match cell(kinds).as_str() {
+        let labels = match kind.as_str() {
             "yesno" => labels("0, No | 1, Yes"),
             "truefalse" => labels("0, False | 1, True"),
-            "radio" | "dropdown" | "" => labels(&cell(choices)),
+            "radio" | "dropdown" | "checkbox" | "" => labels(&cell(choices)),
             _ => Vec::new(),
         };
-        Field { name: cell(Some(names)), plain_wording: words::plain(&wording), wording, labels, unfit }
+        let plain_wording = words::plain(&wording);
+        Field { name: cell(Some(names)), plain_wording, wording, labels, unfit, is_select_all: kind == "checkbox" }
     };
     Ok((0..dictionary.rows.len()).map(field).collect())
 }

@@ -1,47 +1,64 @@
-use super::{Column, Level, MAX_CELL_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Table, words};
+use super::{Column, Level, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Table, words};
 use crate::error::{Error, Result};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use std::path::Path;
 
+const BLANK: u32 = 0;
+
 /// Gathers a file's cells a row at a time, within the limits. Headings are cells like any other here.
 pub(super) struct Grid<'a> {
     path: &'a Path,
-    columns: Vec<Strip>,
+    columns: Vec<ColumnBuilder>,
     rows: Vec<u32>,
-    place: usize,
+    next_column: usize,
 }
 
-struct Strip {
+struct ColumnBuilder {
     texts: IndexSet<Box<str>, FxBuildHasher>,
     /// The level of each lone digit, which is nearly every cell of a survey.
     digits: [u32; 10],
     cells: Vec<u32>,
 }
 
-impl Strip {
+impl ColumnBuilder {
     fn level(&mut self, text: &str) -> u32 {
         let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}' | '\u{1a}'));
         self.texts.get_index_of(text).unwrap_or_else(|| self.texts.insert_full(text.into()).0) as u32
+    }
+
+    fn finish(mut self, rows: usize, decimal_commas: bool) -> Column {
+        self.cells.resize(rows, BLANK);
+        let level = |text: Box<str>| Level { number: words::number(&text, decimal_commas), text, ..Level::default() };
+        let mut levels: Vec<_> = self.texts.into_iter().map(level).collect();
+        for &cell in &self.cells {
+            levels[cell as usize].count += 1;
+        }
+        Column { levels, cells: self.cells, ..Column::default() }
     }
 }
 
 impl<'a> Grid<'a> {
     pub fn new(path: &'a Path) -> Self {
-        Self { path, columns: Vec::new(), rows: Vec::new(), place: 0 }
+        Self { path, columns: Vec::new(), rows: Vec::new(), next_column: 0 }
     }
 
-    fn refuse(&self, cause: String) -> Error {
-        Error::place(self.path, format!("row {}", self.rows.last().unwrap_or(&1)), cause)
+    fn refuse(&self, cause: &str) -> Result<()> {
+        Err(Error::place(self.path, format!("row {}", self.rows.last().unwrap_or(&1)), cause))
+    }
+
+    fn has_too_many_cells(&self) -> bool {
+        self.rows.len().saturating_mul(self.columns.len()) > MAX_CELLS
     }
 
     pub fn start_row(&mut self, number: usize) -> Result<()> {
-        self.columns.iter_mut().skip(self.place).for_each(|strip| strip.cells.resize(self.rows.len(), 0));
+        for column in self.columns.iter_mut().skip(self.next_column) {
+            column.cells.resize(self.rows.len(), BLANK);
+        }
         self.rows.push(number as u32);
-        self.place = 0;
-        if self.rows.len() > MAX_ROWS || self.rows.len() * self.columns.len() > MAX_CELLS {
-            return Err(self
-                .refuse("a table has at most 2,000,000 rows and 500,000,000 cells; use a sample of the rows".into()));
+        self.next_column = 0;
+        if self.rows.len() > MAX_ROWS || self.has_too_many_cells() {
+            return self.refuse("a table has at most 2,000,000 rows and 500,000,000 cells; use a sample of the rows");
         }
         Ok(())
     }
@@ -51,37 +68,31 @@ impl<'a> Grid<'a> {
         if self.rows.last() != Some(&(row as u32)) {
             self.start_row(row)?;
         }
-        if column < self.place {
-            return Err(self.refuse("this row's cells are out of order; save the file again".into()));
+        if column < self.next_column {
+            return self.refuse("this row's cells are out of order; save the file again");
         }
-        (self.place..column).try_for_each(|_| self.push(""))
+        (self.next_column..column).try_for_each(|_| self.push(""))
     }
 
     #[inline]
     pub fn push(&mut self, text: &str) -> Result<()> {
-        if self.place == self.columns.len() {
-            self.widen()?;
+        if self.next_column == self.columns.len() {
+            self.add_column()?;
         }
-        let strip = &mut self.columns[self.place];
+        let column = &mut self.columns[self.next_column];
         let level = match *text.as_bytes() {
-            [] => 0,
+            [] => BLANK,
             [digit @ b'0'..=b'9'] => {
-                let slot = usize::from(digit - b'0');
-                if strip.digits[slot] == 0 {
-                    strip.digits[slot] = strip.level(text);
+                let digit = usize::from(digit - b'0');
+                if column.digits[digit] == BLANK {
+                    column.digits[digit] = column.level(text);
                 }
-                strip.digits[slot]
+                column.digits[digit]
             }
-            _ if text.len() > MAX_CELL_BYTES => {
-                return Err(self.refuse(format!(
-                    "the cell in column {} is over the limit of 1 MB; is a quote left open?",
-                    self.place + 1
-                )));
-            }
-            _ => strip.level(text),
+            _ => column.level(text),
         };
-        strip.cells.push(level);
-        self.place += 1;
+        column.cells.push(level);
+        self.next_column += 1;
         Ok(())
     }
 
@@ -92,24 +103,17 @@ impl<'a> Grid<'a> {
         }
     }
 
-    fn widen(&mut self) -> Result<()> {
-        if self.columns.len() == MAX_COLUMNS || self.rows.len() * self.columns.len() > MAX_CELLS {
-            return Err(self.refuse("a table has at most 10,000 columns and 500,000,000 cells".into()));
+    fn add_column(&mut self) -> Result<()> {
+        if self.columns.len() == MAX_COLUMNS || self.has_too_many_cells() {
+            return self.refuse("a table has at most 10,000 columns and 500,000,000 cells");
         }
         let texts = std::iter::once("".into()).collect();
-        self.columns.push(Strip { texts, digits: [0; 10], cells: vec![0; self.rows.len() - 1] });
+        self.columns.push(ColumnBuilder { texts, digits: [BLANK; 10], cells: vec![BLANK; self.rows.len() - 1] });
         Ok(())
     }
 
     pub fn finish(self, decimal_commas: bool) -> Table {
-        let column = |Strip { texts, mut cells, .. }| {
-            cells.resize(self.rows.len(), 0);
-            let level = |text: Box<str>| Level { number: words::number(&text, decimal_commas), text, count: 0 };
-            let mut levels: Vec<_> = texts.into_iter().map(level).collect();
-            cells.iter().for_each(|&cell| levels[cell as usize].count += 1);
-            Column { levels, cells, ..Column::default() }
-        };
-        let columns = self.columns.into_iter().map(column).collect();
-        Table { path: self.path.into(), columns, rows: self.rows, notes: Vec::new() }
+        let columns = self.columns.into_iter().map(|column| column.finish(self.rows.len(), decimal_commas)).collect();
+        Table { path: self.path.into(), columns, rows: self.rows, notices: Vec::new() }
     }
 }
