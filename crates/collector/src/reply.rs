@@ -1,6 +1,6 @@
 //! What every route needs for its replies.
 
-use crate::error::Error;
+use crate::error::{Error, log};
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -21,8 +21,7 @@ impl IntoResponse for Refusal {
 impl From<Error> for Refusal {
     /// The cause may name files and hosts, so it goes to the log and not to the public.
     fn from(error: Error) -> Self {
-        // The log may be on the very disk that is full.
-        let _ = writeln!(std::io::stderr(), "error: {error}");
+        log(error);
         Self(StatusCode::SERVICE_UNAVAILABLE, "the collector cannot do this now; its log says why".into())
     }
 }

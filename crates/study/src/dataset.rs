@@ -1,10 +1,10 @@
 //! The interviews that a study has collected, as every analysis sees them.
 
 use crate::catalogue::{Catalogue, FormChange, catalogue};
+use crate::counts::Counts;
 use crate::crowd::Ledger;
 use crate::error::{Error, Result, listed, quoted};
 use crate::notice::Notice;
-use crate::page::counted;
 use crate::record::{Answer, Entry, Record, Status, Via};
 use crate::sample::{Sample, given};
 use crate::sheet::unique;
@@ -13,7 +13,7 @@ use crate::version::Version;
 use crate::{edits, set_aside};
 use askfew_engine::{CovariateValue, Model, Posterior, Prediction};
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 
 /// One interview, at its last revision.
@@ -72,28 +72,6 @@ impl Case {
     pub fn seconds(&self) -> Option<f64> {
         let times = self.log.iter().map(|seen| seen.ms).chain(self.ratings.iter().map(|entry| entry.ms));
         times.flatten().map(f64::from).reduce(|total, ms| total + ms).map(|ms| ms / 1000.0)
-    }
-}
-
-/// What was left out, which every command that reads the dataset prints.
-#[derive(Debug, Clone, Default)]
-pub struct Counts {
-    pub kept: usize,
-    pub previews: usize,
-    pub excluded: usize,
-    /// Ids on the exclusion list that match no interview.
-    pub unmatched: usize,
-}
-
-impl std::fmt::Display for Counts {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (kept, previews) = (counted(self.kept, "interview"), counted(self.previews, "preview"));
-        write!(out, "{kept}, after leaving out {previews} and {} on the exclusion list", self.excluded)?;
-        if self.unmatched > 0 {
-            write!(out, " (no interview matches {} on it)", counted(self.unmatched, "id"))
-        } else {
-            Ok(())
-        }
     }
 }
 
@@ -211,17 +189,6 @@ impl Dataset {
             log: log.into_iter().filter_map(seen).collect::<Vec<_>>().drain(..).collect(),
             ratings: ratings.into(),
         }
-    }
-
-    pub fn exclude(&mut self, ids: &FxHashSet<String>, keep_previews: bool) {
-        let (mut previews, mut excluded) = (0, 0);
-        self.cases.retain(|case| {
-            let listed = ids.contains(&*case.id);
-            excluded += usize::from(listed);
-            previews += usize::from(!listed && case.preview && !keep_previews);
-            !listed && (keep_previews || !case.preview)
-        });
-        self.counts = Counts { kept: self.cases.len(), previews, excluded, unmatched: ids.len() - excluded };
     }
 
     /// Where one of the dataset's questions stands in a version.

@@ -1,181 +1,192 @@
 //! A study on disk.
 
-use crate::error::{Error, InFile, Result, quoted};
+use crate::error::{Error, InFile, Result};
 use crate::fit::Provenance;
+use crate::identity::{self, Identity, derived_id};
+use crate::project::{
+    EXCLUSIONS_FILE, Exclusions, MODEL_FILE, ModelFile, Project, SURVEY_FILE, current_version, parse_exclusions,
+};
 use crate::survey::Survey;
-use crate::version::{Version, mismatch};
+use crate::version::Version;
 use askfew_engine::Model;
-use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-const MODEL_FORMAT: u32 = 1;
 const MAX_SURVEY_BYTES: u64 = 16 << 20;
+const VERSIONS_FOLDER: &str = "versions";
 
-#[derive(Serialize, Deserialize)]
-struct ModelFile {
-    format: u32,
-    /// How the model was made, for the reader and the methods paragraph.
-    #[serde(default)]
-    source: String,
-    /// The number of answers that each item was fitted to.
-    #[serde(default)]
-    answers: IndexMap<String, usize>,
-    /// What the codes meant, by question.
-    #[serde(default)]
-    labels: IndexMap<String, Vec<String>>,
-    #[serde(flatten)]
-    model: Model,
-}
-
+/// Only the survey and the id are read at once, so that a fault in another file stops only what needs that file.
 #[derive(Debug, Clone)]
 pub struct Study {
     pub folder: PathBuf,
     /// Tells this study's records and databases from those of others, whatever its title.
     pub id: String,
+    /// Other ids that it has gone by.
+    pub aliases: Vec<String>,
     pub survey: Survey,
 }
 
 impl Study {
-    /// Takes the folder, or the survey.toml in it.
+    /// Takes the folder, or the survey.toml in it. Nothing is written.
     pub fn open(folder: &Path) -> Result<Self> {
-        let folder = folder.parent().filter(|_| folder.ends_with("survey.toml")).unwrap_or(folder);
-        let path = folder.join("survey.toml");
-        let size = path
-            .metadata()
-            .map_err(|_| Error::file(folder, "there is no survey.toml here; `askfew init` starts a study"))?
-            .len();
-        if size > MAX_SURVEY_BYTES {
-            return Err(Error::file(&path, "a survey is at most 16 MB"));
-        }
-        let source = read_text(&path)?;
-        if let Some(line) = source.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
-            return Err(Error::place(
-                &path,
-                format!("line {}", line + 1),
-                "a character here is unreadable; retype it, and save the file as UTF-8",
-            ));
-        }
-        let survey = Survey::parse(&source, &path)?;
-        Ok(Self { folder: folder.into(), id: study_id(folder)?, survey })
+        let folder = folder.parent().filter(|_| folder.ends_with(SURVEY_FILE)).unwrap_or(folder);
+        let survey = read_survey(folder)?;
+        let mut study = Self { folder: folder.into(), id: String::new(), aliases: Vec::new(), survey };
+        let path = study.path(identity::FILE);
+        let identity = if path.exists() {
+            Identity::parse(&read_text(&path)?, &path)?
+        } else if let Some(version_id) = study.version_ids()?.first() {
+            Identity::new(derived_id(version_id))
+        } else {
+            Identity::new(derived_id(&study.current_or_unfitted()?.id))
+        };
+        study.set_identity(identity);
+        Ok(study)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.join(name)
     }
 
-    fn model_file(&self) -> Result<Option<ModelFile>> {
-        let path = self.path("model.json");
-        path.exists().then(|| parse_versioned(&read_text(&path)?, MODEL_FORMAT).in_file(&path)).transpose()
+    /// Everything in the folder, for the operations of a project.
+    pub fn project(&self) -> Result<Project> {
+        self.project_with(self.model_file()?)
     }
 
-    /// The model and where it came from, if there is one yet.
-    pub fn model(&self) -> Result<Option<(Model, Provenance)>> {
-        Ok(self.model_file()?.map(|file| (file.model, Provenance { source: file.source, answers: file.answers })))
+    /// As `project`, whatever model.json holds.
+    pub fn project_with(&self, model: Option<ModelFile>) -> Result<Project> {
+        let read = |id: String| Some((id.clone(), read_text(&self.version_path(&id)).ok()?));
+        let versions = self.version_ids()?.into_iter().filter_map(read).collect();
+        let exclusions = self.exclusions()?;
+        Ok(Project { identity: self.identity(), survey: self.survey.clone(), model, versions, exclusions })
+    }
+
+    pub fn identity(&self) -> Identity {
+        Identity { id: self.id.clone(), aliases: self.aliases.clone() }
+    }
+
+    pub fn set_identity(&mut self, identity: Identity) {
+        self.id = identity.id;
+        self.aliases = identity.aliases;
+    }
+
+    /// Whether the folder states its id, or has only derived one so far.
+    pub fn has_id_file(&self) -> bool {
+        self.path(identity::FILE).exists()
+    }
+
+    /// Writes down an id that was derived or taken from the database, so that it outlasts edits to the survey.
+    pub fn keep_id(&self) {
+        if !self.has_id_file() {
+            // A read-only folder gets the same id again from its database or its versions.
+            drop(write_bytes(&self.path(identity::FILE), format!("{}\n", self.id).as_bytes()));
+        }
+    }
+
+    pub fn model_file(&self) -> Result<Option<ModelFile>> {
+        let path = self.path(MODEL_FILE);
+        path.exists().then(|| ModelFile::parse(&read_text(&path)?, &path)).transpose()
     }
 
     pub fn provenance(&self) -> Result<Provenance> {
-        Ok(self.model()?.map(|(_, provenance)| provenance).unwrap_or_default())
+        Ok(self.model_file()?.map(|file| file.provenance()).unwrap_or_default())
     }
 
-    pub fn save_model(&self, model: &Model, Provenance { source, answers }: Provenance) -> Result<()> {
-        let labels = self.survey.bank.iter().map(|question| (question.id.clone(), question.code_labels()));
-        let labels = labels.filter(|(_, labels)| !labels.is_empty()).collect();
-        let file = ModelFile { format: MODEL_FORMAT, source, answers, labels, model: model.clone() };
-        let path = self.path("model.json");
-        write_file(&path, |out| serde_json::to_writer_pretty(out, &file).in_file(&path))
+    pub fn save_model(&self, model: &Model, provenance: Provenance) -> Result<()> {
+        write_bytes(&self.path(MODEL_FILE), ModelFile::new(&self.survey, model.clone(), provenance).json().as_bytes())
     }
 
     /// The survey and model as they stand.
     pub fn current(&self) -> Result<Version> {
-        let (file, path) = (self.model_file()?, self.path("model.json"));
-        let version = Version::new(&self.survey, file.as_ref().map(|file| &file.model)).in_file(&path)?;
-        for question in &self.survey.bank {
-            if let Some(label) = file.as_ref().and_then(|file| question.moved_label(file.labels.get(&question.id)?)) {
-                let cause = format!("{} was fitted with another code for {}", quoted(&question.id), quoted(label));
-                return Err(mismatch(cause)).in_file(&path);
-            }
-        }
-        Ok(version)
+        current_version(&self.survey, self.model_file()?.as_ref()).map_err(|error| match error {
+            Error::File { cause, .. } => Error::file(&self.path(MODEL_FILE), cause),
+            other => Error::file(&self.path(MODEL_FILE), other),
+        })
     }
 
-    /// The ids in exclude.csv, wherever on a line they stand.
-    pub fn exclusions(&self) -> Result<FxHashSet<String>> {
-        let path = self.path("exclude.csv");
-        let text = if path.exists() { read_text(&path)? } else { String::new() };
-        let mut ids = FxHashSet::default();
-        for (index, line) in text.split(['\n', '\r']).filter(|line| line.contains(char::is_alphanumeric)).enumerate() {
-            let is_id = |word: &&str| crate::record::is_id(&word.to_lowercase());
-            match line.split(|c: char| !c.is_alphanumeric()).find(is_id) {
-                _ if line.trim_start().starts_with('#') => {}
-                Some(id) => drop(ids.insert(id.to_lowercase())),
-                None if index == 0 || line.contains("interview_id") => {}
-                None => {
-                    return Err(Error::file(
-                        &path,
-                        format!("the line {} has no interview_id; correct it, or start it with #", quoted(line)),
-                    ));
-                }
+    /// For what needs only the survey.
+    pub fn current_or_unfitted(&self) -> Result<Version> {
+        self.current().or_else(|_| Version::new(&self.survey, None))
+    }
+
+    pub fn exclusions(&self) -> Result<Exclusions> {
+        let path = self.path(EXCLUSIONS_FILE);
+        if path.exists() { parse_exclusions(&read_text(&path)?, &path) } else { Ok(Exclusions::default()) }
+    }
+
+    fn version_path(&self, id: &str) -> PathBuf {
+        self.path(VERSIONS_FOLDER).join(format!("{id}.json"))
+    }
+
+    /// Keeps a version for as long as interviews name it, and the id that they will carry. A damaged copy is replaced.
+    pub fn archive(&self, version: &Version) -> Result<()> {
+        self.keep_id();
+        let path = self.version_path(&version.id);
+        let is_there = read_text(&path).is_ok_and(|json| json == version.json);
+        if is_there { Ok(()) } else { write_bytes(&path, version.json.as_bytes()) }
+    }
+
+    /// An error if its file is damaged. `id` may come from anyone, so only the form of a version's id reaches the disk.
+    pub fn archived(&self, id: &str) -> Result<Option<Version>> {
+        let path = self.version_path(id);
+        if !is_version_id(id) || !path.exists() {
+            return Ok(None);
+        }
+        let version = Version::parse(read_text(&path)?).in_file(&path)?;
+        if version.id != id {
+            return Err(Error::file(&path, format!("this file holds the version {}", version.id)));
+        }
+        Ok(Some(version))
+    }
+
+    /// The ids of the archived versions, in alphabetical order.
+    pub fn version_ids(&self) -> Result<Vec<String>> {
+        let folder = self.path(VERSIONS_FOLDER);
+        let mut ids = Vec::new();
+        if folder.exists() {
+            for entry in folder.read_dir().in_file(&folder)? {
+                let name = entry.in_file(&folder)?.file_name();
+                let id = name.to_str().and_then(|name| name.strip_suffix(".json"));
+                ids.extend(id.filter(|id| is_version_id(id)).map(String::from));
             }
         }
+        ids.sort();
         Ok(ids)
     }
 
-    /// Keeps a version for as long as interviews name it.
-    pub fn archive(&self, version: &Version) -> Result<()> {
-        let path = self.path("versions").join(&version.id).with_extension("json");
-        if path.exists() { Ok(()) } else { write_bytes(&path, version.json.as_bytes()) }
-    }
-
-    /// `id` may come from anyone, so only the form of a version's name reaches the disk.
-    pub fn archived(&self, id: &str) -> Result<Option<Version>> {
-        let path = self.path("versions").join(format!("{id}.json"));
-        let is_there = id.bytes().all(|byte| byte.is_ascii_hexdigit()) && path.exists();
-        is_there.then(|| Version::parse(read_text(&path)?).in_file(&path)).transpose()
-    }
-
-    /// Every archived version, the newest first.
+    /// Every archived version that is not damaged.
     pub fn versions(&self) -> Result<Vec<Version>> {
-        let folder = self.path("versions");
-        let mut paths = Vec::new();
-        if folder.exists() {
-            for entry in folder.read_dir().in_file(&folder)? {
-                paths.push(entry.in_file(&folder)?.path());
-            }
-        }
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
-        paths.sort_by_cached_key(|path| {
-            std::cmp::Reverse((path.metadata().and_then(|file| file.modified()).ok(), path.clone()))
-        });
-        paths.iter().map(|path| Version::parse(read_text(path)?).in_file(path)).collect()
+        Ok(self.version_ids()?.iter().filter_map(|id| self.archived(id).ok().flatten()).collect())
     }
 }
 
-/// The id in the folder's `study-id` file, which is made if there is none.
-fn study_id(folder: &Path) -> Result<String> {
-    let path = folder.join("study-id");
-    if !path.exists() {
-        let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes).in_file(&path)?;
-        write_bytes(&path, format!("{}\n", askfew_engine::hex(&bytes)).as_bytes())?;
-    }
-    Ok(read_text(&path)?.trim().into())
+fn is_version_id(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// Reads JSON of a known format, and says so if a later askfew wrote it.
-pub(crate) fn parse_versioned<T: DeserializeOwned>(json: &str, known: u32) -> std::result::Result<T, String> {
-    #[derive(Deserialize)]
-    struct Stamp {
-        format: u32,
+fn read_survey(folder: &Path) -> Result<Survey> {
+    let path = folder.join(SURVEY_FILE);
+    let missing = |_| Error::file(folder, "there is no survey.toml here; `askfew init` starts a study");
+    if path.metadata().map_err(missing)?.len() > MAX_SURVEY_BYTES {
+        return Err(Error::file(&path, "a survey is at most 16 MB"));
     }
-    match serde_json::from_str::<Stamp>(json).map_err(|error| format!("this file is damaged: {error}"))?.format {
-        format if format > known => Err(format!("this is format {format}, from a later askfew; upgrade to open it")),
-        _ => serde_json::from_str(json).map_err(|error| format!("this file is damaged: {error}")),
+    let source = read_text(&path)?;
+    if let Some(index) = source.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
+        let cause = "a character here is unreadable; retype it, and save the file as UTF-8";
+        return Err(Error::place(&path, format!("line {}", index + 1), cause));
     }
+    Survey::parse(&source, &path)
 }
+
+/// Makes the folder a study of its own, whatever it was copied from.
+pub fn give_new_id(folder: &Path) -> Result<()> {
+    let path = folder.join(identity::FILE);
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).in_file(&path)?;
+    write_bytes(&path, format!("{}\n", askfew_engine::hex(&bytes)).as_bytes())
+}
+
+pub(crate) use crate::versioned::parse_versioned;
 
 /// A file's text: UTF-8, or what its byte order mark says.
 pub fn read_text(path: &Path) -> Result<String> {

@@ -2,6 +2,7 @@
 //! values. Only `folder` and `table` touch the disk.
 
 mod catalogue;
+pub mod counts;
 pub mod crowd;
 pub mod dataset;
 pub mod draft;
@@ -12,12 +13,14 @@ pub mod export;
 pub mod files;
 pub mod fit;
 pub mod folder;
+pub mod identity;
 pub mod impute;
 pub mod incoming;
 pub mod meaning;
 pub mod notice;
 mod outliers;
 mod page;
+pub mod project;
 pub mod record;
 pub mod replay;
 pub mod report;
@@ -29,6 +32,7 @@ mod spread;
 pub mod survey;
 pub mod table;
 pub mod version;
+mod versioned;
 
 pub use error::{Error, Result};
 pub use page::counted;

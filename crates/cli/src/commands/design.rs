@@ -23,11 +23,20 @@ pub struct Check {
     /// Also write survey.schema.json afresh, for editors
     #[arg(long)]
     schema: bool,
+    /// Make a copied folder a study of its own, by giving it a new id
+    #[arg(long)]
+    new_id: bool,
 }
 
 impl Check {
     pub fn run(self) -> Result<()> {
         let study = Study::open(&self.study)?;
+        if self.new_id {
+            let database = study.path(askfew_collector::store::DATABASE_FILE);
+            ensure!(!database.exists(), "{} holds the old study's interviews; remove it first", database.display());
+            askfew_study::folder::give_new_id(&study.folder)?;
+            say!("The study has a new id, and no longer takes records that carry the old one.");
+        }
         if self.schema {
             write_bytes(&study.path("survey.schema.json"), format!("{:#}\n", Survey::schema()).as_bytes())?;
         }

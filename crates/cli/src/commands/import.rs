@@ -48,7 +48,8 @@ impl Import {
             }
             super::crowd::process(&study, store).await?;
             if total.cells > 0 {
-                count_matches(&store.dataset(&study, true).await?);
+                let keep = askfew_study::counts::Keep { previews: true, unknown_versions: true };
+                count_matches(&store.dataset(&mut study.project()?, keep).await?.0);
             }
             let shown = total.refused[..total.refused.len().min(MOST_FAULTS_SHOWN)].join("\n");
             let rest = if total.records + total.cells > 0 { "; everything else was" } else { "" };

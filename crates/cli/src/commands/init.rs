@@ -108,6 +108,9 @@ impl Init {
 
     fn write(&self, source: &str) -> Result<Study> {
         Survey::parse(source, Path::new("the drafted survey.toml"))?;
+        if !["survey.toml", "study-id"].iter().any(|name| self.out.join(name).exists()) {
+            askfew_study::folder::give_new_id(&self.out)?;
+        }
         write_bytes(&self.out.join("survey.toml"), source.as_bytes())?;
         let study = Study::open(&self.out)?;
         write_bytes(&study.path("survey.schema.json"), format!("{:#}\n", Survey::schema()).as_bytes())?;

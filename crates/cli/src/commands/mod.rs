@@ -12,10 +12,12 @@ pub mod upkeep;
 
 use crate::terminal::{tell, warn};
 use anyhow::{Context, Result, ensure};
-use askfew_collector::store::Store;
+use askfew_collector::store::{DATABASE_FILE, IfMissing, Store};
+use askfew_study::counts::Keep;
 use askfew_study::dataset::Dataset;
 use askfew_study::folder::Study;
 use askfew_study::notice::{Notice, Subject};
+use askfew_study::project::Project;
 use askfew_study::sample::{OffScale, Sample};
 use askfew_study::sheet::Sheet;
 use askfew_study::table::Table;
@@ -33,14 +35,42 @@ pub struct Stored {
 }
 
 impl Stored {
-    /// Opens both, runs `job`, and closes the database.
+    /// Opens both, runs `job`, and closes the database. It is created if need be.
     pub fn with<T>(&self, job: impl AsyncFnOnce(Study, &Store) -> Result<T>) -> Result<T> {
-        let study = Study::open(&self.study)?;
+        self.open(IfMissing::Create, job)
+    }
+
+    /// As `with`, for a command that has no use for a new database.
+    pub fn with_existing<T>(&self, job: impl AsyncFnOnce(Study, &Store) -> Result<T>) -> Result<T> {
+        self.open(IfMissing::Refuse, job)
+    }
+
+    fn open<T>(&self, if_missing: IfMissing, job: impl AsyncFnOnce(Study, &Store) -> Result<T>) -> Result<T> {
+        let mut study = Study::open(&self.study)?;
         tokio::runtime::Runtime::new()?.block_on(async {
-            let store = Store::open(&study, self.database.as_deref()).await?;
+            let store = Store::open(&mut study, self.database.as_deref(), if_missing).await?;
+            study.keep_id();
+            if let Some(to) = store.moved_to().await? {
+                warn(format!("{} was copied to {to}; set ASKFEW_DATABASE to use that", store.address.name));
+            }
             let result = job(study, &store).await;
             store.close().await;
             result
+        })
+    }
+
+    /// The study for a command that publishes it. If it has a database, that settles its id and mends its versions.
+    pub fn study_to_publish(&self) -> Result<Study> {
+        let study = Study::open(&self.study)?;
+        let is_whole = study.has_id_file() && study.version_ids()?.iter().all(|id| study.archived(id).is_ok());
+        let has_database = self.database.is_some() || study.path(DATABASE_FILE).exists();
+        if is_whole || !has_database {
+            study.version_ids()?.iter().filter_map(|id| study.archived(id).err()).for_each(warn);
+            return Ok(study);
+        }
+        self.with(async |study, store| {
+            tell(&store.mend_archive(&study).await?);
+            Ok(study)
         })
     }
 }
@@ -56,10 +86,21 @@ pub struct Collected {
 }
 
 impl Collected {
+    /// The interviews that count.
     pub fn load(&self) -> Result<(Study, Dataset)> {
-        let (study, dataset) =
-            self.stored.with(async |study, store| Ok((study.clone(), store.dataset(&study, self.previews).await?)))?;
-        crate::note!("Read {}.", dataset.counts);
+        self.load_with(Keep { previews: self.previews, unknown_versions: false }, Study::project)
+    }
+
+    pub fn load_with(
+        &self,
+        keep: Keep,
+        read_project: impl FnOnce(&Study) -> askfew_study::Result<Project>,
+    ) -> Result<(Study, Dataset)> {
+        let (study, dataset) = self.stored.with_existing(async |study, store| {
+            let (dataset, notices) = store.dataset(&mut read_project(&study)?, keep).await?;
+            tell(&notices);
+            Ok((study, dataset))
+        })?;
         tell(&dataset.notices());
         Ok((study, dataset))
     }

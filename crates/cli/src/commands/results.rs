@@ -4,6 +4,7 @@ use super::{Collected, beside, crowd_results, page_path, save_or_print};
 use crate::say;
 use crate::terminal::{tell, warn, with_progress};
 use anyhow::{Result, ensure};
+use askfew_study::counts::Keep;
 use askfew_study::crowd::Weighting;
 use askfew_study::dataset::Dataset;
 use askfew_study::error::listed;
@@ -41,7 +42,8 @@ pub struct Export {
 
 impl Export {
     pub fn run(self) -> Result<()> {
-        let (_, dataset) = self.collected.load()?;
+        let keep = Keep { previews: self.collected.previews, unknown_versions: self.imputations.is_none() };
+        let (_, dataset) = self.collected.load_with(keep, askfew_study::folder::Study::project)?;
         let Some(count) = self.imputations else {
             self.save(&dataset, &if self.long { export::long(&dataset) } else { export::wide(&dataset) })?;
             crate::note!("For means and shares use `askfew estimate`: averages of these columns are biased.");

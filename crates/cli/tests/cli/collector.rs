@@ -1,23 +1,10 @@
 //! The collector as the open internet sees it.
 
-use crate::support::{SURVEY, Scratch, Server, TOKEN, assert_says, record};
+use crate::support::{SURVEY, Scratch, Server, TOKEN, assert_says, record, with_comment};
 use serde_json::{Value, json};
 
 fn count(server: &Server, what: &str) -> Value {
     server.admin("GET", "/progress", "").json()[what].clone()
-}
-
-/// Whether any file under the study's folder holds these bytes.
-fn is_on_disk(scratch: &Scratch, text: &str) -> bool {
-    let mut files =
-        scratch.path("study").read_dir().unwrap().filter_map(|entry| std::fs::read(entry.unwrap().path()).ok());
-    files.any(|bytes| bytes.windows(text.len()).any(|window| window == text.as_bytes()))
-}
-
-fn with_comment(mut record: Value, comment: &str) -> Value {
-    let entry = json!({ "question": "comment", "via": "fixed", "status": "answered", "answer": comment, "page": 2 });
-    record["log"].as_array_mut().unwrap().push(entry);
-    record
 }
 
 #[test]
@@ -117,7 +104,7 @@ fn the_limit_spares_a_classroom_and_counts_each_address_behind_a_proxy() {
     for respondent in 0..300 {
         assert_eq!(post(&server, "192.0.2.77", &record(&version, respondent).to_string()).status, 200);
     }
-    assert!(!is_on_disk(&scratch, "192.0.2.77") && !is_on_disk(&scratch, "127.0.0.1"));
+    assert!(!scratch.is_on_disk("192.0.2.77") && !scratch.is_on_disk("127.0.0.1"));
 
     let (server, body) = (scratch.serve("--rate 1"), record(&version, 0).to_string());
     // Only the last address is the proxy's word.
@@ -166,7 +153,7 @@ fn erasure_takes_the_text_and_survives_a_resend_and_an_import() {
         scratch.run("import study records.jsonl panel.csv --key pid");
         let rows = scratch.exported();
         assert_eq!((rows.len(), &*rows[0]["comment"], &*rows[0]["town"]), (1, "Stays", "Bigton"));
-        assert!(["My secret", "Smallville", "panel-17"].iter().all(|text| !is_on_disk(&scratch, text)));
+        assert!(["My secret", "Smallville", "panel-17"].iter().all(|text| !scratch.is_on_disk(text)));
         assert_says(&scratch.run(&format!("erase study {id}")), &["not here"]);
     }
 }
@@ -200,4 +187,39 @@ fn assets_are_compressed_and_last_while_the_survey_is_always_fresh() {
     }
     let asking = [("origin", "https://example.org"), ("access-control-request-method", "POST")];
     assert_eq!(server.send("OPTIONS", "/api/interviews", &asking, "").headers["access-control-allow-origin"], "*");
+}
+
+#[test]
+fn a_page_is_found_with_a_slash_after_it() {
+    let scratch = Scratch::with_survey(SURVEY);
+    let server = scratch.serve("");
+    assert_eq!(server.get("/researcher/").text(), server.get("/researcher").text());
+    assert_eq!(server.get("/nowhere/").status, 404);
+}
+
+#[test]
+fn the_dashboard_counts_what_the_results_count() {
+    for scratch in Scratch::on_each_database(SURVEY) {
+        let server = scratch.serve("");
+        let mut records: Vec<_> = (0..7).map(|respondent| record(&server.version(), respondent)).collect();
+        records[0]["replayed"] = true.into();
+        server.submit(&records[0]);
+        assert_eq!(count(&server, "finished"), 1);
+
+        records[1]["preview"] = true.into();
+        records[2]["version"] = "0123456789abcdef".into();
+        records[1..6].iter().for_each(|record| drop(server.submit(record)));
+        server.admin("PUT", "/closed", "true");
+        server.submit(&records[6]);
+        scratch.write("study/exclude.csv", records[3]["id"].as_str().unwrap());
+        let totals = ["started", "finished", "excluded", "previews", "replayed", "unknown_version"];
+        assert_eq!(totals.map(|total| count(&server, total)), [3, 3, 1, 1, 1, 1]);
+        assert_eq!(count(&server, "days")[0]["finished"], 3);
+        assert_eq!(count(&server, "recent")[3]["flag"], "excluded");
+
+        let counts =
+            ["3 interviews (1 late", "1 of an unknown version", "1 replayed", "1 preview", "1 on the exclusion"];
+        assert_says(&scratch.run("report study"), &counts);
+        assert_says(&scratch.read("study/report.html"), &counts);
+    }
 }

@@ -93,7 +93,9 @@ fn a_full_disk() {
     let server = Server::start(scratch.program("sh").args(["-c", limited, ASKFEW]));
     let acknowledged = load(&[&server], 0..1500, 0, || ());
     assert!((1..1500).contains(&acknowledged.len()), "{}", acknowledged.len());
-    let mut replies = (1500..1600).map(|respondent| server.submit(&record("any", respondent)));
+    // A small write may still fit. It must be the record that is sent again below, or the store rightly keeps both.
+    let version = server.version();
+    let mut replies = (1500..1600).map(|respondent| server.submit(&record(&version, respondent)));
     assert!(replies.any(|reply| reply.status == 503 && reply.headers.contains_key("retry-after")));
     assert_eq!(server.get("/").status, 200);
     drop(server);
@@ -132,7 +134,8 @@ fn two_collectors_with_one_killed_and_no_disk_that_lasts() {
         (servers[0].version(), load(&servers.each_ref(), 0..800, 200, || signal(&hosts[0], "KILL", &servers[0])));
     assert_eq!(acknowledged.len(), 800);
     servers[1].admin("PUT", "/closed", "true");
-    assert!(hosts.iter().all(|host| host.path("study").read_dir().unwrap().count() == 1));
+    // Beside survey.toml there is only study-id, which the next folder does without.
+    assert!(hosts.iter().all(|host| host.path("study").read_dir().unwrap().count() == 2));
 
     let fresh = host(&SURVEY.replace("First?", "First of all?"));
     let server = fresh.serve("");
@@ -157,7 +160,7 @@ fn moving_loses_nothing_and_can_catch_up() {
         scratch.run("import study weights.csv");
         server.admin("PUT", "/closed", "true");
         load(&[&server], 100..110, 0, || ());
-        scratch.run(&format!("erase study {}", id(2)));
+        scratch.fail(&format!("erase study {}", id(2)));
         assert_says(&scratch.run(&format!("move study --to {target}")), &["109 records"]);
         let before = scratch.exported();
         scratch.env.insert("ASKFEW_DATABASE", target);

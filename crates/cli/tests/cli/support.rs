@@ -132,6 +132,18 @@ impl Scratch {
         self.table("exported.csv")
     }
 
+    /// The id of the version that `study` stands at.
+    pub fn version(&self) -> String {
+        self.run("check study").split("version is ").nth(1).unwrap()[..16].into()
+    }
+
+    /// Whether a file in `study` holds these bytes.
+    pub fn is_on_disk(&self, text: &str) -> bool {
+        let entries = self.path("study").read_dir().unwrap();
+        let mut files = entries.filter_map(|entry| std::fs::read(entry.unwrap().path()).ok());
+        files.any(|bytes| bytes.windows(text.len()).any(|window| window == text.as_bytes()))
+    }
+
     /// Serves `study` on a free port, with these further arguments.
     pub fn serve(&self, arguments: &str) -> Server {
         Server::start(self.program(ASKFEW).args(["serve", "study", "--port", "0"]).args(arguments.split_whitespace()))
@@ -238,6 +250,23 @@ pub fn record(version: &str, respondent: usize) -> Value {
         "finished": true,
         "log": [{ "question": "a", "via": "check", "status": "answered", "answer": 2, "page": 1 }],
     })
+}
+
+/// With an answer to `SURVEY`'s text question.
+pub fn with_comment(mut record: Value, comment: &str) -> Value {
+    let entry = json!({ "question": "comment", "via": "fixed", "status": "answered", "answer": comment, "page": 2 });
+    record["log"].as_array_mut().unwrap().push(entry);
+    record
+}
+
+/// Waits for work that a collector does in the background.
+#[track_caller]
+pub fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let start = std::time::Instant::now();
+    while !holds() {
+        assert!(start.elapsed().as_secs() < 120, "it never came true that {what}");
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
 }
 
 /// Fails unless `text` holds each of the parts.

@@ -2,6 +2,7 @@
 
 use super::{Refusal, Shared};
 use crate::error::Error;
+use askfew_study::counts::Keep;
 use askfew_study::dataset::Dataset;
 use askfew_study::estimate::{self, Request, Toplines};
 use askfew_study::folder::{Study, write_bytes};
@@ -23,8 +24,13 @@ pub(super) fn routes() -> Router<Shared> {
         .route("/interviews/{id}", delete(erase))
 }
 
+/// The researcher can mend what is wrong with the study's files or with a request, and so is told the cause.
+fn researchers_fault(error: askfew_study::Error) -> Refusal {
+    Refusal(StatusCode::UNPROCESSABLE_ENTITY, error.to_string())
+}
+
 async fn progress(State(app): State<Shared>) -> Result<Json<Value>, Refusal> {
-    let mut reply = json!(app.store.progress().await?);
+    let mut reply = json!(app.store.progress(&app.study.exclusions().map_err(researchers_fault)?).await?);
     reply["title"] = app.version.survey.title.first().into();
     reply["version"] = app.version.id.as_str().into();
     reply["closed"] = app.store.is_closed().await?.into();
@@ -52,7 +58,8 @@ async fn download(State(app): State<Shared>, Path(name): Path<String>) -> Result
         _ => return Err(Refusal(StatusCode::NOT_FOUND, "there is no such download".into())),
     };
     let _turn = app.analysis.lock().await;
-    let dataset = app.store.dataset(&app.study, false).await?;
+    let keep = Keep { unknown_versions: name.starts_with("wide") || name == "long.csv", ..Keep::default() };
+    let (dataset, _) = app.store.dataset(&mut app.study.project().map_err(researchers_fault)?, keep).await?;
     let scratch = tempfile::tempdir().map_err(Error::from)?;
     let path = scratch.path().join(&name);
     tokio::task::block_in_place(|| make(&app.study, &dataset, &path))?;
@@ -76,5 +83,9 @@ async fn erase(State(app): State<Shared>, Path(id): Path<String>) -> Result<Json
     if !askfew_study::record::is_id(&id) {
         return Err(Refusal(StatusCode::BAD_REQUEST, "an interview id is 32 hexadecimal digits".into()));
     }
-    Ok(Json(json!({ "erased": true, "found": app.store.erase(&id).await? })))
+    let found = app.store.erase(&id).await?;
+    let leftover = app.store.purge().await?.map(|leftover| leftover.to_string());
+    let elsewhere =
+        app.store.moved_to().await?.map(|to| format!("this database was copied to {to}; erase it there too"));
+    Ok(Json(json!({ "erased": true, "found": found, "warning": elsewhere.or(leftover) })))
 }

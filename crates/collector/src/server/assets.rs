@@ -5,7 +5,7 @@ use crate::reply::gzip;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode, Uri, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use std::collections::HashMap;
 
 const FOREVER: &str = "public, max-age=31536000, immutable";
@@ -41,6 +41,13 @@ fn not_found() -> Refusal {
 
 pub(super) async fn file(State(app): State<Shared>, uri: Uri, headers: HeaderMap) -> Result<Response, Refusal> {
     let Assets { files, lasting_query } = &app.assets;
+    // A page's own addresses are relative, so it cannot be served from under a slash. The redirect is relative too,
+    // which keeps it right behind a proxy.
+    let page = uri.path().strip_suffix('/').and_then(|path| path.strip_prefix('/'));
+    if let Some(page) = page.filter(|page| files.contains_key(&format!("{page}.html"))) {
+        let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+        return Ok(Redirect::temporary(&format!("../{page}{query}")).into_response());
+    }
     let name = Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty()).unwrap_or("index");
     let asset = files.get(name).or_else(|| files.get(&format!("{name}.html"))).ok_or_else(not_found)?;
     let has = |name, value: &str| {

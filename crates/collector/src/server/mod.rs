@@ -14,6 +14,7 @@ use crate::reply::Refusal;
 use crate::store::Store;
 use crate::writer::Writer;
 use askfew_study::folder::Study;
+use askfew_study::identity::Identity;
 use askfew_study::version::Version;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
@@ -41,6 +42,7 @@ pub struct Config {
 
 pub(crate) struct App {
     pub study: Study,
+    pub identity: Identity,
     pub version: Arc<Version>,
     pub store: Store,
     versions: RwLock<HashMap<String, Arc<Version>>>,
@@ -71,10 +73,12 @@ pub async fn serve(config: Config, listener: tokio::net::TcpListener, stop: impl
     let Config { study, version, store, files, build, token, limits } = config;
     store.keep_version(&version).await?;
     let mut tasks = tokio::task::JoinSet::new();
+    tasks.spawn(store.clone().purge_when_due());
     let version = Arc::new(version);
     let writer = Writer::start(store.clone());
     let crowd = crowd::Api::start(&study, &version, &store, &writer, &mut tasks).await?;
     let app = Arc::new(App {
+        identity: study.identity(),
         study,
         version,
         versions: RwLock::default(),

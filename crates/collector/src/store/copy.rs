@@ -1,9 +1,13 @@
-use super::Store;
+//! Backups, and moves to another database.
+
+use super::connect::tables;
+use super::settings::{MOVED_TO, NOT_COPIED, RETIRED};
+use super::{Address, IfMissing, Store};
 use crate::error::Result;
 use crate::sql::placeholders;
 use futures_util::TryStreamExt;
-use sqlx::any::AnyTypeInfoKind;
-use sqlx::{AssertSqlSafe, Column, Row};
+use sqlx::any::{AnyRow, AnyTypeInfoKind};
+use sqlx::{AnyConnection, AssertSqlSafe, Column, Row};
 use std::path::Path;
 
 const ROWS_PER_STATEMENT: usize = 32;
@@ -18,75 +22,99 @@ fn on_conflict(table: &str) -> &'static str {
     }
 }
 
+async fn insert(target: &mut AnyConnection, table: &str, rows: &[AnyRow]) -> Result<()> {
+    let columns = rows[0].columns();
+    let names = columns.iter().map(|column| format!("\"{}\"", column.name())).collect::<Vec<_>>().join(",");
+    let values = placeholders(rows.len(), columns.len());
+    let sql = format!("INSERT INTO {table} ({names}) VALUES {values} ON CONFLICT {}", on_conflict(table));
+    let mut query = sqlx::query(AssertSqlSafe(sql));
+    for row in rows {
+        for (index, column) in columns.iter().enumerate() {
+            query = match column.type_info().kind() {
+                AnyTypeInfoKind::Text => query.bind(row.try_get::<Option<String>, _>(index)?),
+                AnyTypeInfoKind::Double | AnyTypeInfoKind::Real => query.bind(row.try_get::<Option<f64>, _>(index)?),
+                _ => query.bind(row.try_get::<Option<i64>, _>(index)?),
+            };
+        }
+    }
+    query.execute(target).await?;
+    Ok(())
+}
+
 impl Store {
-    /// Copies everything as of one moment, while collectors go on writing. Nothing that `target` has already
-    /// is doubled, so a copy can be repeated to catch up. Returns the number of records there.
-    pub async fn copy_to(&self, target: &Store) -> Result<i64> {
-        let (mut from, mut to) = (self.pool.begin().await?, target.pool.begin().await?);
-        if !self.is_sqlite {
-            sqlx::query("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ").execute(&mut *from).await?;
-        }
-        let tables = match self.is_sqlite {
-            true => "SELECT name FROM sqlite_master WHERE type = 'table'",
-            false => "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = current_schema()",
-        };
-        let tables: Vec<String> = sqlx::query_scalar(tables).fetch_all(&mut *from).await?;
-        let schema = Store::schema();
-        for table in tables.iter().filter(|table| schema.contains(&format!("CREATE TABLE {table} "))) {
-            let mut batches = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}")))
-                .fetch(&mut *from)
-                .try_chunks(ROWS_PER_STATEMENT);
-            while let Some(rows) = batches.try_next().await.map_err(|error| error.1)? {
-                let columns = rows[0].columns();
-                let names = columns.iter().map(|column| format!("\"{}\"", column.name())).collect::<Vec<_>>().join(",");
-                let sql = format!(
-                    "INSERT INTO {table} ({names}) VALUES {} ON CONFLICT {}",
-                    placeholders(rows.len(), columns.len()),
-                    on_conflict(table)
-                );
-                let mut query = sqlx::query(AssertSqlSafe(sql));
-                for (row, column) in rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column))) {
-                    query = match column.type_info().kind() {
-                        AnyTypeInfoKind::Text => query.bind(row.try_get::<Option<String>, _>(column.ordinal())?),
-                        AnyTypeInfoKind::Double | AnyTypeInfoKind::Real => {
-                            query.bind(row.try_get::<Option<f64>, _>(column.ordinal())?)
-                        }
-                        _ => query.bind(row.try_get::<Option<i64>, _>(column.ordinal())?),
-                    };
-                }
-                query.execute(&mut *to).await?;
-            }
-        }
-        to.commit().await?;
-        // An earlier copy may hold interviews that have been erased since.
-        let erased =
-            "SELECT id FROM erased WHERE id IN (SELECT id FROM records) OR id IN (SELECT interview FROM crowd_texts)";
-        for id in sqlx::query_scalar::<_, String>(erased).fetch_all(&target.pool).await? {
-            target.erase(&id).await?;
-        }
+    /// Copies everything into `target`, and notes here where it went. Returns the number of records there.
+    pub async fn move_to(&self, target: &Store) -> Result<i64> {
+        self.copy_to(target).await?;
+        let name = target.address.file.as_ref().map_or(target.address.name.clone(), |file| file.display().to_string());
+        self.set(MOVED_TO, &name).await?;
         target.count().await
     }
 
-    /// As `copy_to`, into a new SQLite file.
+    /// Copies everything into a new SQLite file. Returns the number of records there.
     pub async fn back_up(&self, path: &Path) -> Result<i64> {
-        if self.is_sqlite {
-            sqlx::query("VACUUM INTO $1")
-                .bind(std::path::absolute(path)?.display().to_string())
-                .execute(&self.pool)
-                .await?;
+        let address = Address::of_file(path)?;
+        if !self.is_shared() {
+            let file = std::path::absolute(path)?.display().to_string();
+            sqlx::query("VACUUM INTO $1").bind(file).execute(&self.pool).await?;
         }
-        let target = Self::open_file(path).await?;
-        let count = if self.is_sqlite { target.count().await } else { self.copy_to(&target).await };
+        let target = Self { pool: address.connect(IfMissing::Create).await?, address, has_crowd: false };
+        let fill = async {
+            target.address.migrate(&target.pool, i64::MAX).await?;
+            if self.is_shared() {
+                self.copy_to(&target).await?;
+            }
+            target.forget_moves().await?;
+            // Closing would fold the log into the file too, but says nothing if the disk is full.
+            sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&target.pool).await?;
+            target.count().await
+        };
+        let count = fill.await;
         target.close().await;
         count
     }
 
-    async fn count(&self) -> Result<i64> {
-        Ok(sqlx::query_scalar("SELECT COUNT(*) FROM records").fetch_one(&self.pool).await?)
+    /// Copies everything as of one moment, while collectors go on writing. Nothing that `target` has already is
+    /// doubled, so a copy can be repeated to catch up.
+    async fn copy_to(&self, target: &Store) -> Result<()> {
+        let mut from = self.pool.begin().await?;
+        let mut to = target.pool.begin().await?;
+        if self.is_shared() {
+            sqlx::query("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ").execute(&mut *from).await?;
+        }
+        for table in tables() {
+            let choice = match &*table {
+                "settings" => format!("WHERE name NOT IN ('{}')", NOT_COPIED.join("', '")),
+                _ => String::new(),
+            };
+            let select = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table} {choice}")));
+            let mut batches = select.fetch(&mut *from).try_chunks(ROWS_PER_STATEMENT);
+            while let Some(rows) = batches.try_next().await.map_err(|error| error.1)? {
+                insert(&mut to, &table, &rows).await?;
+            }
+        }
+        to.commit().await?;
+        from.commit().await?;
+        target.forget_moves().await?;
+
+        // An earlier copy may hold interviews that have been erased since.
+        let erased_since =
+            "SELECT id FROM erased WHERE id IN (SELECT id FROM records) OR id IN (SELECT interview FROM crowd_texts)";
+        let ids: Vec<String> = sqlx::query_scalar(erased_since).fetch_all(&target.pool).await?;
+        for id in &ids {
+            target.erase(id).await?;
+        }
+        if !ids.is_empty() {
+            target.purge().await?.into_iter().for_each(crate::error::log);
+        }
+        Ok(())
     }
 
-    /// The migrations' text, which tells our tables from others in a shared database.
-    fn schema() -> String {
-        sqlx::migrate!().iter().map(|migration| migration.sql.as_str().to_string()).collect()
+    async fn forget_moves(&self) -> Result<()> {
+        self.unset(MOVED_TO).await?;
+        self.unset(RETIRED).await
+    }
+
+    async fn count(&self) -> Result<i64> {
+        Ok(sqlx::query_scalar("SELECT COUNT(*) FROM records").fetch_one(&self.pool).await?)
     }
 }

@@ -45,13 +45,13 @@ impl Store {
     }
 
     /// Removes an interview and what was joined to it, and remembers its id so that a resend or a later
-    /// import does not bring it back. Returns whether it was there.
+    /// import does not bring it back. Returns whether it was there. `purge` then takes its bytes off the disk.
     pub async fn erase(&self, id: &str) -> Result<bool> {
         let own_keys = self.own_keys(id).await?;
         let mut transaction = self.pool.begin().await?;
         let remember = "INSERT INTO erased (id) VALUES ($1) ON CONFLICT DO NOTHING";
         ledger::lock(&mut transaction).await?;
-        if !self.is_sqlite {
+        if self.is_shared() {
             // Waits for inserts that began before the id was listed.
             sqlx::query("LOCK TABLE records IN SHARE ROW EXCLUSIVE MODE").execute(&mut *transaction).await?;
         }
@@ -64,10 +64,6 @@ impl Store {
         }
         let suggested = ledger::erase(&mut transaction, id).await?;
         transaction.commit().await?;
-        if self.is_sqlite {
-            // The log still holds the old pages.
-            sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.pool).await?;
-        }
         Ok(suggested || deleted.rows_affected() > 0)
     }
 }

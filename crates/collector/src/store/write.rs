@@ -4,22 +4,48 @@ use crate::error::Result;
 use crate::sql::placeholders;
 use askfew_study::incoming::Attribute;
 use askfew_study::record::Record;
-use sqlx::AssertSqlSafe;
+use sqlx::any::AnyArguments;
+use sqlx::{Any, AssertSqlSafe};
 use std::sync::atomic::{AtomicI64, Ordering};
 
 /// Enough to spread a statement's cost, and few enough that every size stays prepared.
 const ROWS_PER_STATEMENT: usize = 24;
+/// Hexadecimal digits.
+const DIGEST_LENGTH: usize = 16;
 
 /// A record, ready to store.
 #[derive(Debug, Clone)]
 pub struct Row {
     id: String,
+    /// Tells apart two contents under one id and revision.
     digest: String,
     version: String,
     body: String,
-    /// finished, revision, received, screened_out, preview, answers.
-    numbers: [i64; 6],
+    finished: bool,
+    revision: u32,
+    received: i64,
+    screened_out: bool,
+    preview: bool,
+    replayed: bool,
+    answers: i64,
 }
+
+/// In the order that `Row::bind` gives them.
+const COLUMNS: [&str; 11] = [
+    "id",
+    "digest",
+    "version",
+    "body",
+    "finished",
+    "revision",
+    "received",
+    "screened_out",
+    "preview",
+    "replayed",
+    "answers",
+];
+
+type Query = sqlx::query::Query<'static, Any, AnyArguments>;
 
 /// Microseconds since 1970, never the same twice, so that arrivals keep their order.
 fn arrival() -> i64 {
@@ -34,22 +60,55 @@ impl Row {
     pub fn new(mut record: Record) -> Self {
         record.parameters.sort_keys();
         let body = serde_json::to_string(&record).expect("a record has only string keys");
-        let answers = record.log.iter().filter(|entry| entry.answer.is_some()).count() as i64;
-        let numbers = [
-            record.finished.into(),
-            record.revision.into(),
-            arrival(),
-            record.screened_out.into(),
-            record.preview.into(),
-            answers,
-        ];
-        Self { digest: askfew_engine::id_of(&body)[..16].into(), id: record.id, version: record.version, body, numbers }
+        Self {
+            digest: askfew_engine::id_of(&body)[..DIGEST_LENGTH].into(),
+            body,
+            finished: record.finished,
+            revision: record.revision,
+            received: arrival(),
+            screened_out: record.screened_out,
+            preview: record.preview,
+            replayed: record.replayed,
+            answers: record.log.iter().filter(|entry| entry.answer.is_some()).count() as i64,
+            id: record.id,
+            version: record.version,
+        }
     }
 
     /// Stamps the row as arriving now.
     pub fn arrive(&mut self) {
-        self.numbers[2] = arrival();
+        self.received = arrival();
     }
+
+    fn primary_key(&self) -> (&str, bool, u32, &str) {
+        (&self.id, self.finished, self.revision, &self.digest)
+    }
+
+    fn bind(self, query: Query) -> Query {
+        query
+            .bind(self.id)
+            .bind(self.digest)
+            .bind(self.version)
+            .bind(self.body)
+            .bind(i64::from(self.finished))
+            .bind(i64::from(self.revision))
+            .bind(self.received)
+            .bind(i64::from(self.screened_out))
+            .bind(i64::from(self.preview))
+            .bind(i64::from(self.replayed))
+            .bind(self.answers)
+    }
+}
+
+fn insertion(rows: usize, may_be_late: bool) -> Query {
+    let columns = COLUMNS.join(", ");
+    let values = placeholders(rows, COLUMNS.len());
+    let late = format!("SELECT COUNT(*) FROM settings WHERE name = 'closed' AND value = 'true' AND {may_be_late}");
+    sqlx::query(AssertSqlSafe(format!(
+        "WITH incoming ({columns}) AS (VALUES {values}) INSERT INTO records ({columns}, late) \
+         SELECT {columns}, ({late}) FROM incoming \
+         WHERE NOT EXISTS (SELECT 1 FROM erased WHERE erased.id = incoming.id) ON CONFLICT DO NOTHING"
+    )))
 }
 
 impl Store {
@@ -57,27 +116,15 @@ impl Store {
     /// passed over. If `may_be_late`, rows are marked when the study is closed.
     pub async fn insert(&self, mut rows: Vec<Row>, may_be_late: bool) -> Result<u64> {
         // One order of locks keeps two collectors from deadlocking.
-        rows.sort_unstable_by(|a, b| (&a.id, &a.numbers[..2], &a.digest).cmp(&(&b.id, &b.numbers[..2], &b.digest)));
+        rows.sort_unstable_by(|a, b| a.primary_key().cmp(&b.primary_key()));
         let arrivals: Vec<_> =
-            rows.iter().filter(|_| self.has_crowd).map(|row| (row.numbers[2], row.id.clone())).collect();
-        let (mut transaction, mut added, mut rows) = (self.pool.begin().await?, 0, rows.into_iter());
+            rows.iter().filter(|_| self.has_crowd).map(|row| (row.received, row.id.clone())).collect();
+        let mut transaction = self.pool.begin().await?;
+        let mut added = 0;
+        let mut rows = rows.into_iter();
         while rows.len() > 0 {
             let count = rows.len().min(ROWS_PER_STATEMENT);
-            let columns = "id, digest, version, body, finished, revision, received, screened_out, preview, answers";
-            let late =
-                format!("SELECT COUNT(*) FROM settings WHERE name = 'closed' AND value = 'true' AND {may_be_late}");
-            let sql = format!(
-                "WITH incoming ({columns}) AS (VALUES {}) INSERT INTO records ({columns}, late) \
-                 SELECT {columns}, ({late}) FROM incoming \
-                 WHERE NOT EXISTS (SELECT 1 FROM erased WHERE erased.id = incoming.id) ON CONFLICT DO NOTHING",
-                placeholders(count, 10)
-            );
-            let mut query = sqlx::query(AssertSqlSafe(sql));
-            for Row { id, digest, version, body, numbers } in rows.by_ref().take(count) {
-                query = numbers
-                    .into_iter()
-                    .fold(query.bind(id).bind(digest).bind(version).bind(body), |query, number| query.bind(number));
-            }
+            let query = rows.by_ref().take(count).fold(insertion(count, may_be_late), |query, row| row.bind(query));
             added += query.execute(&mut *transaction).await?.rows_affected();
         }
         crate::ledger::note_arrivals(&mut transaction, &arrivals).await?;
@@ -89,7 +136,8 @@ impl Store {
     pub async fn join(&self, attributes: &[Attribute]) -> Result<u64> {
         let last: std::collections::BTreeMap<_, _> =
             attributes.iter().map(|cell| ((&cell.key, &cell.id, &cell.name), cell)).collect();
-        let (mut transaction, mut changed) = (self.pool.begin().await?, 0);
+        let mut transaction = self.pool.begin().await?;
+        let mut changed = 0;
         for cells in last.into_values().collect::<Vec<_>>().chunks(2 * ROWS_PER_STATEMENT) {
             let sql = format!(
                 "WITH incoming (variable, id, name, value, digest) AS (VALUES {}) \

@@ -1,0 +1,64 @@
+//! A study in memory, and all that can be done with one. The command line, the server and the browser differ only in
+//! where they get its parts and where they put the outputs.
+
+mod builder;
+mod exclusions;
+mod model_file;
+
+pub use builder::{Arrival, DatasetBuilder};
+pub use exclusions::{Exclusions, parse_exclusions};
+pub use model_file::ModelFile;
+
+use crate::error::{Error, InFile, Result, quoted};
+use crate::identity::Identity;
+use crate::survey::Survey;
+use crate::version::{Version, mismatch};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+pub const SURVEY_FILE: &str = "survey.toml";
+pub const MODEL_FILE: &str = "model.json";
+pub const EXCLUSIONS_FILE: &str = "exclude.csv";
+
+#[derive(Debug, Clone)]
+pub struct Project {
+    pub identity: Identity,
+    pub survey: Survey,
+    pub model: Option<ModelFile>,
+    /// The JSON of each version that has been published, by its id. One is parsed only when an interview names it.
+    pub versions: BTreeMap<String, String>,
+    pub exclusions: Exclusions,
+}
+
+impl Project {
+    /// A study that has published nothing and has no model.
+    pub fn new(identity: Identity, survey: Survey) -> Self {
+        Self { identity, survey, model: None, versions: BTreeMap::new(), exclusions: Exclusions::default() }
+    }
+
+    /// The survey and model as they stand.
+    pub fn current(&self) -> Result<Version> {
+        current_version(&self.survey, self.model.as_ref())
+    }
+
+    /// Keeps a version for as long as interviews name it.
+    pub fn archive(&mut self, version: &Version) {
+        self.versions.insert(version.id.clone(), version.json.clone());
+    }
+}
+
+/// The version that a survey and its model make, if they agree.
+pub fn current_version(survey: &Survey, model: Option<&ModelFile>) -> Result<Version> {
+    let Some(file) = model else { return Version::new(survey, None) };
+    let version = match Version::new(survey, Some(&file.model)) {
+        Err(damage @ Error::Engine(_)) => Err(damage).in_file(Path::new(MODEL_FILE)),
+        other => other,
+    }?;
+    for question in &survey.bank {
+        if let Some(label) = file.labels.get(&question.id).and_then(|fitted| question.moved_label(fitted)) {
+            let id = quoted(&question.id);
+            return Err(mismatch(format!("{id} was fitted with another code for {}", quoted(label))));
+        }
+    }
+    Ok(version)
+}
