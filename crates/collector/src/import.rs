@@ -1,15 +1,17 @@
 //! Takes records and outside tables from files into the store.
 
+use crate::admission::Admission;
 use crate::error::Result;
 use crate::store::{Row, Store};
 use askfew_study::error::InFile;
 use askfew_study::folder::Study;
+use askfew_study::identity::{Foreign, Identity};
 use askfew_study::incoming::{self, Incoming, IncomingRecord, Join};
 use askfew_study::notice::Notice;
 use askfew_study::record::Record;
 use askfew_study::version::Version;
 use rayon::prelude::*;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use tokio::sync::mpsc;
 
@@ -27,6 +29,8 @@ pub struct Imported {
     pub refused: Vec<String>,
     /// The files that hold neither records nor anything to join, each with the cause.
     pub passed_over: Vec<String>,
+    /// The number of records that were refused as another study's, by what showed it.
+    pub foreign: BTreeMap<Foreign, usize>,
     pub notices: Vec<Notice>,
 }
 
@@ -39,11 +43,14 @@ impl Imported {
         self.changed += other.changed;
         self.refused.extend(other.refused);
         self.passed_over.extend(other.passed_over);
+        for (foreign, records) in other.foreign {
+            *self.foreign.entry(foreign).or_default() += records;
+        }
         self.notices.extend(other.notices);
     }
 }
 
-pub async fn import(store: &Store, study: &Study, path: &Path, join: &Join) -> Result<Imported> {
+pub async fn import(store: &Store, study: &Study, current: &Version, path: &Path, join: &Join) -> Result<Imported> {
     // Reading runs on its own thread, a batch ahead of the database.
     let (sender, mut batches) = mpsc::channel(1);
     let reader = tokio::task::spawn_blocking({
@@ -52,7 +59,14 @@ pub async fn import(store: &Store, study: &Study, path: &Path, join: &Join) -> R
         let join = join.clone();
         move || read_in_batches(&study, &path, &join, &sender)
     });
-    let mut importer = Importer { store, study, versions: HashMap::new(), imported: Imported::default() };
+    let mut importer = Importer {
+        store,
+        study,
+        identity: study.identity(),
+        current,
+        versions: HashMap::new(),
+        imported: Imported::default(),
+    };
     while let Some(batch) = batches.recv().await {
         importer.store_batch(batch).await?;
     }
@@ -82,6 +96,8 @@ fn read_in_batches(
 struct Importer<'a> {
     store: &'a Store,
     study: &'a Study,
+    identity: Identity,
+    current: &'a Version,
     /// None for a version that the study does not have.
     versions: HashMap<String, Option<Version>>,
     imported: Imported,
@@ -112,25 +128,32 @@ impl Importer<'_> {
             if !self.versions.contains_key(&record.version) {
                 self.versions.insert(record.version.clone(), self.store.version(self.study, &record.version).await?);
             }
-            self.imported.unknown_version += usize::from(self.versions[&record.version].is_none());
         }
-        let checked = |record: Record| {
-            if let Some(version) = &self.versions[&record.version] {
-                record.check(version)?;
-            }
-            Ok(Row::new(record))
-        };
-        let outcomes: Vec<_> = records.into_par_iter().map(|record| record.and_then(checked)).collect();
+        let outcomes: Vec<_> = records.into_par_iter().map(|record| self.admit(record)).collect();
         let mut rows = Vec::new();
         for (outcome, IncomingRecord { place, .. }) in outcomes.into_iter().zip(incoming) {
             match outcome {
-                Ok(row) => rows.push(row),
-                Err(cause) => self.imported.refused.push(format!("{place}: {cause}")),
+                Admission::Admitted { row, is_version_known } => {
+                    self.imported.unknown_version += usize::from(!is_version_known);
+                    rows.push(row);
+                }
+                Admission::Foreign(foreign) => *self.imported.foreign.entry(foreign).or_default() += 1,
+                Admission::Faulty(cause) => self.imported.refused.push(format!("{place}: {cause}")),
             }
         }
         rows.iter_mut().for_each(Row::arrive);
         self.imported.records += rows.len();
         self.imported.added += self.store.insert(rows, false).await?;
         Ok(())
+    }
+
+    fn admit(&self, record: std::result::Result<Record, String>) -> Admission {
+        match record {
+            Ok(record) => {
+                let version = self.versions[&record.version].as_ref();
+                Admission::of(record, version, &self.identity, self.current)
+            }
+            Err(cause) => Admission::Faulty(cause),
+        }
     }
 }

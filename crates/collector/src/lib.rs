@@ -1,5 +1,6 @@
 //! The store of records, and the HTTP server in front of it.
 
+mod admission;
 pub mod crowd;
 mod error;
 pub mod import;

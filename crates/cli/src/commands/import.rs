@@ -9,6 +9,7 @@ use askfew_study::counted;
 use askfew_study::dataset::{Dataset, Variable};
 use askfew_study::error::InFile;
 use askfew_study::folder::Study;
+use askfew_study::identity::Foreign;
 use askfew_study::incoming::{Join, is_hidden};
 use std::path::{Path, PathBuf};
 
@@ -37,13 +38,17 @@ impl Import {
             if let Ok(version) = study.current() {
                 store.keep_version(&version).await?;
             }
+            let current = study.current_or_unfitted()?;
             let mut total = Imported::default();
+            let mut failures = 0;
             for path in &self.files {
                 let mut found = Imported::default();
                 for file in files_at(path)? {
-                    found.add(import(store, &study, &file, &join).await?);
+                    found.add(import(store, &study, &current, &file, &join).await?);
                 }
                 describe(&study, path, &mut found);
+                // One line stands for all of another study's records.
+                failures += found.refused.len() - found.foreign.len() + found.foreign.values().sum::<usize>();
                 total.add(found);
             }
             super::crowd::process(&study, store).await?;
@@ -53,7 +58,7 @@ impl Import {
             }
             let shown = total.refused[..total.refused.len().min(MOST_FAULTS_SHOWN)].join("\n");
             let rest = if total.records + total.cells > 0 { "; everything else was" } else { "" };
-            ensure!(total.refused.is_empty(), "{shown}\n{} could not be imported{rest}", total.refused.len());
+            ensure!(total.refused.is_empty(), "{shown}\n{failures} could not be imported{rest}");
             Ok(())
         })
     }
@@ -81,6 +86,14 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
 fn describe(study: &Study, path: &Path, found: &mut Imported) {
     let Imported { records, added, unknown_version, cells, changed, .. } = *found;
     tell(&found.notices);
+    for (foreign, &records) in &found.foreign {
+        let remedy = match foreign {
+            Foreign::Id(_) => format!("add that id as a line of {}", study.path("study-id").display()),
+            Foreign::Questions(_) => format!("copy that version's file into {}", study.path("versions").display()),
+        };
+        let records = counted(records, "record");
+        found.refused.push(format!("{}: {records} {foreign}. If it is this study after all, {remedy}", path.display()));
+    }
     if records + cells == 0 && (path.is_dir() || !found.passed_over.is_empty() || !found.refused.is_empty()) {
         found.refused.append(&mut found.passed_over);
         if found.refused.is_empty() {

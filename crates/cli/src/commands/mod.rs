@@ -37,7 +37,14 @@ pub struct Stored {
 impl Stored {
     /// Opens both, runs `job`, and closes the database. It is created if need be.
     pub fn with<T>(&self, job: impl AsyncFnOnce(Study, &Store) -> Result<T>) -> Result<T> {
-        self.open(IfMissing::Create, job)
+        self.open(IfMissing::Create, async |study, store| {
+            // From here on the new database may hold what the old one lacks.
+            if let Some(old) = upkeep::left_behind(&study, store).await {
+                old.retire().await?;
+                old.close().await;
+            }
+            job(study, store).await
+        })
     }
 
     /// As `with`, for a command that has no use for a new database.
@@ -60,6 +67,7 @@ impl Stored {
     }
 
     /// The study for a command that publishes it. If it has a database, that settles its id and mends its versions.
+    #[expect(dead_code)]
     pub fn study_to_publish(&self) -> Result<Study> {
         let study = Study::open(&self.study)?;
         let is_whole = study.has_id_file() && study.version_ids()?.iter().all(|id| study.archived(id).is_ok());

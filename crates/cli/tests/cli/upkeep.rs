@@ -78,12 +78,12 @@ fn a_damaged_version_is_mended_from_the_database() {
     for scratch in released_studies() {
         let version = format!("versions/{}.json", scratch.table("results/wide.csv")[0]["version"]);
         let whole = scratch.read(&format!("study/{version}"));
-        for command in ["backup study --out copy", "site study --out site", "move study --to new.db"] {
+        for command in ["backup study --out copy", "move study --to new.db"] {
             scratch.write(&format!("study/{version}"), &whole[..100]);
             scratch.write("study/versions/0123456789abcdef.json", "");
             assert_says(&scratch.run(command), &["written afresh", "0123456789abcdef.json", "has no copy"]);
         }
-        for folder in ["study", "copy", "site"] {
+        for folder in ["study", "copy"] {
             assert_eq!(scratch.read(&format!("{folder}/{version}")), whole);
         }
     }

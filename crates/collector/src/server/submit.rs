@@ -1,5 +1,5 @@
 use super::{Refusal, Shared};
-use crate::store::Row;
+use crate::admission::Admission;
 use askfew_study::record::Record;
 use axum::Json;
 use axum::body::Bytes;
@@ -11,16 +11,15 @@ use serde_json::{Value, json};
 pub(super) async fn submit(State(app): State<Shared>, body: Bytes) -> Result<Json<Value>, Refusal> {
     let record = Record::parse(&body).map_err(|cause| Refusal(StatusCode::BAD_REQUEST, cause))?;
     let version = app.find_version(&record.version).await?;
-    // A page keeps a record that is refused with this status, so nothing is lost by a wrong address.
-    if let Err(foreign) = app.identity.check(&record, version.is_some(), |id| app.version.place(id).is_some()) {
-        return Err(Refusal(StatusCode::UNPROCESSABLE_ENTITY, format!("this record is {foreign}")));
+    let receipt = json!({ "stored": true, "id": record.id, "revision": record.revision });
+    // A page keeps a record that is refused with this status, so a wrong address loses nothing.
+    let refusal = |cause| Refusal(StatusCode::UNPROCESSABLE_ENTITY, cause);
+    match Admission::of(record, version.as_deref(), &app.identity, &app.version) {
+        Admission::Admitted { row, .. } => app.writer.commit(row).await?,
+        Admission::Foreign(foreign) => return Err(refusal(format!("this record is {foreign}"))),
+        Admission::Faulty(cause) => return Err(refusal(cause)),
     }
-    if let Some(version) = version {
-        record.check(&version).map_err(|cause| Refusal(StatusCode::UNPROCESSABLE_ENTITY, cause))?;
-    }
-    let reply = json!({ "stored": true, "id": record.id, "revision": record.revision });
-    app.writer.commit(Row::new(record)).await?;
-    Ok(Json(reply))
+    Ok(Json(receipt))
 }
 
 pub(super) async fn status(State(app): State<Shared>) -> Result<Json<Value>, Refusal> {

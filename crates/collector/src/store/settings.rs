@@ -7,7 +7,7 @@ pub(super) const STUDY_ID: &str = "study_id";
 const CLOSED: &str = "closed";
 /// The name of the database that this one was copied into.
 pub(super) const MOVED_TO: &str = "moved_to";
-/// Set once a collector has run on that other database, so that this one is out of date.
+/// Set once that other database has been written to, so that this one is out of date.
 pub(super) const RETIRED: &str = "retired";
 /// Set while erased text waits for a reader to finish.
 pub(super) const PURGE_DUE: &str = "purge_due";
