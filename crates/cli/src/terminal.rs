@@ -36,6 +36,16 @@ pub fn tell(notices: &[Notice]) {
     }
 }
 
+/// As `tell`, where the notices are the command's result and so go to standard output.
+pub fn report(notices: &[Notice]) {
+    for notice in notices {
+        match notice.level {
+            Level::Info => say!("{notice}"),
+            Level::Warning => warn(notice),
+        }
+    }
+}
+
 /// Standard output, for a table. It passes on whole lines, so that no character is split.
 #[derive(Default)]
 pub struct TableOutput {
@@ -67,11 +77,29 @@ pub fn bar(title: &'static str, steps: u64) -> ProgressBar {
     ProgressBar::new(steps).with_style(style).with_message(title)
 }
 
+/// A progress bar for a job that reports the share that it has done. It appears at the first report.
+pub struct Meter(ProgressBar);
+
+impl Meter {
+    const STEPS: u64 = 1000;
+
+    pub fn new(title: &'static str) -> Self {
+        Self(bar(title, Self::STEPS))
+    }
+
+    pub fn show(&self, done: f64) {
+        self.0.set_position((done * Self::STEPS as f64) as u64);
+    }
+
+    pub fn clear(&self) {
+        self.0.finish_and_clear();
+    }
+}
+
 /// Runs `job` under a progress bar.
 pub fn with_progress<T>(title: &'static str, job: impl FnOnce(askfew_study::fit::Progress) -> T) -> T {
-    const STEPS: u64 = 1000;
-    let bar = bar(title, STEPS);
-    let result = job(&|done| bar.set_position((done * STEPS as f64) as u64));
-    bar.finish_and_clear();
+    let meter = Meter::new(title);
+    let result = job(&|done| meter.show(done));
+    meter.clear();
     result
 }

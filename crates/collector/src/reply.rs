@@ -10,6 +10,13 @@ use std::io::Write;
 #[derive(Debug, Clone)]
 pub(crate) struct Refusal(pub StatusCode, pub String);
 
+impl Refusal {
+    /// For the researcher, who can mend the study's files or the request, and so is told the cause.
+    pub fn explained(error: askfew_study::Error) -> Self {
+        Self(StatusCode::UNPROCESSABLE_ENTITY, error.to_string())
+    }
+}
+
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let passing = matches!(self.0, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);

@@ -10,6 +10,15 @@ pub enum Error {
     Place { path: PathBuf, place: String, cause: String },
     #[error(transparent)]
     Engine(#[from] askfew_engine::Error),
+    #[error("no interviews have been collected yet")]
+    NoInterviews,
+    /// `label` is one that has moved in the first question, and `old_values` what the pilot held for each of its labels.
+    #[error(
+        "the answers to {} have other codes than when the model was fitted, as {} does, but the pilot holds numbers. \
+         Say in survey.toml what it holds for each label, as in pilot_codes = [{}] for {}",
+        listed(questions), quoted(label), old_values.join(", "), questions[0]
+    )]
+    PilotCodesNeeded { questions: Vec<String>, label: String, old_values: Vec<String> },
     /// The inputs are well formed, but the job cannot be done with them.
     #[error("{0}")]
     Refused(String),

@@ -1,7 +1,8 @@
 //! Tables on disk.
 
 use crate::error::{Error, InFile, Result};
-use crate::folder::write_file;
+use crate::folder::{write_bytes, write_file};
+use crate::project::{Content, Output, WriteTable};
 use crate::sheet::{Format, Sheet};
 use crate::table::{self, MAX_FILE_BYTES, Table};
 use std::fs::File;
@@ -41,16 +42,28 @@ impl Table {
     }
 }
 
+/// Writes an output under a name of the user's choice.
+pub fn save(output: &Output, path: &Path) -> Result<()> {
+    match &output.content {
+        Content::Bytes(bytes) => write_bytes(path, bytes),
+        Content::Table(table) => save_table(&**table, path),
+    }
+}
+
+/// The extension decides the format: .xlsx, .sav, or else CSV.
+pub fn save_table(table: &dyn WriteTable, path: &Path) -> Result<()> {
+    // A slip of the keyboard must not replace a study's survey, model, database or exclusions.
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if ["toml", "json", "jsonl", "db"].contains(&extension.as_str()) || path.ends_with("exclude.csv") {
+        let cause = "a table cannot take this name; choose another that ends in .csv, .xlsx or .sav";
+        return Err(Error::file(path, cause));
+    }
+    let format = Format::of(path)?;
+    write_file(path, |out| table.write(format, out).in_file(path))
+}
+
 impl Sheet<'_> {
-    /// The extension decides the format: .xlsx, .sav, or else CSV.
     pub fn save(&self, path: &Path) -> Result<()> {
-        // A slip of the keyboard must not replace a study's survey, model, database or exclusions.
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        if ["toml", "json", "jsonl", "db"].contains(&extension.as_str()) || path.ends_with("exclude.csv") {
-            let cause = "a table cannot take this name; choose another that ends in .csv, .xlsx or .sav";
-            return Err(Error::file(path, cause));
-        }
-        let format = Format::of(path)?;
-        write_file(path, |out| self.write(format, out).in_file(path))
+        save_table(self, path)
     }
 }

@@ -5,6 +5,7 @@ use crate::fit::Provenance;
 use crate::identity::{self, Identity, derived_id};
 use crate::project::{
     EXCLUSIONS_FILE, Exclusions, MODEL_FILE, ModelFile, Project, SURVEY_FILE, current_version, parse_exclusions,
+    version_file,
 };
 use crate::survey::Survey;
 use crate::version::Version;
@@ -88,10 +89,6 @@ impl Study {
         path.exists().then(|| ModelFile::parse(&read_text(&path)?, &path)).transpose()
     }
 
-    pub fn provenance(&self) -> Result<Provenance> {
-        Ok(self.model_file()?.map(|file| file.provenance()).unwrap_or_default())
-    }
-
     pub fn save_model(&self, model: &Model, provenance: Provenance) -> Result<()> {
         write_bytes(&self.path(MODEL_FILE), ModelFile::new(&self.survey, model.clone(), provenance).json().as_bytes())
     }
@@ -115,7 +112,7 @@ impl Study {
     }
 
     fn version_path(&self, id: &str) -> PathBuf {
-        self.path(VERSIONS_FOLDER).join(format!("{id}.json"))
+        self.path(&version_file(id))
     }
 
     /// Keeps a version for as long as interviews name it, and the id that they will carry. A damaged copy is replaced.

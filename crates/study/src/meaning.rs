@@ -95,7 +95,7 @@ fn words(text: &str) -> Vec<String> {
     if words.is_empty() { vec![text] } else { words }
 }
 
-fn is_same_text(a: &str, b: &str) -> bool {
+pub(crate) fn is_same_text(a: &str, b: &str) -> bool {
     a == b || words(a).concat() == words(b).concat()
 }
 

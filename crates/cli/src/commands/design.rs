@@ -1,17 +1,19 @@
 //! The commands that come before the field.
 
-use super::{Collected, distinct, read_sample};
+use super::{Collected, distinct, project_with_any_model, read_pilot, read_sample};
 use crate::say;
-use crate::terminal::{warn, with_progress};
-use anyhow::{Context, Result, ensure};
+use crate::terminal::{report, with_progress};
+use anyhow::{Context, Result, bail, ensure};
 use askfew_engine::{Bank, Design};
-use askfew_study::counted;
-use askfew_study::error::{InFile, listed};
+use askfew_study::counts::Keep;
+use askfew_study::error::InFile;
+use askfew_study::files::save;
 use askfew_study::folder::{Study, write_bytes, write_file};
-use askfew_study::sample::{OffScale, Sample};
+use askfew_study::project::{FitSettings, MODEL_FILE};
+use askfew_study::sample::OffScale;
 use askfew_study::sheet::{Cell, Heading, Sheet};
-use askfew_study::survey::{Method, Survey};
-use askfew_study::{crowd, fit, replay};
+use askfew_study::survey::Survey;
+use askfew_study::{Error, replay};
 use rayon::prelude::*;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -40,74 +42,10 @@ impl Check {
         if self.schema {
             write_bytes(&study.path("survey.schema.json"), format!("{:#}\n", Survey::schema()).as_bytes())?;
         }
-        let (version, survey) = (study.current()?, &study.survey);
-        study.exclusions()?;
-        let (design, always) = (version.bank.design(), survey.bank.iter().filter(|question| question.always).count());
-        say!("{} is sound. Its version is {}.", study.path("survey.toml").display(), version.id);
-        say!(
-            "It has {} fixed questions and a bank of {}, with {always} always asked.",
-            survey.fixed().count(),
-            survey.bank.len()
-        );
-        let open = survey.bank.len() - always;
-        if version.is_fitted() {
-            say!(
-                "The model has {}. Respondents get up to {} and {}.",
-                counted(version.bank.model().rank(), "factor"),
-                counted(design.length.min(open), "adaptive question"),
-                counted(design.checks.min(open.saturating_sub(design.length)), "check")
-            );
-        } else if !survey.bank.is_empty() {
-            say!(
-                "There is no model yet, so respondents get up to {} bank questions at random.",
-                design.checks.min(open)
-            );
-        }
-        if let Some(crowd) = &survey.crowd {
-            say!(
-                "In the crowd block they make their own suggestions, and rate up to {} of other people's.",
-                crowd.ratings
-            );
-        }
-        for doubt in doubts(survey, &version) {
-            warn(doubt);
-        }
+        study.current()?;
+        report(&study.project()?.check()?);
         Ok(())
     }
-}
-
-/// What is allowed, but probably not meant.
-fn doubts(survey: &Survey, version: &askfew_study::version::Version) -> Vec<String> {
-    let mut doubts = Vec::new();
-    let mut about = |what: &str, test: fn(&askfew_study::survey::Question) -> bool| {
-        let ids: Vec<_> = survey.bank.iter().filter(|question| test(question)).map(|question| &question.id).collect();
-        doubts.extend((!ids.is_empty()).then(|| format!("{what}: {}", listed(ids))));
-    };
-    about("these questions show their id in place of wording", |question| question.text.first() == question.id);
-    about("these questions show codes in place of labels", |question| {
-        question.is_choice() && question.labels.is_empty()
-    });
-    about("the order of these questions' answers is unconfirmed", |question| question.unconfirmed);
-    let design = version.bank.design();
-    if design.checks == 0 && design.length < survey.bank.len() {
-        doubts.push("with checks = 0 there are no toplines, except for questions that everyone is asked".into());
-    }
-    let unfitted = survey
-        .covariates
-        .iter()
-        .filter(|named| !version.bank.model().covariates.iter().any(|fitted| fitted.id == named.id));
-    doubts.extend(
-        unfitted.filter(|_| version.is_fitted()).map(|named| {
-            format!("the model does not use the covariate {}; fit it on a pilot with that column", named.id)
-        }),
-    );
-    for (language, keys) in survey.untranslated() {
-        doubts.push(format!(
-            "in {language}, these of the page's own words are in English until [interface] gives them: {}",
-            listed(keys)
-        ));
-    }
-    doubts
 }
 
 #[derive(clap::Args)]
@@ -128,74 +66,20 @@ pub struct Fit {
 
 impl Fit {
     pub fn run(self) -> Result<()> {
-        let study = Study::open(&self.collected.stored.study)?;
-        let (mut sample, mut sources) = (Sample { width: study.survey.bank.len(), ..Sample::default() }, Vec::new());
-        if let Some(pilot) = &self.pilot {
-            sample = read_sample(&study, pilot, OffScale::Refuse)?;
-            sources.push(format!("a pilot of {} respondents", sample.len()));
-        }
-        let dataset = (self.field || self.pilot.is_none())
-            .then(|| self.collected.load())
-            .transpose()?
-            .map(|(_, dataset)| dataset);
-        let (mut collected_with, mut survey) = (None, study.survey.clone());
-        if let Some(dataset) = &dataset {
-            ensure!(
-                !dataset.cases.is_empty(),
-                "no interviews have been collected yet; give a pilot: askfew fit STUDY PILOT"
-            );
-            sample.append(dataset.sample());
-            sources.push(format!("{} interviews from the field", dataset.cases.len()));
-            if let Some(results) = crowd::Results::of(dataset) {
-                let (added, least) = (crowd::widen(&mut survey, &mut sample, &results), crowd::MIN_MODELLED_RATINGS);
-                say!("{added} crowd items have {least} ratings or more, and join the model.");
-            }
-            let newest_fitted = dataset
-                .cases
-                .iter()
-                .filter_map(|case| case.version)
-                .filter(|&version| dataset.versions[version].is_fitted())
-                .min();
-            collected_with = newest_fitted.map(|version| dataset.versions[version].bank.model());
-        }
-        let fitted = with_progress("Fitting", |progress| {
-            fit::fit(
-                &survey,
-                &sample,
-                fit::Options { rank: self.rank, seed: self.seed, collected_with, field: dataset.as_ref(), progress },
-            )
-        })?;
-        let method = match study.survey.model.method {
-            Method::Marginal => "marginal likelihood",
-            Method::SoftImpute => "SoftImpute",
-            Method::Frobenius => "Frobenius-penalised least squares",
+        let study = self.collected.stored.study()?;
+        let mut project = project_with_any_model(&study)?;
+        let pilot = self.pilot.map(|path| read_pilot(&project, &path, OffScale::Refuse)).transpose()?;
+        let keep = Keep { previews: self.collected.previews, ..Keep::default() };
+        let interviews =
+            (self.field || pilot.is_none()).then(|| self.collected.load(&mut project, keep)).transpose()?;
+        let settings = FitSettings { pilot, interviews: interviews.as_ref(), rank: self.rank, seed: self.seed };
+        let outcome = match with_progress("Fitting", |progress| project.fit(settings, progress)) {
+            Err(error @ Error::NoInterviews) => bail!("{error}; give a pilot alone: askfew fit STUDY PILOT"),
+            outcome => outcome?,
         };
-        // Interviews may still arrive for the model that this one replaces.
-        if let Some(old) = study.current().ok().filter(|old| old.is_fitted()) {
-            study.archive(&old)?;
-        }
-        let source = format!("The model was fitted by {method} to {}.", sources.join(" and "));
-        study.save_model(&fitted.model, fit::Provenance { source, answers: fitted.answers })?;
-        crate::terminal::tell(&fitted.notices);
-        if !fitted.uninformative.is_empty() {
-            warn(format!(
-                "nobody answered these, or everyone gave the same answer, so they say nothing of other questions: {}",
-                listed(&fitted.uninformative)
-            ));
-        }
-        say!(
-            "Fitted {} to {} respondents by {method}, and wrote {}.",
-            counted(fitted.model.rank(), "factor"),
-            fitted.rows,
-            study.path("model.json").display()
-        );
-        match fitted.converged {
-            true => say!("It converged in {} iterations.", fitted.iterations),
-            false => warn(format!(
-                "the fit did not converge in {} iterations; try a lower --rank or more respondents",
-                fitted.iterations
-            )),
-        }
+        outcome.outputs.iter().try_for_each(|output| save(output, &study.path(&output.name)))?;
+        report(&outcome.notices);
+        say!("Wrote {}.", study.path(MODEL_FILE).display());
         Ok(())
     }
 }

@@ -1,6 +1,5 @@
 pub mod crowd;
 mod crowd_plan;
-mod crowd_results;
 pub mod design;
 pub mod import;
 pub mod init;
@@ -15,11 +14,10 @@ use anyhow::{Context, Result, ensure};
 use askfew_collector::store::{DATABASE_FILE, IfMissing, Store};
 use askfew_study::counts::Keep;
 use askfew_study::dataset::Dataset;
+use askfew_study::files::save_table;
 use askfew_study::folder::Study;
-use askfew_study::notice::{Notice, Subject};
-use askfew_study::project::Project;
+use askfew_study::project::{Project, WriteTable};
 use askfew_study::sample::{OffScale, Sample};
-use askfew_study::sheet::Sheet;
 use askfew_study::table::Table;
 use askfew_study::version::Version;
 use std::path::{Path, PathBuf};
@@ -35,6 +33,10 @@ pub struct Stored {
 }
 
 impl Stored {
+    pub fn study(&self) -> Result<Study> {
+        Ok(Study::open(&self.study)?)
+    }
+
     /// Opens both, runs `job`, and closes the database. It is created if need be.
     pub fn with<T>(&self, job: impl AsyncFnOnce(Study, &Store) -> Result<T>) -> Result<T> {
         self.open(IfMissing::Create, async |study, store| {
@@ -94,33 +96,31 @@ pub struct Collected {
 }
 
 impl Collected {
-    /// The interviews that count.
-    pub fn load(&self) -> Result<(Study, Dataset)> {
-        self.load_with(Keep { previews: self.previews, unknown_versions: false }, Study::project)
-    }
-
-    pub fn load_with(
-        &self,
-        keep: Keep,
-        read_project: impl FnOnce(&Study) -> askfew_study::Result<Project>,
-    ) -> Result<(Study, Dataset)> {
-        let (study, dataset) = self.stored.with_existing(async |study, store| {
-            let (dataset, notices) = store.dataset(&mut read_project(&study)?, keep).await?;
+    /// The project gains what the database knows of its identity and its versions.
+    pub fn load(&self, project: &mut Project, keep: Keep) -> Result<Dataset> {
+        self.stored.with_existing(async |study, store| {
+            project.identity = study.identity();
+            let (dataset, notices) = store.dataset(project, keep).await?;
             tell(&notices);
-            Ok((study, dataset))
-        })?;
-        tell(&dataset.notices());
-        Ok((study, dataset))
+            Ok(dataset)
+        })
     }
 }
 
-pub fn read_sample(study: &Study, path: &Path, off_scale: OffScale) -> Result<Sample> {
-    let table = Table::read(path)?;
-    let (sample, warnings) = Sample::read(&study.survey, &table, off_scale)?;
-    let notice = |text: &String| Notice::warning(Subject::file(path.display()), text);
-    tell(&table.notices);
-    tell(&warnings.iter().map(notice).collect::<Vec<_>>());
+/// The project, for a command that can do without a model that is damaged.
+pub fn project_with_any_model(study: &Study) -> Result<Project> {
+    let model = study.model_file().inspect_err(|damage| warn(damage)).unwrap_or_default();
+    Ok(study.project_with(model)?)
+}
+
+pub fn read_pilot(project: &Project, path: &Path, off_scale: OffScale) -> Result<Sample> {
+    let (sample, notices) = project.read_pilot(&Table::read(path)?, off_scale)?;
+    tell(&notices);
     Ok(sample)
+}
+
+pub fn read_sample(study: &Study, path: &Path, off_scale: OffScale) -> Result<Sample> {
+    read_pilot(&study.project()?, path, off_scale)
 }
 
 pub fn warn_if_unfitted(version: &Version) {
@@ -137,16 +137,11 @@ pub fn distinct(output: &Path, input: &Path) -> Result<()> {
 }
 
 /// Writes the table to a file, or to the terminal if none is named.
-pub fn save_or_print(sheet: &Sheet, path: Option<&Path>) -> Result<()> {
+pub fn save_or_print(sheet: &dyn WriteTable, path: Option<&Path>) -> Result<()> {
     match path {
-        Some(path) => Ok(sheet.save(path)?),
+        Some(path) => Ok(save_table(sheet, path)?),
         None => sheet.csv(&mut crate::terminal::TableOutput::default()).context("cannot print the table"),
     }
-}
-
-/// `results.csv` and `codebook` give `results-codebook.csv`.
-pub fn beside(path: &Path, suffix: &str) -> PathBuf {
-    path.with_file_name(format!("{}-{suffix}.csv", path.file_stem().unwrap_or_default().to_string_lossy()))
 }
 
 /// Where a report goes: to the named file, or under its usual name in the named folder or the study's.

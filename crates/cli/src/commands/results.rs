@@ -1,23 +1,66 @@
-//! The commands that read the interviews.
+//! The commands that read the interviews. Each writes one result, and others beside it.
 
-use super::{Collected, beside, crowd_results, page_path, save_or_print};
-use crate::say;
-use crate::terminal::{tell, warn, with_progress};
-use anyhow::{Result, ensure};
-use askfew_study::counts::Keep;
-use askfew_study::crowd::Weighting;
-use askfew_study::dataset::Dataset;
-use askfew_study::error::listed;
-use askfew_study::estimate::{self, MAX_PAIRED_GROUPS, Pairs, Request, Toplines};
-use askfew_study::folder::write_bytes;
-use askfew_study::impute::Imputations;
-use askfew_study::sheet::Sheet;
-use askfew_study::{export, report};
+use super::{Collected, page_path, save_or_print};
+use crate::terminal::{Meter, tell};
+use crate::{note, say};
+use anyhow::Result;
+use askfew_study::Error;
+use askfew_study::files::save;
+use askfew_study::project::{Content, ResultKind, ResultSettings};
 use std::path::{Path, PathBuf};
 
-/// A pipe has no place beside it.
-fn has_room_beside(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|file| file.is_file())
+/// Which results a command writes, and where.
+struct Plan<'a> {
+    main: ResultKind,
+    /// Those of these that the study has go beside the main one.
+    others: &'a [ResultKind],
+    /// None for the terminal.
+    out: Option<&'a Path>,
+    settings: ResultSettings,
+}
+
+impl Plan<'_> {
+    fn run(&self, collected: &Collected) -> Result<()> {
+        let mut project = collected.stored.study()?.project()?;
+        let dataset = collected.load(&mut project, self.main.keep(collected.previews))?;
+        if dataset.cases.is_empty() && matches!(self.main, ResultKind::Toplines | ResultKind::Shares) {
+            return Err(Error::NoInterviews.into());
+        }
+        // Only imputations take long enough to move it.
+        let meter = Meter::new("Refitting");
+        let progress = |done| meter.show(done);
+        let analysis = project.results(&dataset, &self.settings, &progress);
+        let outcome = analysis.make(self.main)?;
+        meter.clear();
+        tell(&outcome.notices);
+        for output in &outcome.outputs {
+            match (&output.content, self.out) {
+                (Content::Table(sheet), out) => save_or_print(&**sheet, out)?,
+                (Content::Bytes(_), Some(out)) => save(output, out)?,
+                (Content::Bytes(bytes), None) => say!("{}", String::from_utf8_lossy(bytes)),
+            }
+        }
+        // A pipe has no place beside it.
+        let Some(out) = self.out.filter(|out| out.symlink_metadata().is_ok_and(|file| file.is_file())) else {
+            return Ok(());
+        };
+        say!("Wrote {} to {}.", self.main.description(), out.display());
+        for &kind in self.others {
+            let outcome = analysis.make(kind)?;
+            tell(&outcome.notices);
+            for output in &outcome.outputs {
+                let path = beside(out, &output.name);
+                save(output, &path)?;
+                say!("Wrote {} to {}.", kind.description(), path.display());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `results.xlsx` and `codebook.csv` give `results-codebook.csv`.
+fn beside(path: &Path, name: &str) -> PathBuf {
+    path.with_file_name(format!("{}-{name}", path.file_stem().unwrap_or_default().to_string_lossy()))
 }
 
 #[derive(clap::Args)]
@@ -42,38 +85,16 @@ pub struct Export {
 
 impl Export {
     pub fn run(self) -> Result<()> {
-        let keep = Keep { previews: self.collected.previews, unknown_versions: self.imputations.is_none() };
-        let (_, dataset) = self.collected.load_with(keep, askfew_study::folder::Study::project)?;
-        let Some(count) = self.imputations else {
-            self.save(&dataset, &if self.long { export::long(&dataset) } else { export::wide(&dataset) })?;
-            crate::note!("For means and shares use `askfew estimate`: averages of these columns are biased.");
-            return if has_room_beside(&self.out) { crowd_results::export(&dataset, &self.out) } else { Ok(()) };
-        };
-        let tables = with_progress("Refitting", |progress| {
-            Imputations::new(&dataset, &self.with, count.into(), self.seed, progress)
-        })?;
-        let variables = Some(listed(tables.variables())).filter(|names| !names.is_empty());
-        crate::note!(
-            "Imputing the {} interviews that answered a bank question, conditioning on {}.",
-            tables.interviews(),
-            variables.as_deref().unwrap_or("no other variable")
-        );
-        if !tables.left_out.is_empty() {
-            warn(format!(
-                "there was no room for {}; name the variables of your analysis with --with",
-                listed(&tables.left_out)
-            ));
+        use ResultKind::{Codebook, Crowd, CrowdAnswers, CrowdPredicted, Imputations, Long, Wide};
+        let Self { collected, out, long, imputations, with, seed } = self;
+        let settings = ResultSettings { long, imputations, with, seed, ..ResultSettings::default() };
+        if imputations.is_some() {
+            return Plan { main: Imputations, others: &[Codebook], out: Some(&out), settings }.run(&collected);
         }
-        self.save(&dataset, &tables.sheet())
-    }
-
-    fn save(&self, dataset: &Dataset, sheet: &Sheet) -> Result<()> {
-        sheet.save(&self.out)?;
-        if has_room_beside(&self.out) {
-            let codebook = beside(&self.out, "codebook");
-            export::codebook(dataset, sheet).save(&codebook)?;
-            say!("Wrote {} and {}.", self.out.display(), codebook.display());
-        }
+        let main = if long { Long } else { Wide };
+        let others = &[Codebook, Crowd, CrowdAnswers, CrowdPredicted];
+        Plan { main, others, out: Some(&out), settings }.run(&collected)?;
+        note!("For means and shares use `askfew estimate`: averages of these columns are biased.");
         Ok(())
     }
 }
@@ -89,8 +110,8 @@ struct Groups {
 }
 
 impl Groups {
-    fn request(self) -> Request {
-        Request { by: self.by, weight: self.weight }
+    fn settings(self) -> ResultSettings {
+        ResultSettings { by: self.by, weight: self.weight, ..ResultSettings::default() }
     }
 }
 
@@ -116,27 +137,14 @@ pub struct Estimate {
 
 impl Estimate {
     pub fn run(self) -> Result<()> {
-        let (_, dataset) = self.collected.load()?;
-        ensure!(!dataset.cases.is_empty(), "there are no interviews to estimate from");
-        let toplines = Toplines::new(&dataset, &self.groups.request())?;
-        tell(&toplines.notes);
-        tell(&toplines.gaps(&dataset));
-        save_or_print(&estimate::table(&dataset, &toplines, self.shares), self.out.as_deref())?;
-        let Some(out) = self.out.filter(|out| has_room_beside(out)) else { return Ok(()) };
-        say!("Wrote {}.", out.display());
-        if toplines.groups.len() > 2 {
-            let path = beside(&out, "differences");
-            let pairs = if self.all_pairs { Pairs::All } else { Pairs::Usual };
-            if !self.all_pairs && toplines.by_variable().any(|groups| groups.len() > MAX_PAIRED_GROUPS) {
-                crate::note!(
-                    "With more than {MAX_PAIRED_GROUPS} groups, each is compared with the largest. --all-pairs compares each two."
-                );
-            }
-            estimate::differences(&dataset, &toplines, self.shares, pairs).save(&path)?;
-            say!("Wrote the differences between groups to {}.", path.display());
-        }
-        let weighting = if self.inverse_probability { Weighting::InverseProbability } else { Weighting::Stabilised };
-        crowd_results::estimate(&dataset, &toplines, weighting, &out)
+        let Self { collected, out, shares, groups, all_pairs, inverse_probability } = self;
+        let plan = Plan {
+            main: if shares { ResultKind::Shares } else { ResultKind::Toplines },
+            others: &[ResultKind::Differences, ResultKind::Crowd],
+            out: out.as_deref(),
+            settings: ResultSettings { shares, all_pairs, inverse_probability, ..groups.settings() },
+        };
+        plan.run(&collected)
     }
 }
 
@@ -155,15 +163,9 @@ pub struct Report {
 
 impl Report {
     pub fn run(self) -> Result<()> {
-        let (study, dataset) = self.collected.load()?;
-        let page = page_path(self.out, &study, "report.html");
-        write_bytes(
-            &page,
-            report::html(&dataset, &study.provenance()?, &self.groups.request(), self.seed)?.as_bytes(),
-        )?;
-        let (suspects, path) = (report::suspects(&dataset), beside(&page, "suspects"));
-        report::suspects_sheet(&dataset, &suspects).save(&path)?;
-        say!("Wrote {}, and {} with the suspect interviews ({}).", page.display(), path.display(), suspects.len());
-        Ok(())
+        let Self { collected, out, groups, seed } = self;
+        let page = page_path(out, &collected.stored.study()?, "report.html");
+        let settings = ResultSettings { seed, ..groups.settings() };
+        Plan { main: ResultKind::Report, others: &[ResultKind::Suspects], out: Some(&page), settings }.run(&collected)
     }
 }

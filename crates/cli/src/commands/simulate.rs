@@ -1,12 +1,13 @@
 //! The design report.
 
-use super::{distinct, page_path, read_sample};
+use super::{distinct, page_path, project_with_any_model, read_pilot};
 use crate::say;
-use crate::terminal::with_progress;
+use crate::terminal::{report, with_progress};
 use anyhow::Result;
-use askfew_study::folder::{Study, write_bytes};
+use askfew_study::files::save;
+use askfew_study::folder::Study;
 use askfew_study::sample::OffScale;
-use askfew_study::simulate::{Holdout, Settings, Simulation};
+use askfew_study::simulate::{Holdout, Settings};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -64,23 +65,24 @@ impl Simulate {
         let page = page_path(self.out, &study, "design.html");
         let table = page.with_extension("csv");
         distinct(&table, &self.pilot)?;
-        let (survey, pilot) = (&study.survey, read_sample(&study, &self.pilot, OffScale::Refuse)?);
+        let project = project_with_any_model(&study)?;
+        let pilot = read_pilot(&project, &self.pilot, OffScale::Refuse)?;
         let settings = Settings {
             rank: self.rank,
             seed: self.seed,
-            holdout: [Holdout::Sparse, Holdout::Question, Holdout::Folds][self.holdout as usize],
+            holdout: match self.holdout {
+                Hidden::Sparse => Holdout::Sparse,
+                Hidden::Question => Holdout::Question,
+                Hidden::Folds => Holdout::Folds,
+            },
             keep: self.keep,
             length: self.length.map(usize::from),
             respondents: self.respondents as usize,
             margin: self.margin,
         };
-        // A model that no longer matches the survey is no reason to withhold the report.
-        let version = study.current().ok().filter(|version| version.is_fitted());
-        let model = version.as_ref().map(|version| version.bank.model());
-        let found = with_progress("Simulating", |progress| Simulation::run(survey, &pilot, model, settings, progress))?;
-        write_bytes(&page, found.html(survey).as_bytes())?;
-        found.sheet(survey).save(&table)?;
-        found.recommendation(survey).iter().for_each(|sentence| say!("{sentence}"));
+        let outcome = with_progress("Simulating", |progress| project.simulate(&pilot, settings, progress))?;
+        outcome.outputs.iter().zip([&page, &table]).try_for_each(|(output, path)| save(output, path))?;
+        report(&outcome.notices);
         say!("Wrote {} and {}.", page.display(), table.display());
         Ok(())
     }

@@ -5,6 +5,7 @@ mod crowd;
 mod docs;
 mod durability;
 mod exports;
+mod front_ends;
 mod identity;
 mod import;
 mod pilots;

@@ -1,6 +1,7 @@
 //! Starting and checking a study.
 
-use crate::support::{SURVEY, Scratch, assert_says};
+use crate::released::released_studies;
+use crate::support::{SURVEY, Scratch, assert_says, repository};
 
 #[test]
 fn a_model_that_does_not_match_is_refused_but_wording_may_change() {
@@ -65,4 +66,41 @@ fn completions_name_the_commands() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         assert_says(&Scratch::new().run(&format!("completions {shell}")), &["askfew", "replay", "dictionary"]);
     }
+}
+
+#[test]
+fn a_refit_after_labels_are_reversed_asks_what_the_pilot_holds() {
+    let scratch = released_studies().remove(0);
+    std::fs::copy(repository("examples/opinions/pilot.csv"), scratch.path("pilot.csv")).unwrap();
+    let survey = scratch.read("study/survey.toml");
+    let reverse = |more: &str| {
+        let labels = "labels = ['STRONGLY AGREE', 'AGREE', 'NEITHER', 'DISAGREE', 'STRONGLY DISAGREE']";
+        let shared = "About flats\"\noptions = \"agreement\"";
+        scratch.write("study/survey.toml", survey.replace(shared, &format!("About flats\"\n{labels}\n{more}")));
+    };
+    // The product of two questions' loadings, whose sign says whether their answers rise together.
+    let agreement = || {
+        let model: serde_json::Value = serde_json::from_str(&scratch.read("study/model.json")).unwrap();
+        let items = model["items"].as_array().unwrap();
+        let loading = |id: &str| items.iter().find(|item| item["id"] == id).unwrap()["loadings"][0].as_f64().unwrap();
+        loading("flats") * loading("character")
+    };
+    let refit = "fit study pilot.csv --rank 1";
+
+    reverse("");
+    assert_says(&scratch.fail("check study"), &["does not match"]);
+    assert_says(&scratch.fail(refit), &["flats", "pilot_codes = [5, 4, 3, 2, 1]"]);
+    scratch.write("study/survey.toml", &survey);
+    scratch.run(refit);
+    let before = agreement();
+
+    reverse("");
+    scratch.run("fit study --rank 1");
+    for command in [refit, "simulate study pilot.csv", "replay study pilot.csv"] {
+        assert_says(&scratch.fail(command), &["pilot_codes"]);
+    }
+    reverse("pilot_codes = [5, 4, 3, 2, 1]");
+    scratch.run(refit);
+    assert!((agreement() / before + 1.0).abs() < 0.05, "{before} became {}", agreement());
+    scratch.run(refit);
 }

@@ -3,6 +3,7 @@
 mod admin;
 mod assets;
 mod connections;
+mod downloads;
 mod guard;
 mod submit;
 

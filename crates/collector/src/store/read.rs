@@ -63,6 +63,11 @@ impl Store {
         Ok(())
     }
 
+    /// The names of the columns that outside tables have added.
+    pub async fn joined_columns(&self) -> Result<Vec<String>> {
+        Ok(sqlx::query_scalar("SELECT DISTINCT name FROM attributes ORDER BY name").fetch_all(&self.pool).await?)
+    }
+
     pub async fn crowd_items(&self) -> Result<Vec<Item>> {
         ledger::items(&mut *self.pool.acquire().await?).await
     }

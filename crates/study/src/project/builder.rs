@@ -1,6 +1,6 @@
 //! Turns records into a dataset, whether they come from a database or from files.
 
-use super::{MODEL_FILE, Project};
+use super::{MODEL_FILE, Project, version_file};
 use crate::counts::{Counts, Keep, Marks, Standing};
 use crate::dataset::{Case, Dataset, Joined};
 use crate::error::{Error, Result, listed};
@@ -62,9 +62,7 @@ impl<'a> DatasetBuilder<'a> {
         {
             match Version::parse(json.clone()) {
                 Ok(version) => versions.push(version),
-                Err(error) => {
-                    notices.push(Notice::warning(Subject::file(format!("versions/{id}.json")), error.to_string()))
-                }
+                Err(error) => notices.push(Notice::warning(Subject::file(version_file(id)), error.to_string())),
             }
         }
         versions.insert(0, current);
@@ -132,6 +130,7 @@ impl<'a> DatasetBuilder<'a> {
         dataset.cases.par_sort_unstable_by(|a, b| (a.received, &a.id).cmp(&(b.received, &b.id)));
         dataset.counts = counts;
         dataset.join(joined);
+        notices.extend(dataset.notices());
         (dataset, notices)
     }
 }

@@ -2,12 +2,22 @@
 //! where they get its parts and where they put the outputs.
 
 mod builder;
+mod check;
 mod exclusions;
+mod fit;
+mod from_files;
 mod model_file;
+mod output;
+mod pilot;
+mod results;
+mod simulate;
 
 pub use builder::{Arrival, DatasetBuilder};
 pub use exclusions::{Exclusions, parse_exclusions};
+pub use fit::FitSettings;
 pub use model_file::ModelFile;
+pub use output::{Content, Outcome, Output, WriteTable};
+pub use results::{Analysis, ResultKind, ResultSettings};
 
 use crate::error::{Error, InFile, Result, quoted};
 use crate::identity::Identity;
@@ -19,6 +29,11 @@ use std::path::Path;
 pub const SURVEY_FILE: &str = "survey.toml";
 pub const MODEL_FILE: &str = "model.json";
 pub const EXCLUSIONS_FILE: &str = "exclude.csv";
+
+/// Where a version is kept, in a study's folder and on its site.
+pub fn version_file(id: &str) -> String {
+    format!("versions/{id}.json")
+}
 
 #[derive(Debug, Clone)]
 pub struct Project {
@@ -55,9 +70,9 @@ pub fn current_version(survey: &Survey, model: Option<&ModelFile>) -> Result<Ver
         other => other,
     }?;
     for question in &survey.bank {
-        if let Some(label) = file.labels.get(&question.id).and_then(|fitted| question.moved_label(fitted)) {
+        if let Some(label) = file.moved_label(question) {
             let id = quoted(&question.id);
-            return Err(mismatch(format!("{id} was fitted with another code for {}", quoted(label))));
+            return Err(mismatch(format!("{id} was fitted with another code for {}", quoted(&label))));
         }
     }
     Ok(version)

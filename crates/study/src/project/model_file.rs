@@ -2,7 +2,8 @@
 
 use crate::error::{InFile, Result};
 use crate::fit::Provenance;
-use crate::survey::Survey;
+use crate::meaning::is_same_text;
+use crate::survey::{Question, Survey};
 use crate::versioned::parse_versioned;
 use askfew_engine::Model;
 use indexmap::IndexMap;
@@ -22,20 +23,53 @@ pub struct ModelFile {
     answers: IndexMap<String, usize>,
     /// What the codes meant, by question.
     #[serde(default)]
-    pub(super) labels: IndexMap<String, Vec<String>>,
+    labels: IndexMap<String, Vec<String>>,
     /// How a pilot was last read, by question. A fit with no pilot carries it over.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-    pub(super) pilot: IndexMap<String, PilotKey>,
+    pilot: IndexMap<String, PilotKey>,
     #[serde(flatten)]
     pub model: Model,
 }
 
-/// What a pilot's numbers were taken to mean.
+/// What a pilot's numbers were taken to mean for one question.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct PilotKey {
-    pub labels: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub pilot_codes: Vec<f64>,
+    /// What the pilot held for each answer, with the answer's label.
+    pub answers: Vec<(String, String)>,
+    /// Whether survey.toml stated those values as `pilot_codes`. Otherwise they were the question's codes.
+    pub is_stated: bool,
+}
+
+impl PilotKey {
+    pub fn of(question: &Question) -> Self {
+        let is_stated = !question.pilot_codes.is_empty();
+        let values = if is_stated { written(&question.pilot_codes) } else { written(&question.codes) };
+        Self { answers: values.into_iter().zip(question.code_labels()).collect(), is_stated }
+    }
+
+    pub fn stated_values(&self) -> Vec<&String> {
+        self.answers.iter().filter(|_| self.is_stated).map(|(value, _)| value).collect()
+    }
+
+    /// What the pilot held for a label.
+    pub fn value_of(&self, label: &str) -> Option<&String> {
+        self.answers.iter().find(|(_, known)| is_same_text(known, label)).map(|(value, _)| value)
+    }
+}
+
+/// Values as survey.toml writes them.
+fn written(values: &[impl Serialize]) -> Vec<String> {
+    let write = |value| serde_json::to_string(value).unwrap_or_default().trim_end_matches(".0").into();
+    values.iter().map(write).collect()
+}
+
+/// A label that both lists have, but under different values.
+pub(super) fn moved_label<'a, T: PartialEq>(old: &'a [(T, String)], new: &[(T, String)]) -> Option<&'a String> {
+    let has_moved = |(old_value, label): &&(T, String)| {
+        let mut namesakes = new.iter().filter(|(_, other)| is_same_text(label, other)).peekable();
+        namesakes.peek().is_some() && namesakes.all(|(value, _)| value != old_value)
+    };
+    old.iter().find(has_moved).map(|(_, label)| label)
 }
 
 impl ModelFile {
@@ -53,6 +87,29 @@ impl ModelFile {
 
     pub fn provenance(&self) -> Provenance {
         Provenance { source: self.source.clone(), answers: self.answers.clone() }
+    }
+
+    /// A label of the question that had another code when the model was fitted.
+    pub(super) fn moved_label(&self, question: &Question) -> Option<String> {
+        let placed = |labels: Vec<String>| labels.into_iter().enumerate().collect::<Vec<_>>();
+        moved_label(&placed(self.labels.get(&question.id)?.clone()), &placed(question.code_labels())).cloned()
+    }
+
+    /// A model of askfew 0.1 has no key, and is taken to have read its pilot by the codes.
+    pub(super) fn pilot_key(&self, id: &str) -> Option<PilotKey> {
+        self.pilot.get(id).cloned().or_else(|| {
+            let codes = written(&self.model.items.iter().find(|item| item.id == id)?.codes);
+            Some(PilotKey { answers: codes.into_iter().zip(self.labels.get(id)?.clone()).collect(), is_stated: false })
+        })
+    }
+
+    pub(super) fn remember_pilot(&mut self, survey: &Survey) {
+        let labelled = survey.bank.iter().filter(|question| self.labels.contains_key(&question.id));
+        self.pilot = labelled.map(|question| (question.id.clone(), PilotKey::of(question))).collect();
+    }
+
+    pub(super) fn remember_pilot_of(&mut self, earlier: &Self) {
+        self.pilot = self.labels.keys().filter_map(|id| Some((id.clone(), earlier.pilot_key(id)?))).collect();
     }
 
     pub fn json(&self) -> String {

@@ -1,0 +1,102 @@
+//! The results over HTTP: the same files, with the same settings, as the commands write.
+
+use super::{Refusal, Shared};
+use crate::error::{Error, Result};
+use askfew_study::project::{Output, ResultKind, ResultSettings};
+use askfew_study::survey::Question;
+use askfew_study::version::Version;
+use axum::body::Body;
+use axum::extract::{Path, Query, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde_json::{Map, Value};
+use std::fs::File;
+use std::io::{BufWriter, Seek, Write};
+use tokio_util::io::ReaderStream;
+
+const CHUNK_BYTES: usize = 1 << 16;
+const TABLE_FORMATS: [&str; 3] = ["csv", "xlsx", "sav"];
+/// As for `askfew export`.
+const MAX_IMPUTATIONS: u16 = 1000;
+
+/// The files that this study has. A table also comes as .xlsx or .sav.
+pub(super) fn names(version: &Version) -> Vec<String> {
+    let is_offered = |kind: &ResultKind| !kind.needs_crowd() || version.survey.crowd.is_some();
+    ResultKind::all().filter(is_offered).map(ResultKind::file_name).collect()
+}
+
+/// What `by` and `weight` may name.
+pub(super) async fn variables(app: &Shared) -> Result<Vec<String>> {
+    let survey = &app.version.survey;
+    let choices = survey.fixed().filter(|question| Question::is_choice(question)).map(|question| question.id.clone());
+    let own = ["arm", "version", "language", "device"].map(String::from);
+    Ok(choices.chain(survey.url_parameters.clone()).chain(app.store.joined_columns().await?).chain(own).collect())
+}
+
+fn kind_of(name: &str) -> Option<ResultKind> {
+    let (stem, extension) = name.split_once('.')?;
+    let kind: ResultKind = stem.parse().ok()?;
+    let is_table = kind.file_name().ends_with(".csv");
+    (kind.file_name() == name || (is_table && TABLE_FORMATS.contains(&extension))).then_some(kind)
+}
+
+/// A query has the commands' flags, as in `?by=region,age&weight=w&shares=true`.
+fn settings_of(query: Vec<(String, String)>) -> std::result::Result<ResultSettings, String> {
+    let setting = |(name, text): (String, String)| {
+        let value = match &*name {
+            "by" | "with" => text.split(',').map(str::trim).collect(),
+            "weight" => text.into(),
+            _ => text.parse().unwrap_or(Value::String(text)),
+        };
+        (name, value)
+    };
+    let given: Map<_, _> = query.into_iter().filter(|(_, text)| !text.is_empty()).map(setting).collect();
+    let settings: ResultSettings = serde_json::from_value(given.into()).map_err(|error| error.to_string())?;
+    if settings.imputations.is_some_and(|count| !(1..=MAX_IMPUTATIONS).contains(&count)) {
+        return Err(format!("imputations is from 1 to {MAX_IMPUTATIONS}"));
+    }
+    Ok(settings)
+}
+
+pub(super) async fn download(
+    State(app): State<Shared>,
+    Path(name): Path<String>,
+    Query(query): Query<Vec<(String, String)>>,
+) -> std::result::Result<Response, Refusal> {
+    let missing = |cause: &str| Refusal(StatusCode::NOT_FOUND, cause.into());
+    let kind = kind_of(&name).ok_or_else(|| missing("there is no such download"))?;
+    let settings = settings_of(query).map_err(|cause| Refusal(StatusCode::BAD_REQUEST, cause))?;
+
+    let _turn = app.analysis.lock().await;
+    let mut project = app.study.project().map_err(Refusal::explained)?;
+    let (dataset, _) = match app.store.dataset(&mut project, kind.keep(settings.previews)).await {
+        Err(Error::Study(error)) => return Err(Refusal::explained(error)),
+        other => other?,
+    };
+    let file = tokio::task::block_in_place(|| {
+        let analysis = project.results(&dataset, &settings, &|_| {});
+        let outcome = analysis.make(kind).map_err(Refusal::explained)?;
+        let output = outcome.outputs.first().ok_or_else(|| match kind {
+            ResultKind::Differences => missing("differences need two groups or more; choose a variable to split by"),
+            _ => missing("this study has no such result yet"),
+        })?;
+        spool(output, &name)
+    })?;
+    let headers = [
+        (header::CONTENT_TYPE, mime_guess::from_path(&name).first_or_octet_stream().to_string()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
+    ];
+    let chunks = ReaderStream::with_capacity(tokio::fs::File::from_std(file), CHUNK_BYTES);
+    Ok((headers, Body::from_stream(chunks)).into_response())
+}
+
+/// Writes to a scratch file, so that a large table is never held in memory and a slow download holds up no other.
+fn spool(output: &Output, name: &str) -> std::result::Result<File, Refusal> {
+    let mut file = tempfile::tempfile().map_err(Error::from)?;
+    let mut buffered = BufWriter::with_capacity(CHUNK_BYTES, &file);
+    output.write_as(name.as_ref(), &mut buffered).map_err(Refusal::explained)?;
+    buffered.flush().map_err(Error::from)?;
+    drop(buffered);
+    file.rewind().map_err(Error::from)?;
+    Ok(file)
+}

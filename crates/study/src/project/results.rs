@@ -1,0 +1,298 @@
+//! Every table and page that can be made from the interviews. A new one is a `ResultKind`, and an arm of
+//! `Analysis::content`. The server and the browser then offer it by its name.
+
+use super::{Content, Outcome, Output, Project};
+use crate::counts::Keep;
+use crate::crowd::{self, Weighting};
+use crate::dataset::Dataset;
+use crate::error::{Error, Result, listed};
+use crate::estimate::{self, Group, MAX_PAIRED_GROUPS, Pairs, Request, Toplines};
+use crate::fit::{Progress, Provenance};
+use crate::impute::Imputations;
+use crate::notice::{Notice, Subject};
+use crate::sheet::Sheet;
+use crate::{export, report};
+use serde::Deserialize;
+use std::cell::{OnceCell, RefCell};
+use strum::{EnumIter, EnumString, IntoStaticStr};
+
+/// Its name, as in `crowd-answers`, is that of its file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumIter, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum ResultKind {
+    /// Each question's mean.
+    Toplines,
+    /// Each answer's share.
+    Shares,
+    /// Between the groups.
+    Differences,
+    /// A row for each interview.
+    Wide,
+    /// A row for each interview and question.
+    Long,
+    Imputations,
+    Codebook,
+    Report,
+    Suspects,
+    /// The ranking of crowd items.
+    Crowd,
+    CrowdAnswers,
+    CrowdPredicted,
+}
+
+impl ResultKind {
+    pub fn all() -> impl Iterator<Item = Self> {
+        <Self as strum::IntoEnumIterator>::iter()
+    }
+
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn file_name(self) -> String {
+        format!("{}.{}", self.name(), if self == Self::Report { "html" } else { "csv" })
+    }
+
+    /// For a sentence such as "Wrote the codebook".
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Toplines => "the toplines",
+            Self::Shares => "the shares",
+            Self::Differences => "the differences between groups",
+            Self::Wide | Self::Long => "the interviews",
+            Self::Imputations => "the imputations",
+            Self::Codebook => "the codebook",
+            Self::Report => "the report",
+            Self::Suspects => "the suspect interviews",
+            Self::Crowd => "the ranking of crowd items",
+            Self::CrowdAnswers => "the suggestions",
+            Self::CrowdPredicted => "predicted ratings",
+        }
+    }
+
+    pub fn needs_crowd(self) -> bool {
+        matches!(self, Self::Crowd | Self::CrowdAnswers | Self::CrowdPredicted)
+    }
+
+    /// Which interviews its dataset should hold.
+    pub fn keep(self, previews: bool) -> Keep {
+        Keep { previews, unknown_versions: matches!(self, Self::Wide | Self::Long) }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ResultSettings {
+    /// Whether the dataset is to hold previews.
+    pub previews: bool,
+    /// The variables to split by, one at a time.
+    pub by: Vec<String>,
+    pub weight: Option<String>,
+    /// Whether the differences are between shares, and not between means.
+    pub shares: bool,
+    /// Whether the differences are between each two groups, however many there are.
+    pub all_pairs: bool,
+    /// Whether ratings of crowd items are weighted by the plain inverse of their probability.
+    pub inverse_probability: bool,
+    /// Whether the codebook is that of the long table.
+    pub long: bool,
+    /// The number of completed tables. If it is set, the codebook is theirs.
+    pub imputations: Option<u16>,
+    /// The variables that the imputations condition on.
+    pub with: Vec<String>,
+    pub seed: u64,
+}
+
+impl Default for ResultSettings {
+    fn default() -> Self {
+        Self {
+            previews: false,
+            by: Vec::new(),
+            weight: None,
+            shares: false,
+            all_pairs: false,
+            inverse_probability: false,
+            long: false,
+            imputations: None,
+            with: Vec::new(),
+            seed: 1,
+        }
+    }
+}
+
+/// The usual number in the literature on multiple imputation.
+const DEFAULT_IMPUTATIONS: u16 = 20;
+
+/// The results of one dataset under one set of settings. What several of them share is worked out once.
+pub struct Analysis<'a> {
+    dataset: &'a Dataset,
+    settings: &'a ResultSettings,
+    progress: Progress<'a>,
+    provenance: Provenance,
+    toplines: OnceCell<Toplines>,
+    imputations: OnceCell<Imputations<'a>>,
+    crowd: OnceCell<Option<crowd::Results<'a>>>,
+    /// Those that no outcome has carried yet.
+    notices: RefCell<Vec<Notice>>,
+}
+
+impl Project {
+    pub fn results<'a>(
+        &self,
+        dataset: &'a Dataset,
+        settings: &'a ResultSettings,
+        progress: Progress<'a>,
+    ) -> Analysis<'a> {
+        Analysis {
+            dataset,
+            settings,
+            progress,
+            provenance: self.model.as_ref().map(|model| model.provenance()).unwrap_or_default(),
+            toplines: OnceCell::new(),
+            imputations: OnceCell::new(),
+            crowd: OnceCell::new(),
+            notices: RefCell::default(),
+        }
+    }
+}
+
+impl<'a> Analysis<'a> {
+    /// One output, or none where there is no such result: differences need groups, and a ranking needs a crowd.
+    pub fn make(&self, kind: ResultKind) -> Result<Outcome<'_>> {
+        let output = self.content(kind)?.map(|content| Output { name: kind.file_name(), content });
+        Ok(Outcome { outputs: output.into_iter().collect(), notices: self.notices.take() })
+    }
+
+    fn content(&self, kind: ResultKind) -> Result<Option<Content<'_>>> {
+        let dataset = self.dataset;
+        Ok(match kind {
+            ResultKind::Toplines => Some(Content::table(estimate::table(dataset, self.toplines()?, false))),
+            ResultKind::Shares => Some(Content::table(estimate::table(dataset, self.toplines()?, true))),
+            ResultKind::Differences => self.differences()?.map(Content::table),
+            ResultKind::Wide => Some(Content::table(export::wide(dataset))),
+            ResultKind::Long => Some(Content::table(export::long(dataset))),
+            ResultKind::Imputations => Some(Content::table(self.imputations()?.sheet())),
+            ResultKind::Codebook => Some(Content::table(self.codebook()?)),
+            ResultKind::Report => Some(Content::Bytes(self.report()?.into())),
+            ResultKind::Suspects => Some(Content::table(self.suspects())),
+            ResultKind::Crowd => self.crowd().map(|results| self.ranking(results)).transpose()?.map(Content::table),
+            ResultKind::CrowdAnswers => self.crowd().map(crowd::submissions_sheet).map(Content::table),
+            ResultKind::CrowdPredicted => {
+                self.crowd().map(crowd::predictions_sheet).transpose()?.flatten().map(Content::table)
+            }
+        })
+    }
+
+    fn report(&self) -> Result<String> {
+        report::html(self.dataset, &self.provenance, &self.request(), self.settings.seed)
+    }
+
+    fn tell(&self, notices: impl IntoIterator<Item = Notice>) {
+        self.notices.borrow_mut().extend(notices);
+    }
+
+    fn request(&self) -> Request {
+        Request { by: self.settings.by.clone(), weight: self.settings.weight.clone() }
+    }
+
+    fn toplines(&self) -> Result<&Toplines> {
+        if let Some(toplines) = self.toplines.get() {
+            return Ok(toplines);
+        }
+        let toplines = Toplines::new(self.dataset, &self.request())?;
+        self.tell(toplines.notes.clone());
+        self.tell(toplines.gaps(self.dataset));
+        Ok(self.toplines.get_or_init(|| toplines))
+    }
+
+    fn differences(&self) -> Result<Option<Sheet<'_>>> {
+        let toplines = self.toplines()?;
+        // The first group is everyone.
+        if toplines.groups.len() <= 2 {
+            return Ok(None);
+        }
+        let pairs = if self.settings.all_pairs { Pairs::All } else { Pairs::Usual };
+        for groups in
+            toplines.by_variable().filter(|groups| !self.settings.all_pairs && groups.len() > MAX_PAIRED_GROUPS)
+        {
+            let variable = &groups[0].variable;
+            let text = format!(
+                "Since {variable} has more than {MAX_PAIRED_GROUPS} groups, each is compared only with the largest, \
+                 unless all pairs are asked for (--all-pairs)."
+            );
+            self.tell([Notice::info(Subject::Variable(variable.clone()), text)]);
+        }
+        Ok(Some(estimate::differences(self.dataset, toplines, self.settings.shares, pairs)))
+    }
+
+    fn imputations(&self) -> Result<&Imputations<'a>> {
+        if let Some(tables) = self.imputations.get() {
+            return Ok(tables);
+        }
+        let ResultSettings { imputations, with, seed, .. } = self.settings;
+        if self.dataset.cases.is_empty() {
+            return Err(Error::NoInterviews);
+        }
+        let count = imputations.unwrap_or(DEFAULT_IMPUTATIONS).max(1).into();
+        let tables = Imputations::new(self.dataset, with, count, *seed, self.progress)?;
+        let interviews = tables.interviews();
+        let variables = Some(listed(tables.variables())).filter(|names| !names.is_empty());
+        let variables = variables.as_deref().unwrap_or("no other variable");
+        let text =
+            format!("Imputing the {interviews} interviews that answered a bank question, conditioning on {variables}.");
+        self.tell([Notice::info(Subject::Study, text)]);
+        if !tables.left_out.is_empty() {
+            let left_out = listed(&tables.left_out);
+            let text = format!("there was no room for {left_out}; name the variables of your analysis (--with)");
+            self.tell([Notice::warning(Subject::Study, text)]);
+        }
+        Ok(self.imputations.get_or_init(|| tables))
+    }
+
+    fn codebook(&self) -> Result<Sheet<'static>> {
+        let described = match self.settings {
+            ResultSettings { imputations: Some(_), .. } => self.imputations()?.sheet(),
+            ResultSettings { long: true, .. } => export::long(self.dataset),
+            _ => export::wide(self.dataset),
+        };
+        Ok(export::codebook(self.dataset, &described))
+    }
+
+    fn suspects(&self) -> Sheet<'a> {
+        let suspects = report::suspects(self.dataset);
+        let ids = suspects.iter().map(|(case, _)| self.dataset.cases[*case].id.to_string()).collect();
+        self.tell([Notice::info(Subject::Interviews(ids), format!("Suspect interviews: {}.", suspects.len()))]);
+        report::suspects_sheet(self.dataset, &suspects)
+    }
+
+    fn crowd(&self) -> Option<&crowd::Results<'a>> {
+        let read = || {
+            let results = crowd::Results::of(self.dataset)?;
+            if results.unusable > 0 {
+                let text = format!(
+                    "{} ratings of crowd items were left out: they are on another scale, or from a snapshot that this \
+                     database did not publish",
+                    results.unusable
+                );
+                self.tell([Notice::warning(Subject::Setting("crowd".into()), text)]);
+            }
+            Some(results)
+        };
+        self.crowd.get_or_init(read).as_ref()
+    }
+
+    fn ranking(&self, results: &crowd::Results) -> Result<Sheet<'static>> {
+        let weighting =
+            if self.settings.inverse_probability { Weighting::InverseProbability } else { Weighting::Stabilised };
+        let of_group = |group: &Group| {
+            let names = [group.variable.clone(), group.level.clone()];
+            (names, results.standings(group.weights(self.dataset), weighting))
+        };
+        let standings = match self.settings.by.is_empty() && self.settings.weight.is_none() {
+            // An export needs no toplines, and should not wait for them.
+            true => vec![(Default::default(), results.standings(|_| 1.0, weighting))],
+            false => self.toplines()?.groups.iter().map(of_group).collect(),
+        };
+        Ok(crowd::standings_sheet(results, standings))
+    }
+}

@@ -1,0 +1,23 @@
+//! The design report.
+
+use super::{Outcome, Output, Project};
+use crate::error::Result;
+use crate::fit::Progress;
+use crate::notice::{Notice, Subject};
+use crate::sample::Sample;
+use crate::simulate::{Settings, Simulation};
+
+impl Project {
+    /// Finds from a pilot how short the survey can be. It gives a page, and the page's numbers as a table.
+    pub fn simulate(&self, pilot: &Sample, settings: Settings, progress: Progress) -> Result<Outcome<'_>> {
+        // A model that no longer matches the survey is no reason to withhold the report.
+        let version = self.current().ok().filter(|version| version.is_fitted());
+        let model = version.as_ref().map(|version| version.bank.model());
+        let found = Simulation::run(&self.survey, pilot, model, settings, progress)?;
+        let page = Output::bytes("design.html", found.html(&self.survey));
+        let numbers = Output::table("design.csv", found.sheet(&self.survey));
+        let advice = |sentence| Notice::info(Subject::Setting("adaptive.length".into()), sentence);
+        let notices = found.recommendation(&self.survey).into_iter().map(advice).collect();
+        Ok(Outcome { outputs: vec![page, numbers], notices })
+    }
+}
