@@ -41,7 +41,8 @@ pub(crate) fn draws(
 
     let draw = |index: usize| {
         (options.progress)((index + 1) as f64 / (count + 1) as f64);
-        let (mut refit, mut random) = (centre.clone(), stream(options.seed, index as u64 + 1));
+        let mut refit = centre.clone();
+        let mut random = stream(options.seed, index as u64 + 1);
         // The sum of n exponential weights is gamma, which also serves for a fraction of a respondent.
         for weight in &mut refit.weights {
             *weight = random.sample(Gamma::new(*weight, 1.0).expect("a row's worth is positive"));

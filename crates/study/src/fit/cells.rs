@@ -1,3 +1,5 @@
+//! A sample's answers, laid out for fitting.
+
 use crate::sample::Sample;
 use askfew_engine::{Item, Likelihood};
 use std::ops::Range;
@@ -45,7 +47,8 @@ impl Cells {
             let known =
                 free.iter().enumerate().filter_map(|(place, numbers)| Some((sample.width + place, numbers[row]?)));
             for (index, code) in sample.answered(row).chain(known) {
-                let (item, margin) = (&items[index], &mut this.margins[index]);
+                let item = &items[index];
+                let margin = &mut this.margins[index];
                 let category =
                     if matches!(item.likelihood, Likelihood::Ordinal { .. }) { item.category(code) } else { 0 };
                 let value = item.scaled(code);

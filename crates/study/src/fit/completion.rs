@@ -1,18 +1,22 @@
 //! The first paper's fits, which complete the table as `people × questionsᵀ`: SoftImpute, and least squares
 //! with a Frobenius penalty. The people's mean and covariance become the prior.
 
-use super::Options;
 use super::cells::{Cell, Cells};
+use super::marginal::Convergence;
 use super::rotation::{principal_axes, spectral};
 use super::side::Regressors;
 use super::start::{add_scaled, components};
+use super::{Options, Solution};
 use crate::survey::{Fitting, Method};
 use askfew_engine::{Item, Likelihood, Model, Prior, stream};
 use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
 use rayon::prelude::*;
 
+/// The search tries this many penalties, from a fifth of the largest singular value down to a hundredth of that.
 const PENALTIES: usize = 8;
+const FIRST_PENALTY: f64 = 0.2;
+const PENALTY_RANGE: f64 = 0.01;
 const VALIDATION_SHARE: f64 = 0.2;
 const MAX_ITERATIONS: usize = 500;
 const TOLERANCE: f64 = 1e-4;
@@ -26,8 +30,8 @@ struct Factors {
 impl Factors {
     fn residual(&self, row: usize, cell: &Cell) -> f64 {
         let rank = self.people.nrows();
-        let (person, question) =
-            (&self.people.as_slice()[row * rank..][..rank], &self.questions.as_slice()[cell.item as usize * rank..]);
+        let person = &self.people.as_slice()[row * rank..][..rank];
+        let question = &self.questions.as_slice()[cell.item as usize * rank..];
         f64::from(cell.value) - person.iter().zip(question).map(|(a, b)| a * b).sum::<f64>()
     }
 
@@ -36,7 +40,8 @@ impl Factors {
     fn soft_impute(&self, cells: &Cells, penalty: f64) -> Self {
         let rank = self.people.nrows();
         let part = |rows: std::ops::Range<usize>| {
-            let (mut scores, mut pull) = (self.people.columns_range(rows.clone()).clone_owned(), &self.questions * 0.0);
+            let mut scores = self.people.columns_range(rows.clone()).clone_owned();
+            let mut cross = &self.questions * 0.0;
             let mut residuals = Vec::new();
             for (row, score) in rows.zip(scores.as_mut_slice().chunks_exact_mut(rank)) {
                 residuals.clear();
@@ -47,15 +52,15 @@ impl Factors {
                     .for_each(|&(start, residual)| add_scaled(score, residual, &self.questions.as_slice()[start..]));
                 residuals
                     .iter()
-                    .for_each(|&(start, residual)| add_scaled(&mut pull.as_mut_slice()[start..], residual, score));
+                    .for_each(|&(start, residual)| add_scaled(&mut cross.as_mut_slice()[start..], residual, score));
             }
-            (scores, pull)
+            (scores, cross)
         };
-        let (scores, pulls): (Vec<_>, Vec<_>) = cells.runs().into_par_iter().map(part).unzip();
+        let (scores, crosses): (Vec<_>, Vec<_>) = cells.runs().into_par_iter().map(part).unzip();
         let scores = DMatrix::from_iterator(rank, cells.len(), scores.iter().flatten().copied());
         let gram = &scores * scores.transpose();
-        let pull = pulls.into_iter().sum::<DMatrix<f64>>() + &scores * self.people.transpose() * &self.questions;
-        let questions = spectral(gram.clone(), |square| 1.0 / square.max(1e-9)) * pull;
+        let cross = crosses.into_iter().sum::<DMatrix<f64>>() + &scores * self.people.transpose() * &self.questions;
+        let questions = spectral(gram.clone(), |square| 1.0 / square.max(1e-9)) * cross;
         Self {
             people: spectral(gram, |square| (1.0 - penalty / square.max(1e-18).sqrt()).max(0.0)) * scores,
             questions: spectral(&questions * questions.transpose(), |square| 1.0 / square.max(1e-18).sqrt())
@@ -67,12 +72,12 @@ impl Factors {
     fn alternate(&self, cells: &Cells, penalty: f64) -> Self {
         let rank = self.people.nrows();
         let empty = (DMatrix::identity(rank, rank) * penalty, DVector::zeros(rank));
-        let solve = |(gram, pull): (DMatrix<f64>, DVector<f64>)| {
-            gram.cholesky().map_or_else(|| &pull * 0.0, |gram| gram.solve(&pull))
+        let solve = |(gram, cross): (DMatrix<f64>, DVector<f64>)| {
+            gram.cholesky().map_or_else(|| &cross * 0.0, |gram| gram.solve(&cross))
         };
-        let add = |(gram, pull): &mut (DMatrix<f64>, DVector<f64>), other: nalgebra::DVectorView<f64>, cell: &Cell| {
+        let add = |(gram, cross): &mut (DMatrix<f64>, DVector<f64>), other: nalgebra::DVectorView<f64>, cell: &Cell| {
             gram.syger(1.0, &other, &other, 1.0);
-            pull.axpy(cell.value.into(), &other, 1.0);
+            cross.axpy(cell.value.into(), &other, 1.0);
         };
         let person = |row| {
             let mut sums = empty.clone();
@@ -88,7 +93,7 @@ impl Factors {
     }
 
     /// The Frobenius inner product of two completed tables.
-    fn overlap(&self, other: &Self) -> f64 {
+    fn inner_product(&self, other: &Self) -> f64 {
         (&self.people * other.people.transpose()).dot(&(&self.questions * other.questions.transpose()))
     }
 
@@ -99,13 +104,13 @@ impl Factors {
             } else {
                 self.alternate(cells, penalty)
             };
-            let (before, size) = (std::mem::replace(self, next), self.overlap(self));
-            size + before.overlap(&before) - 2.0 * self.overlap(&before) <= TOLERANCE * TOLERANCE * size
+            let before = std::mem::replace(self, next);
+            let size = self.inner_product(self);
+            size + before.inner_product(&before) - 2.0 * self.inner_product(&before) <= TOLERANCE * TOLERANCE * size
         })
     }
 }
 
-/// Returns the model, the regression of its factors on the predictors, the iterations, and whether they converged.
 pub(super) fn fit(
     mut items: Vec<Item>,
     cells: &Cells,
@@ -113,9 +118,75 @@ pub(super) fn fit(
     settings: &Fitting,
     rank: usize,
     options: Options,
-) -> (Model, DMatrix<f64>, usize, bool) {
-    let (mut training, mut held, mut random) =
-        (Cells { starts: vec![0], cells: Vec::new(), ..cells.clone() }, Vec::new(), stream(options.seed, 1));
+) -> Solution {
+    let (training, held) = hold_out(cells, options.seed);
+    let (vectors, values) = components(cells, rank, options.seed, 30, |cell| cell.value.into());
+    let fresh = || Factors { people: DMatrix::zeros(rank, cells.len()), questions: vectors.transpose() };
+    // Each penalty's fit starts where the last ended.
+    let mut factors = fresh();
+    let mut least_error = f64::INFINITY;
+    let mut best_penalty = 0.0;
+    for step in 0..PENALTIES {
+        let penalty =
+            values[0].max(1e-9).sqrt() * FIRST_PENALTY * PENALTY_RANGE.powf(step as f64 / (PENALTIES - 1) as f64);
+        factors.converge(&training, settings.method, penalty);
+        let error: f64 = held.iter().map(|(row, cell)| factors.residual(*row, cell).abs()).sum();
+        if error < least_error {
+            least_error = error;
+            best_penalty = penalty;
+        }
+        if settings.method == Method::Frobenius && factors.questions.clone().rank(1e-3) < rank {
+            // Alternating steps cannot revive a factor that a heavier penalty emptied.
+            factors = fresh();
+        }
+        (options.progress)((step + 1) as f64 / (PENALTIES + 1) as f64);
+    }
+    let mut factors = fresh();
+    let iterations = factors.converge(cells, settings.method, best_penalty);
+
+    let mut squares = vec![0.0; items.len()];
+    (0..cells.len()).for_each(|row| {
+        cells.row(row).iter().for_each(|cell| squares[cell.item as usize] += factors.residual(row, cell).powi(2))
+    });
+    let rotation = principal_axes(&factors.people * factors.people.transpose()).0.transpose();
+    for (((item, loadings), squares), margin) in
+        items.iter_mut().zip((&rotation * factors.questions).column_iter()).zip(squares).zip(&cells.margins)
+    {
+        item.loadings = loadings.iter().copied().collect();
+        item.likelihood = Likelihood::Gaussian {
+            intercept: 0.0,
+            noise: settings.noise.unwrap_or(((squares + 1.0) / (margin.count + 1.0)).max(1e-3)),
+        };
+    }
+    let (prior, shifts) = empirical_prior(&(rotation * factors.people), regressors);
+    let convergence = Convergence { iterations: iterations.unwrap_or(MAX_ITERATIONS), converged: iterations.is_some() };
+    Solution { model: Model { prior, items, covariates: Vec::new() }, shifts, convergence }
+}
+
+fn empirical_prior(people: &DMatrix<f64>, regressors: &Regressors) -> (Prior, DMatrix<f64>) {
+    let values = &regressors.values;
+    let mut penalties = regressors.first_penalties();
+    // The regression's shrinkage expects factors of unit variance.
+    let spreads = people.column_variance().map(|variance| variance.sqrt().max(1e-6));
+    let gram = values * values.transpose();
+    let cross = values * people.transpose() * DMatrix::from_diagonal(&spreads.map(f64::recip));
+    // Each regression brings the penalties nearer to where they settle.
+    for _ in 0..20 {
+        regressors.regress(&gram, &cross, &mut penalties);
+    }
+    let shifts = regressors.regress(&gram, &cross, &mut penalties) * DMatrix::from_diagonal(&spreads);
+    let residuals = people - shifts.transpose() * values;
+    let covariance = &residuals * residuals.transpose() / (people.ncols() - 1) as f64
+        + DMatrix::identity(people.nrows(), people.nrows()) * 1e-9;
+    let covariance = covariance.row_iter().map(|row| row.iter().copied().collect()).collect();
+    (Prior { mean: shifts.row(0).iter().copied().collect(), covariance }, shifts)
+}
+
+/// The cells to train on, and the others with their rows. Every row keeps at least one.
+fn hold_out(cells: &Cells, seed: u64) -> (Cells, Vec<(usize, Cell)>) {
+    let mut training = Cells { starts: vec![0], cells: Vec::new(), ..cells.clone() };
+    let mut held = Vec::new();
+    let mut random = stream(seed, 1);
     for row in 0..cells.len() {
         for (place, &cell) in cells.row(row).iter().enumerate() {
             let last_chance = place + 1 == cells.row(row).len() && training.cells.len() == training.starts[row];
@@ -127,53 +198,5 @@ pub(super) fn fit(
         }
         training.starts.push(training.cells.len());
     }
-    let (vectors, values) = components(cells, rank, options.seed, 30, |cell| cell.value.into());
-    let fresh = || Factors { people: DMatrix::zeros(rank, cells.len()), questions: vectors.transpose() };
-    // From a fifth of the largest singular value down to a five-hundredth, each starting where the last ended.
-    let (mut factors, mut best) = (fresh(), (f64::INFINITY, 0.0));
-    for step in 0..PENALTIES {
-        let penalty = values[0].max(1e-9).sqrt() * 0.2 * 0.01f64.powf(step as f64 / (PENALTIES - 1) as f64);
-        factors.converge(&training, settings.method, penalty);
-        let error: f64 = held.iter().map(|(row, cell)| factors.residual(*row, cell).abs()).sum();
-        best = if error < best.0 { (error, penalty) } else { best };
-        if settings.method == Method::Frobenius && factors.questions.clone().rank(1e-3) < rank {
-            // Alternating steps cannot revive a factor that a heavier penalty emptied.
-            factors = fresh();
-        }
-        (options.progress)((step + 1) as f64 / (PENALTIES + 1) as f64);
-    }
-    let mut factors = fresh();
-    let iterations = factors.converge(cells, settings.method, best.1);
-
-    let mut squares = vec![0.0; items.len()];
-    (0..cells.len()).for_each(|row| {
-        cells.row(row).iter().for_each(|cell| squares[cell.item as usize] += factors.residual(row, cell).powi(2))
-    });
-    let turn = principal_axes(&factors.people * factors.people.transpose()).0.transpose();
-    for (((item, loadings), squares), margin) in
-        items.iter_mut().zip((&turn * factors.questions).column_iter()).zip(squares).zip(&cells.margins)
-    {
-        item.loadings = loadings.iter().copied().collect();
-        item.likelihood = Likelihood::Gaussian {
-            intercept: 0.0,
-            noise: settings.noise.unwrap_or(((squares + 1.0) / (margin.count + 1.0)).max(1e-3)),
-        };
-    }
-    let (prior, shifts) = empirical_prior(&(turn * factors.people), regressors);
-    (Model { prior, items, covariates: Vec::new() }, shifts, iterations.unwrap_or(MAX_ITERATIONS), iterations.is_some())
-}
-
-fn empirical_prior(people: &DMatrix<f64>, regressors: &Regressors) -> (Prior, DMatrix<f64>) {
-    let (values, mut penalties) = (&regressors.values, regressors.first_penalties());
-    // The regression's shrinkage expects factors of unit variance.
-    let spreads = people.column_variance().map(|variance| variance.sqrt().max(1e-6));
-    let (gram, cross) =
-        (values * values.transpose(), values * people.transpose() * DMatrix::from_diagonal(&spreads.map(f64::recip)));
-    (0..20).for_each(|_| drop(regressors.regress(&gram, &cross, &mut penalties)));
-    let shifts = regressors.regress(&gram, &cross, &mut penalties) * DMatrix::from_diagonal(&spreads);
-    let residuals = people - shifts.transpose() * values;
-    let covariance = &residuals * residuals.transpose() / (people.ncols() - 1) as f64
-        + DMatrix::identity(people.nrows(), people.nrows()) * 1e-9;
-    let covariance = covariance.row_iter().map(|row| row.iter().copied().collect()).collect();
-    (Prior { mean: shifts.row(0).iter().copied().collect(), covariance }, shifts)
+    (training, held)
 }

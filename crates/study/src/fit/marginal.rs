@@ -6,8 +6,9 @@
 
 use super::Progress;
 use super::cells::{Cells, Margin};
-use super::expectation::{Prepared, Stored, Sums, pass, triangle};
+use super::expectation::{Parameters, Site, Sums, pass};
 use super::maximisation::{self, nudge, offsets};
+use super::packed::triangle;
 use super::rotation::{principal_axes, spectral};
 use super::side::Regressors;
 use crate::error::{Error, Result};
@@ -26,6 +27,37 @@ const EMPTY: f64 = 1.0;
 /// In a large pilot, a factor can stand out from that and still be too weak to change any prediction.
 const NEGLIGIBLE: f64 = 0.25;
 const PRUNE_EVERY: usize = 8;
+/// The fit has converged once this many iterations running have stayed within the tolerance.
+const STEADY_ITERATIONS: usize = 2;
+/// A question has turned back if the cosine between its last two steps is below this.
+const REVERSAL: f64 = -0.3;
+/// The variance of a typical ordinal question's latent answer. A Gaussian question is stretched to it, so that one
+/// prior serves the loadings of both.
+const LOGIT_VARIANCE: f64 = 5.0;
+/// One iteration halves or doubles a factor's variance at most.
+const MAX_RESCALING: f64 = 2.0;
+
+/// How a fit ended.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Convergence {
+    pub iterations: usize,
+    pub converged: bool,
+}
+
+/// Sums over the items, on the logit scale.
+struct LoadingMoments {
+    /// `Σ v vᵀ`
+    squares: DMatrix<f64>,
+    /// `Σ Cov(v)`
+    uncertainty: DMatrix<f64>,
+}
+
+impl LoadingMoments {
+    /// `Σ E[v vᵀ]`
+    fn expected_squares(self) -> DMatrix<f64> {
+        self.squares + self.uncertainty
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct Marginal<'a> {
@@ -38,9 +70,9 @@ pub(crate) struct Marginal<'a> {
     cells: &'a Cells,
     regressors: &'a Regressors,
     fixed_noise: Option<f64>,
-    sites: Vec<Stored>,
+    sites: Vec<Site>,
     /// The covariance of each item's loadings.
-    doubts: Vec<DMatrix<f64>>,
+    loading_covariances: Vec<DMatrix<f64>>,
     /// What puts each item's squared loadings on the logit scale.
     units: Vec<f64>,
     penalties: DVector<f64>,
@@ -48,19 +80,20 @@ pub(crate) struct Marginal<'a> {
 
 impl<'a> Marginal<'a> {
     pub fn new(mut items: Vec<Item>, cells: &'a Cells, regressors: &'a Regressors, fixed_noise: Option<f64>) -> Self {
-        let (rank, predictors) = (items[0].loadings.len(), regressors.values.nrows());
+        let rank = items[0].loadings.len();
+        let predictors = regressors.values.nrows();
         if regressors.direct {
             items.iter_mut().for_each(|item| item.loadings.resize(rank + predictors - 1, 0.0));
         }
         let unit = |(item, margin): (&Item, &Margin)| match item.likelihood {
             Likelihood::Ordinal { .. } => 1.0,
-            Likelihood::Gaussian { .. } => 5.0 / margin.variance.max(0.01),
+            Likelihood::Gaussian { .. } => LOGIT_VARIANCE / margin.variance.max(0.01),
         };
         Self {
             shifts: DMatrix::zeros(predictors, rank),
             weights: vec![1.0; cells.len()],
-            sites: vec![[0.0; 2]; cells.cells.len()],
-            doubts: vec![DMatrix::zeros(rank, rank); items.len()],
+            sites: vec![Site::default(); cells.cells.len()],
+            loading_covariances: vec![DMatrix::zeros(rank, rank); items.len()],
             units: items.iter().zip(&cells.margins).map(unit).collect(),
             penalties: regressors.first_penalties(),
             items,
@@ -70,65 +103,73 @@ impl<'a> Marginal<'a> {
         }
     }
 
-    /// Returns the number of iterations, and whether the fit converged.
-    pub fn run(&mut self, prune: bool, progress: Progress) -> Result<(usize, bool)> {
-        let start = (self.items.clone(), self.shifts.clone(), self.doubts.clone());
+    /// With `prune`, empty factors are dropped along the way.
+    pub fn run(&mut self, prune: bool, progress: Progress) -> Result<Convergence> {
+        let start = (self.items.clone(), self.shifts.clone(), self.loading_covariances.clone());
         // Momentum can diverge where plain steps do not.
         for momentum in [MOMENTUM, 0.0] {
             if let Some(outcome) = self.iterate(momentum, prune, progress) {
                 return Ok(outcome);
             }
-            (self.items, self.shifts, self.doubts) = start.clone();
-            self.sites.fill([0.0; 2]);
+            (self.items, self.shifts, self.loading_covariances) = start.clone();
+            self.sites.fill(Site::default());
         }
         Err(Error::Refused("the fit diverged. Try a lower --rank, or remove questions that repeat each other".into()))
     }
 
-    fn iterate(&mut self, momentum: f64, prune: bool, progress: Progress) -> Option<(usize, bool)> {
+    fn iterate(&mut self, momentum: f64, prune: bool, progress: Progress) -> Option<Convergence> {
         let values = &self.regressors.values;
         let mut weighted = values.clone();
         weighted.column_iter_mut().zip(&self.weights).for_each(|(mut column, weight)| column *= *weight);
         let gram = weighted * values.transpose();
-        (0..2).for_each(|_| drop(self.expect()));
-        let (mut last, mut last_sizes, mut calm, mut done) = (self.parameters(), self.sizes(), 0, 0.0f64);
+        // The sites start empty, and take two passes to come near the answers.
+        self.e_step();
+        self.e_step();
+        let mut last = self.parameters();
+        let mut last_sizes = self.sizes();
+        let mut steady = 0;
+        let mut done: f64 = 0.0;
         let mut last_velocity = &last * 0.0;
         for iteration in 1..=MAX_ITERATIONS {
             let from = self.parameters();
-            let (sums, first_edges) = self.expect();
-            self.maximise(&sums, &first_edges)?;
+            let (sums, first_edges) = self.e_step();
+            self.m_step(&sums, &first_edges)?;
             self.standardise(&sums, &gram)?;
 
             let sizes = self.sizes();
             let moved = sizes.iter().zip(&last_sizes).map(|(now, before)| (now - before).abs()).fold(0.0, f64::max);
             last_sizes = sizes;
-            calm = if moved < TOLERANCE { calm + 1 } else { 0 };
+            steady = if moved < TOLERANCE { steady + 1 } else { 0 };
             done = done.max((moved.ln() / TOLERANCE.ln()).clamp(0.0, 1.0).powi(3));
             progress(done);
-            if prune && (calm == 2 || iteration % PRUNE_EVERY == 0) && self.drop_empty_factors() {
-                (last, calm) = (self.parameters(), 0);
+            if prune && (steady == STEADY_ITERATIONS || iteration % PRUNE_EVERY == 0) && self.drop_empty_factors() {
+                last = self.parameters();
+                steady = 0;
                 last_velocity = &last * 0.0;
                 continue;
             }
-            if calm == 2 {
-                return Some((iteration, true));
+            if steady == STEADY_ITERATIONS {
+                return Some(Convergence { iterations: iteration, converged: true });
             }
             let now = self.parameters();
             let velocity = &now - std::mem::replace(&mut last, now.clone());
-            // Coast only while the step agrees with the motion, and not at all if that is getting nowhere.
-            let coasting = iteration > 2 && iteration < MAX_ITERATIONS * 2 / 3 && velocity.dot(&(now - from)) > 0.0;
-            self.coast(&velocity, &last_velocity, if coasting { momentum } else { 0.0 });
+            // Use momentum only while the step agrees with the motion, and not at all if that is getting nowhere.
+            let is_on_course = iteration > 2 && iteration < MAX_ITERATIONS * 2 / 3 && velocity.dot(&(now - from)) > 0.0;
+            self.add_momentum(&velocity, &last_velocity, if is_on_course { momentum } else { 0.0 });
             last_velocity = velocity;
         }
-        Some((MAX_ITERATIONS, false))
+        Some(Convergence { iterations: MAX_ITERATIONS, converged: false })
     }
 
     /// A question with few answers can swing from side to side for ever, so one that turns back goes halfway.
-    fn coast(&mut self, velocity: &DVector<f64>, before: &DVector<f64>, momentum: f64) {
+    fn add_momentum(&mut self, velocity: &DVector<f64>, before: &DVector<f64>, momentum: f64) {
         let mut start = 0;
         for item in &mut self.items {
             let size = item.loadings.len() + offsets(item).len();
-            let (velocity, before) = (velocity.rows(start, size), before.rows(start, size));
-            let factor = if velocity.dot(&before) < -0.3 * velocity.norm() * before.norm() { -0.5 } else { momentum };
+            let velocity = velocity.rows(start, size);
+            let before = before.rows(start, size);
+            let has_turned_back = velocity.dot(&before) < REVERSAL * velocity.norm() * before.norm();
+            let factor = if has_turned_back { -0.5 } else { momentum };
             nudge(item, velocity.iter().map(|velocity| factor * velocity));
             start += size;
         }
@@ -154,9 +195,10 @@ impl<'a> Marginal<'a> {
         sizes
     }
 
-    fn expect(&mut self) -> (Sums, Vec<usize>) {
-        let prepared = Prepared::new(&self.items, &self.doubts, self.regressors, &self.shifts);
-        let (cells, mut rest) = (self.cells, &mut self.sites[..]);
+    fn e_step(&mut self) -> (Sums, Vec<usize>) {
+        let parameters = Parameters::new(&self.items, &self.loading_covariances, self.regressors, &self.shifts);
+        let cells = self.cells;
+        let mut rest = &mut self.sites[..];
         let share = |rows: std::ops::Range<usize>| {
             let sites =
                 rest.split_off_mut(..cells.starts[rows.end] - cells.starts[rows.start]).expect("runs cover the cells");
@@ -164,35 +206,40 @@ impl<'a> Marginal<'a> {
         };
         let runs: Vec<_> = cells.runs().into_iter().map(share).collect();
         let parts: Vec<_> =
-            runs.into_par_iter().map(|(rows, sites)| pass(&prepared, cells, rows, sites, &self.weights)).collect();
-        (parts.into_iter().reduce(Sums::add).expect("there is at least one run"), prepared.first_edge)
+            runs.into_par_iter().map(|(rows, sites)| pass(&parameters, cells, rows, sites, &self.weights)).collect();
+        (parts.into_iter().reduce(Sums::add).expect("there is at least one run"), parameters.first_edge)
     }
 
-    /// `Σ v vᵀ` and `Σ Cov(v)` over the items, on the logit scale, each counting for its `weight`.
-    fn loading_spread(&self, weight: impl Fn(&Margin) -> f64) -> (DMatrix<f64>, DMatrix<f64>) {
+    /// Each item counts for its `weight`.
+    fn loading_moments(&self, weight: impl Fn(&Margin) -> f64) -> LoadingMoments {
         let rank = self.shifts.ncols();
-        let (mut strength, mut doubt) = (DMatrix::zeros(rank, rank), DMatrix::zeros(rank, rank));
-        for (index, (item, own)) in self.items.iter().zip(&self.doubts).enumerate() {
+        let mut squares = DMatrix::zeros(rank, rank);
+        let mut uncertainty = DMatrix::zeros(rank, rank);
+        for (index, (item, own)) in self.items.iter().zip(&self.loading_covariances).enumerate() {
             let loadings = DVectorView::from(&item.loadings[..rank]);
             let unit = self.units[index] * weight(&self.cells.margins[index]);
-            strength.ger(unit, &loadings, &loadings, 1.0);
-            doubt.zip_apply(own, |sum, own| *sum += unit * own);
+            squares.ger(unit, &loadings, &loadings, 1.0);
+            uncertainty.zip_apply(own, |sum, own| *sum += unit * own);
         }
-        (strength, doubt)
+        LoadingMoments { squares, uncertainty }
     }
 
-    fn maximise(&mut self, sums: &Sums, first_edges: &[usize]) -> Option<()> {
-        let ((strength, doubt), count) = (self.loading_spread(|_| 1.0), self.items.len() as f64);
-        let prior = spectral(finite(strength + doubt)?, |spread| count / spread.max(1e-6) + RIDGE);
+    fn m_step(&mut self, sums: &Sums, first_edges: &[usize]) -> Option<()> {
+        let expected_squares = self.loading_moments(|_| 1.0).expected_squares();
+        let count = self.items.len() as f64;
+        let prior = spectral(finite(expected_squares)?, |spread| count / spread.max(1e-6) + RIDGE);
         let step = |(index, item)| {
-            let (first_edge, prior) = (first_edges[index], &prior * self.units[index]);
+            let first_edge = first_edges[index];
+            let prior = &prior * self.units[index];
             maximisation::step(
                 item,
-                maximisation::Question { index, first_edge, prior, sums, fixed_noise: self.fixed_noise },
+                maximisation::Inputs { index, first_edge, prior, sums, fixed_noise: self.fixed_noise },
             )
         };
+        // An item of low rank is too little work for a task of its own.
         let batch = 1 + 200 / prior.nrows();
-        self.doubts = self.items.par_iter_mut().enumerate().with_min_len(batch).map(step).collect::<Option<_>>()?;
+        self.loading_covariances =
+            self.items.par_iter_mut().enumerate().with_min_len(batch).map(step).collect::<Option<_>>()?;
         Some(())
     }
 
@@ -200,14 +247,16 @@ impl<'a> Marginal<'a> {
     /// again. Plain EM crawls in exactly these directions.
     fn standardise(&mut self, sums: &Sums, gram: &DMatrix<f64>) -> Option<()> {
         let rank = self.shifts.ncols();
-        let mut shifts = self.regressors.regress(gram, &sums.predicted, &mut self.penalties);
-        let (strength, doubt) = self.loading_spread(|_| 1.0);
-        let mut residual = -(shifts.transpose() * &sums.predicted) - (strength + doubt) * RIDGE;
-        for ((a, b), sum) in triangle(rank).zip(&sums.spread) {
+        let mut shifts = self.regressors.regress(gram, &sums.predictors_by_factors, &mut self.penalties);
+        let expected_squares = self.loading_moments(|_| 1.0).expected_squares();
+        let mut residual = -(shifts.transpose() * &sums.predictors_by_factors) - expected_squares * RIDGE;
+        for ((a, b), sum) in triangle(rank).zip(&sums.factor_squares) {
             residual[(a, b)] += sum;
             residual[(b, a)] = residual[(a, b)];
         }
-        let root = spectral(finite(residual / gram[(0, 0)])?, |variance| variance.clamp(0.5, 2.0).sqrt());
+        let root = spectral(finite(residual / gram[(0, 0)])?, |variance| {
+            variance.clamp(1.0 / MAX_RESCALING, MAX_RESCALING).sqrt()
+        });
         for item in &mut self.items {
             let effects = &shifts * DVectorView::from(&item.loadings[..rank]);
             item.loadings[rank..].iter_mut().zip(effects.iter().skip(1)).for_each(|(direct, effect)| *direct += effect);
@@ -224,22 +273,25 @@ impl<'a> Marginal<'a> {
 
     /// Replaces each item's loadings `v` by `mapᵀ v`.
     fn transform(&mut self, map: &DMatrix<f64>) {
-        let (back, batch) = (map.transpose(), 1 + 1000 / map.nrows());
-        self.items.par_iter_mut().zip(&mut self.doubts).with_min_len(batch).for_each(|(item, doubt)| {
-            let mapped = &back * DVectorView::from(&item.loadings[..map.nrows()]);
-            item.loadings.splice(..map.nrows(), mapped.iter().copied());
-            *doubt = &back * &*doubt * map;
-        });
+        let back = map.transpose();
+        let batch = 1 + 1000 / map.nrows();
+        self.items.par_iter_mut().zip(&mut self.loading_covariances).with_min_len(batch).for_each(
+            |(item, covariance)| {
+                let mapped = &back * DVectorView::from(&item.loadings[..map.nrows()]);
+                item.loadings.splice(..map.nrows(), mapped.iter().copied());
+                *covariance = &back * &*covariance * map;
+            },
+        );
     }
 
     fn drop_empty_factors(&mut self) -> bool {
-        // Questions count by their answers, or those that nobody was asked would make every factor look doubtful.
+        // Questions count by their answers, or those that nobody was asked would make every factor look uncertain.
         let usual = self.cells.cells.len() as f64 / self.items.len() as f64;
-        let (strength, doubt) = self.loading_spread(|margin| margin.count / usual);
-        let (axes, strengths) = principal_axes(strength);
-        let doubts = (axes.transpose() * doubt * &axes).diagonal();
+        let LoadingMoments { squares, uncertainty } = self.loading_moments(|margin| margin.count / usual);
+        let (axes, strengths) = principal_axes(squares);
+        let uncertainties = (axes.transpose() * uncertainty * &axes).diagonal();
         let kept: Vec<_> = (0..strengths.len())
-            .filter(|&axis| axis == 0 || strengths[axis] > NEGLIGIBLE.max(EMPTY * doubts[axis]))
+            .filter(|&axis| axis == 0 || strengths[axis] > NEGLIGIBLE.max(EMPTY * uncertainties[axis]))
             .collect();
         if kept.len() < strengths.len() {
             let map = axes.select_columns(&kept);

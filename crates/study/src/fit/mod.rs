@@ -6,6 +6,7 @@ mod completion;
 mod expectation;
 mod marginal;
 mod maximisation;
+mod packed;
 mod provenance;
 mod rotation;
 mod side;
@@ -26,7 +27,8 @@ use indexmap::IndexMap;
 pub(crate) use side::MIN_SUBGROUP;
 
 use cells::Cells;
-use marginal::Marginal;
+use marginal::{Convergence, Marginal};
+use nalgebra::DMatrix;
 use rand::seq::SliceRandom;
 
 /// The fewest respondents who must have answered two questions or more.
@@ -74,6 +76,14 @@ pub struct Fit {
     pub notices: Vec<Notice>,
 }
 
+/// What either method of fitting finds.
+struct Solution {
+    model: Model,
+    /// The regression of the factors on the predictors.
+    shifts: DMatrix<f64>,
+    convergence: Convergence,
+}
+
 pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
     let unconfirmed: Vec<_> =
         survey.bank.iter().filter(|question| question.unconfirmed).map(|question| &question.id).collect();
@@ -94,16 +104,16 @@ pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
         .collect();
     let side = side::Side::new(survey, sample, &cells.rows);
 
-    let (mut model, shifts, iterations, converged) = if survey.model.method == Method::Marginal {
+    let Solution { mut model, shifts, convergence } = if survey.model.method == Method::Marginal {
         let rehearsed = rehearse(survey, sample, &cells, options)?;
         let previous = rehearsed.as_ref().or(options.collected_with).filter(|model| model.rank() > 0);
         let first_rank = rank.or(rehearsed.as_ref().map(Model::rank)).unwrap_or(rank_ceiling(&cells));
         let start = start::start(items, &cells, first_rank, previous, options.seed);
         let progress = |done: f64| (options.progress)(if rehearsed.is_some() { 0.5 + 0.5 * done } else { done });
         let mut marginal = Marginal::new(start, &cells, &side.regressors, survey.model.noise);
-        let (iterations, converged) = marginal.run(rank.is_none(), &progress)?;
+        let convergence = marginal.run(rank.is_none(), &progress)?;
         let (items, shifts) = rotation::varimax(marginal.items, marginal.shifts);
-        (Model::standard(items), shifts, iterations, converged)
+        Solution { model: Model::standard(items), shifts, convergence }
     } else if options.collected_with.is_some() {
         return Err(Error::Refused(
             "matrix completion is biased on adaptively collected answers; use method = \"marginal\"".into(),
@@ -134,6 +144,7 @@ pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
     }
     round(&mut model);
     Bank::new(model.clone(), Design::default())?;
+    let Convergence { iterations, converged } = convergence;
     let notices = side::outlier_notices(survey, sample);
     Ok(Fit { model, iterations, converged, rows: cells.len(), uninformative, answers, notices })
 }

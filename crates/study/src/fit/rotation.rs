@@ -1,3 +1,5 @@
+//! Eigendecompositions, and the varimax rotation.
+
 use askfew_engine::Item;
 use nalgebra::DMatrix;
 
@@ -22,31 +24,33 @@ pub(super) fn varimax(mut items: Vec<Item>, shifts: DMatrix<f64>) -> (Vec<Item>,
     let rank = shifts.ncols();
     let loadings = DMatrix::from_fn(items.len(), rank, |item, factor| items[item].loadings[factor]);
     let mut scaled = loadings.clone();
+    // Kaiser's normalisation, eased so that a question with no loadings stays small.
     scaled.row_iter_mut().for_each(|mut row| row /= (row.norm_squared() + 0.01).sqrt());
-    let (mut turn, mut criterion) = (DMatrix::identity(rank, rank), 0.0);
+    let mut rotation = DMatrix::identity(rank, rank);
+    let mut criterion = 0.0;
     for _ in 0..200 {
-        let mut target = &scaled * &turn;
+        let mut target = &scaled * &rotation;
         for mut column in target.column_iter_mut() {
             let mean_square = column.norm_squared() / items.len() as f64;
             column.apply(|value| *value *= *value * *value - mean_square);
         }
         let parts = (scaled.transpose() * target).svd(true, true);
         let (Some(left), Some(right)) = (parts.u, parts.v_t) else { break };
-        turn = left * right;
+        rotation = left * right;
         if std::mem::replace(&mut criterion, parts.singular_values.sum()) > criterion * (1.0 - 1e-6) {
             break;
         }
     }
-    let turned = &loadings * &turn;
-    for (mut axis, column) in turn.column_iter_mut().zip(turned.column_iter()) {
+    let rotated = &loadings * &rotation;
+    for (mut axis, column) in rotation.column_iter_mut().zip(rotated.column_iter()) {
         axis *= column[column.iamax()].signum();
     }
     let mut order: Vec<_> = (0..rank).collect();
-    order.sort_by(|&a, &b| turned.column(b).norm().total_cmp(&turned.column(a).norm()));
-    let turn = turn.select_columns(&order);
+    order.sort_by(|&a, &b| rotated.column(b).norm().total_cmp(&rotated.column(a).norm()));
+    let rotation = rotation.select_columns(&order);
     items
         .iter_mut()
-        .zip((loadings * &turn).row_iter())
+        .zip((loadings * &rotation).row_iter())
         .for_each(|(item, row)| item.loadings = row.iter().copied().collect());
-    (items, shifts * turn)
+    (items, shifts * rotation)
 }

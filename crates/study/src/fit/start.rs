@@ -9,6 +9,15 @@ use rayon::prelude::*;
 const POWER_STEPS: usize = 6;
 /// Rows enough for a start.
 const MAX_ROWS: usize = 4000;
+/// Principal components count each question's unique variance as shared. About this much of an eigenvalue is that.
+const UNIQUE_VARIANCE: f64 = 0.6;
+/// No question starts with more of its variance explained, and no factor with a smaller eigenvalue.
+const MAX_COMMUNALITY: f64 = 0.8;
+const MIN_EIGENVALUE: f64 = 0.1;
+/// The standard deviation of the logistic distribution.
+const LOGISTIC_SD: f64 = 1.8;
+/// At a refit, the factors that the previous model lacks start at this share of their principal components.
+const NEW_FACTOR_SHARE: f64 = 0.2;
 
 /// The leading eigenvectors (as columns) and eigenvalues of `XᵀX`, where `value` gives each cell's entry in `X`.
 pub(super) fn components(
@@ -18,12 +27,14 @@ pub(super) fn components(
     steps: usize,
     value: impl Fn(&Cell) -> f64 + Sync,
 ) -> (DMatrix<f64>, Vec<f64>) {
-    let (count, stride) = (cells.margins.len(), cells.len().div_ceil(MAX_ROWS));
+    let count = cells.margins.len();
+    let stride = cells.len().div_ceil(MAX_ROWS);
     let width = (rank + 4).min(count);
     let times_gram = |basis: &DMatrix<f64>| {
         let basis = basis.transpose();
         let part = |run: std::ops::Range<usize>| {
-            let (mut sum, mut score) = (vec![0.0; width * count], vec![0.0; width]);
+            let mut sum = vec![0.0; width * count];
+            let mut score = vec![0.0; width];
             for row in run.step_by(stride) {
                 score.fill(0.0);
                 for cell in cells.row(row) {
@@ -69,22 +80,25 @@ pub(crate) fn start(
     });
     let density = cells.cells.len() as f64 / (cells.len() * items.len()) as f64;
     for (index, (item, margin)) in items.iter_mut().zip(&cells.margins).enumerate() {
-        let mut correlations: Vec<_> =
-            (0..rank).map(|f| vectors[(index, f)] * ((values[f] - 0.6).max(0.1) / density).sqrt()).collect();
-        let shared: f64 = correlations.iter().map(|value| value * value).sum();
-        correlations.iter_mut().for_each(|value| *value *= (0.8 / shared.max(0.8)).sqrt());
-        let own = 1.0 - shared.min(0.8);
+        let mut correlations: Vec<_> = (0..rank)
+            .map(|f| vectors[(index, f)] * ((values[f] - UNIQUE_VARIANCE).max(MIN_EIGENVALUE) / density).sqrt())
+            .collect();
+        let communality: f64 = correlations.iter().map(|value| value * value).sum();
+        correlations.iter_mut().for_each(|value| *value *= (MAX_COMMUNALITY / communality.max(MAX_COMMUNALITY)).sqrt());
+        let uniqueness = 1.0 - communality.min(MAX_COMMUNALITY);
         let unit = match &mut item.likelihood {
             Likelihood::Ordinal { cutpoints } => {
-                let (total, mut below) = (margin.count + 0.5 * margin.categories.len() as f64, 0.0);
+                let total = margin.count + 0.5 * margin.categories.len() as f64;
+                let mut below = 0.0;
                 for (cutpoint, count) in cutpoints.iter_mut().zip(&margin.categories) {
                     below += count + 0.5;
-                    *cutpoint = (below / (total - below)).ln() / own.sqrt();
+                    *cutpoint = (below / (total - below)).ln() / uniqueness.sqrt();
                 }
-                1.8 / own.sqrt()
+                LOGISTIC_SD / uniqueness.sqrt()
             }
             Likelihood::Gaussian { intercept, noise } => {
-                (*intercept, *noise) = (margin.mean, (margin.variance * own).max(1e-3));
+                *intercept = margin.mean;
+                *noise = (margin.variance * uniqueness).max(1e-3);
                 margin.variance.sqrt()
             }
         };
@@ -111,7 +125,7 @@ fn inherit(item: &mut Item, previous: &Model) {
         .chain(free)
         .filter(same_kind)
         .find(|other| other.id == item.id && other.codes == item.codes);
-    item.loadings.iter_mut().for_each(|loading| *loading *= 0.2);
+    item.loadings.iter_mut().for_each(|loading| *loading *= NEW_FACTOR_SHARE);
     if let Some(earlier) = earlier {
         let spreads = previous.prior.covariance.iter().enumerate().map(|(factor, row)| row[factor].sqrt());
         item.loadings
