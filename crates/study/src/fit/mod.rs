@@ -14,7 +14,7 @@ mod skips;
 mod start;
 
 pub(crate) use bootstrap::{Draws, draws};
-pub use provenance::Provenance;
+pub use provenance::{FittedAnswers, Provenance};
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Result, listed};
@@ -70,8 +70,8 @@ pub struct Fit {
     pub rows: usize,
     /// Questions that the sample says nothing about, as nobody answered or all agreed.
     pub uninformative: Vec<String>,
-    /// The number of answers to each item, by id, for `Provenance`.
-    pub answers: IndexMap<String, usize>,
+    /// The answers to each item, by id, for `Provenance`.
+    pub answers: IndexMap<String, FittedAnswers>,
     /// Covariates' values that were taken as unknown.
     pub notices: Vec<Notice>,
 }
@@ -140,7 +140,9 @@ pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
         model.items.iter_mut().zip(&cells.margins).zip(skips::skip_rates(sample, options.field))
     {
         item.skip_rate = skip_rate;
-        answers.insert(item.id.clone(), margin.count as usize);
+        let is_pilot = options.field.is_none() && options.collected_with.is_none() && margin.count > 0.0;
+        let mean = is_pilot.then(|| item.unscaled(margin.mean));
+        answers.insert(item.id.clone(), FittedAnswers { count: margin.count as usize, mean });
     }
     round(&mut model);
     Bank::new(model.clone(), Design::default())?;

@@ -18,9 +18,9 @@ pub struct ModelFile {
     /// How the model was made, for the reader and the methods paragraph.
     #[serde(default)]
     source: String,
-    /// The number of answers that each item was fitted to.
+    /// What each item was fitted to.
     #[serde(default)]
-    answers: IndexMap<String, usize>,
+    answers: IndexMap<String, crate::fit::FittedAnswers>,
     /// What the codes meant, by question.
     #[serde(default)]
     labels: IndexMap<String, Vec<String>>,

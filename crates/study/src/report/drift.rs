@@ -33,7 +33,9 @@ pub fn drifts(dataset: &Dataset, toplines: &[Topline], provenance: &Provenance) 
         let item = &version.bank.items()[question];
         let found = toplines[question].mean.filter(Estimate::has_interval)?;
         let pilot_se = (expected[question].variance / provenance.answers_to(item)).sqrt();
-        let difference = found.minus(Estimate::normal(expected[question].mean, pilot_se));
+        // The pilot's own mean is better than the model's, which also speaks for those who skip the question.
+        let baseline = provenance.pilot_mean(item).unwrap_or(expected[question].mean);
+        let difference = found.minus(Estimate::normal(baseline, pilot_se));
         Some(Drift { question, difference, range: 2.0 * item.half_range(), is_clear: false })
     };
     let mut drifts: Vec<_> = (0..expected.len()).filter_map(drift).collect();
