@@ -1,7 +1,7 @@
 //! Each test of significance in the report, on studies in which there is nothing to find: the pilot and the field
 //! are random halves of one table, the groups are random, and a table's answers cannot depend on their order.
 
-use super::{NAMES, read, survey_for};
+use super::{read, survey_for};
 use crate::support::{all, dataset, drifted};
 use askfew_engine::stream;
 use askfew_study::estimate::{Request, Toplines};
@@ -52,7 +52,7 @@ fn each_test_raises_a_false_alarm_in_about_one_study_in_twenty() {
         println!("| {name} | {} |", cells.join(" | "));
     };
     let mut all_studies = Vec::new();
-    for name in NAMES {
+    for name in ["cces12", "cces16", "bfi"] {
         let table = read(name);
         let studies: Vec<_> = (0..STUDIES).into_par_iter().map(|seed| alarms(&table, seed)).collect();
         print(name, &studies);
