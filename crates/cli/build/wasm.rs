@@ -13,20 +13,40 @@ pub fn build(root: &Path, out: &Path) -> Result<(Vec<u8>, String)> {
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.current_dir(root).args(["rustc", "--package", "askfew-engine", "--lib", "--crate-type", "cdylib"]);
     cargo.args(["--profile", "wasm", "--target", TARGET, "--target-dir"]).arg(&folder);
-    // The outer build's flags are for the host. Source paths are dropped, as every respondent would download them.
-    let flags = ["--cfg", "sha2_backend_soft=\"compact\"", "--remap-path-scope=macro"].map(String::from);
-    let registry = env::var("CARGO_HOME").map(|home| format!("--remap-path-prefix={home}="));
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.into_iter().chain(registry).collect::<Vec<_>>().join("\x1f"));
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", compiler_flags().join("\x1f"));
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CARGO_PROFILE_RELEASE_INCREMENTAL");
     ensure!(cargo.status()?.success(), "the engine did not compile for {TARGET}");
 
     let generated = out.join("bindings");
     wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(folder.join(TARGET).join("wasm/askfew_engine.wasm"))
+        .input_module("askfew_engine", without_reference_types(&folder.join(TARGET).join("wasm/askfew_engine.wasm"))?)
         .web(true)?
         .omit_default_module_path(true)
         .generate(&generated)?;
-    Ok((trim(&generated.join("askfew_engine_bg.wasm"))?, fs::read_to_string(generated.join("askfew_engine.js"))?))
+    // The default export also gets a name.
+    let bindings = fs::read_to_string(generated.join("askfew_engine.js"))? + "export { __wbg_init };";
+    Ok((trim(&generated.join("askfew_engine_bg.wasm"))?, bindings))
+}
+
+/// In place of the outer build's flags, which are for the host.
+fn compiler_flags() -> Vec<String> {
+    let mut flags = vec!["-Ctarget-feature=-reference-types".into(), "--cfg=sha2_backend_soft=\"compact\"".into()];
+    // Source paths are dropped, as every respondent would download them.
+    flags.push("--remap-path-scope=macro".into());
+    flags.extend(env::var("CARGO_HOME").map(|home| format!("--remap-path-prefix={home}=")));
+    flags
+}
+
+/// Safari before 16.4 traps on the table of `externref`s that wasm-bindgen adds to a module whose list of features
+/// has reference types. The precompiled standard library lists them, though it uses none, so the list is replaced.
+fn without_reference_types(path: &Path) -> Result<walrus::Module> {
+    const SECTION: &str = "target_features";
+    // One entry: a plus, the length of its name, and the name.
+    const FEATURES: &[u8] = b"\x01+\x0amultivalue";
+    let mut module = walrus::Module::from_file(path)?;
+    module.customs.remove_raw(SECTION);
+    module.customs.add(walrus::RawCustomSection { name: SECTION.into(), data: FEATURES.into() });
+    Ok(module)
 }
 
 /// A panic in wasm is a trap with nowhere to print, so the code that words its message can go.
