@@ -21,6 +21,7 @@ export default [
           property,
           message: 'Build the DOM from nodes and text.',
         })),
+        { object: 'Array', property: 'from', message: 'Prototype.js, which Qualtrics loads, breaks it. Use [...items].' },
       ],
       'no-restricted-syntax': [
         'error',
@@ -33,8 +34,20 @@ export default [
   { files: ['www/pages/kiosk-worker.js'], languageOptions: { globals: globals.serviceworker } },
   {
     files: ['**/*.gs'],
-    languageOptions: { sourceType: 'script', globals: { ContentService: 'readonly', LockService: 'readonly', SpreadsheetApp: 'readonly' } },
+    languageOptions: {
+      sourceType: 'script',
+      globals: {
+        ContentService: 'readonly',
+        LockService: 'readonly',
+        PropertiesService: 'readonly',
+        SpreadsheetApp: 'readonly',
+      },
+    },
   },
   // Tests hold functions that run in the page.
-  { files: ['**/*.{js,mjs}'], ignores: ['www/**'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  {
+    files: ['**/*.{js,mjs}'],
+    ignores: ['www/**'],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
 ];

@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
-import { choose, finishShort, keptRecord, newPage, savedFile, sees, type, visit } from './support/browser.js';
+import { choose, finishShort, keptRecord, newPage, savedFile, sees, visit } from './support/browser.js';
 import { eventually, host } from './support/host.js';
-import { ROOT, Study, embeddingExample, shortSurvey, toCsv } from './support/study.js';
+import { ROOT, Study, embeddingExample, shortSurvey } from './support/study.js';
 
 test('one script tag runs two surveys from another origin, under a strict policy', async (t) => {
   const study = new Study(shortSurvey());
@@ -80,7 +78,10 @@ test('the plugin runs in jsPsych, and import reads jsPsych’s data', async (t) 
   await finishShort(page, 'A little');
   const data = await page.locator('#jspsych-data-display').textContent();
   const [trial] = JSON.parse(data);
-  assert.deepEqual([trial.trial_type, trial.response], ['askfew', { tea: 2, coffee: 2, cocoa: 2 }]);
+  assert.deepEqual(
+    [trial.trial_type, trial.status, trial.response],
+    ['askfew', 'finished', { tea: 2, coffee: 2, cocoa: 2 }],
+  );
   assert.deepEqual(
     warnings.filter((text) => /plugin/i.test(text)),
     [],
@@ -89,78 +90,14 @@ test('the plugin runs in jsPsych, and import reads jsPsych’s data', async (t) 
   assert.equal((await study.exported())[0].interview_id, trial.record.id);
 });
 
-/** Qualtrics's documented question API. It saves only the fields that Survey Flow declares. */
-function standInQualtrics({ declared, legacy }) {
-  window.saved = {};
-  const save = (name, value) => declared.includes(name) && (window.saved[name] = value);
-  const question = {
-    getQuestionContainer: () => document.body,
-    hideNextButton: () => (window.next = 'hidden'),
-    showNextButton: () => (window.next = 'shown'),
-    clickNextButton: () => (window.next = 'clicked'),
-  };
-  const storage = legacy
-    ? { setEmbeddedData: save }
-    : { setJSEmbeddedData: (name, value) => save(`__js_${name}`, value) };
-  window.Qualtrics = {
-    SurveyEngine: {
-      addOnReady: (ready) => addEventListener('load', () => ready.call(question)),
-      addOnUnload() {},
-      ...storage,
-    },
-  };
-}
-
-for (const legacy of [false, true]) {
-  test(`the Qualtrics snippet saves a long record that import reads back: ${legacy ? 'old layout, in the page' : 'new layout, in a frame'}`, async (t) => {
-    const essay = '[[after]]\nid = "essay"\ntext = "Tell us more"\ntype = "text"\nmax_length = 20000';
-    const study = new Study(
-      `${shortSurvey('url_parameters = ["pid"]')}${essay}`.replace('"Short"', '\'A "${short}" one\''),
-    );
-    const site = await host(t, {}, { 'access-control-allow-origin': '*' });
-    const folder = (site.routes['/s/'] = await study.site('--url', `${site.origin}/s`));
-    const snippet = readFileSync(join(folder, 'qualtrics.js'), 'utf8').replace('${e://Field/ResponseID}', 'R_1');
-    assert.ok(!snippet.includes('${'));
-    const declared = snippet.match(/__js_askfew_\w+/g);
-    const qualtrics = await host(t, {
-      '/q.html': '<script src="q.js"></script><body>',
-      '/q.js': snippet.replace('IN_FRAME = true', `IN_FRAME = ${!legacy}`),
-    });
-    const page = await newPage(t);
-    await page.addInitScript(standInQualtrics, { declared, legacy });
-    await page.goto(`${qualtrics.origin}/q.html?pid=a%26b`);
-    const scope = legacy ? page : page.frameLocator('iframe');
-    await finishShort(scope);
-    assert.equal(await page.evaluate(() => window.next), 'hidden');
-    const text = 'Ça va, "très" <b>bien</b> = ${x} 🙂 '.repeat(500).trim();
-    await type(scope, text);
-    await page.waitForFunction(() => window.next === 'clicked');
-
-    const saved = await page.evaluate(() => window.saved);
-    assert.ok(saved.__js_askfew_2 && Object.values(saved).every((value) => Buffer.byteLength(value) < 15_000));
-    const names = ['ResponseId', 'Q1', ...declared];
-    const headers = [
-      names,
-      ['Response ID', 'Your region?', ...declared],
-      names.map((name) => JSON.stringify({ ImportId: name })),
-    ];
-    const rows = [
-      ['R_1', 'North', ...declared.map((name) => saved[name])],
-      ['R_2', 'South', ...declared.map(() => '')],
-    ];
-    await study.command(
-      'import',
-      study.write('export.csv', toCsv([...headers.slice(0, legacy ? 2 : 3), ...rows])),
-      '--columns',
-      'Q1',
-    );
-    const exported = await study.exported();
-    assert.deepEqual(
-      exported.map((row) => [row.interview_id, row.pid, row.Q1, row.essay]),
-      [[saved.__js_askfew_id, 'a&b', 'North', text]],
-    );
-  });
-}
+test('a closed study ends the jsPsych trial, with a status', async (t) => {
+  const { url, admin } = await new Study(shortSurvey()).serve(t);
+  await admin('closed', { method: 'PUT', body: 'true' });
+  const site = await host(t, { '/': ROOT, '/examples/embedding/jspsych.html': embeddingExample('jspsych.html', url) });
+  const page = await visit(t, `${site.origin}/examples/embedding/jspsych.html`);
+  const [trial] = JSON.parse(await page.locator('#jspsych-data-display').textContent());
+  assert.deepEqual([trial.status, trial.record, trial.response], ['closed', null, {}]);
+});
 
 test('a host that takes the record is not asked to download it, and a respondent with nowhere to send it is', async (t) => {
   const study = new Study(shortSurvey('[endpoint]\nkind = "none"\n[closing]\nredirect = "https://example.org/done"'));

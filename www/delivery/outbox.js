@@ -160,7 +160,7 @@ export class Outbox {
       }
     };
     onProgress?.({ ...progress });
-    await Promise.all(Array.from({ length: PARALLEL_UPLOADS }, sendInTurn));
+    await Promise.all([...Array(PARALLEL_UPLOADS)].map(sendInTurn));
     return progress;
   }
 

@@ -1,9 +1,11 @@
+/** @typedef {{ response: Response, text: string, json: any }} Reply */
+
 /**
  * Fetches and reads a reply within a time limit, since a poor network hangs more often than it fails.
  * @param {string | URL} url
  * @param {number} seconds
  * @param {RequestInit} [options]
- * @returns {Promise<{ response: Response, text: string, json: any } | undefined>} Nothing if no reply came.
+ * @returns {Promise<Reply | undefined>} Nothing if no reply came.
  */
 export async function requestWithin(url, seconds, options) {
   const control = new AbortController();

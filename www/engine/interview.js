@@ -117,7 +117,7 @@ export class Interview {
   supplySnapshot({ snapshot, items }) {
     if (this.need?.kind !== 'snapshot') throw new RangeError('This interview does not need a snapshot.');
     const chances = Float64Array.from(items, (item) => item.chance);
-    const drawn = Array.from(draw(chances, this.#record.seed, CROWD_STREAM), (place) => items[place]);
+    const drawn = [...draw(chances, this.#record.seed, CROWD_STREAM)].map((place) => items[place]);
     this.#record.drawn = { snapshot, items: drawn };
     this.#record.revision++;
     this.#advance();

@@ -12,7 +12,9 @@ export interface AskfewParameters {
 }
 
 export interface AskfewData {
-  /** `null` if the participant did not consent. */
+  /** How the trial ended. */
+  status: 'finished' | 'screened_out' | 'over_quota' | 'declined' | 'closed';
+  /** `null` if the participant did not consent, or the study was closed. */
   record: InterviewRecord | null;
   /** The answers, by question id. */
   response: { [question: string]: Answer };

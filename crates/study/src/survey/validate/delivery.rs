@@ -3,6 +3,9 @@
 use super::{Checked, is_web_address, translated};
 use crate::error::quoted;
 use crate::survey::{EndpointKind, Survey, interface};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+
+const SECRET_KEY: &str = "this is a secret key, and every respondent could read it; use the publishable or anon key";
 
 pub(super) fn screens(survey: &Survey) -> Checked {
     translated(survey, Some(&survey.title), &[&"title"])?;
@@ -75,11 +78,17 @@ pub(super) fn endpoint(survey: &Survey) -> Checked {
             ["headers", name],
             "a header's name is letters, digits and dashes, and its value is one line of ASCII"
         );
-        require!(
-            !value.contains("sb_secret_"),
-            ["headers", name],
-            "this is a secret key, and every respondent could read it; use the publishable key"
-        );
+        require!(!holds_secret_key(value), ["headers", name], "{SECRET_KEY}");
     }
+    require!(!endpoint.url.as_deref().is_some_and(holds_secret_key), ["url"], "{SECRET_KEY}");
     Ok(())
+}
+
+/// Supabase's secret keys bypass row security. The older kind is a JSON Web Token whose role is `service_role`.
+fn holds_secret_key(text: &str) -> bool {
+    let claims_service_role = |part: &str| {
+        let claims = BASE64_URL_SAFE_NO_PAD.decode(part.trim_end_matches('=')).unwrap_or_default();
+        serde_json::from_slice::<serde_json::Value>(&claims).is_ok_and(|claims| claims["role"] == "service_role")
+    };
+    text.contains("sb_secret_") || text.split('.').any(claims_service_role)
 }
