@@ -1,47 +1,37 @@
-/** @import { QueuedRecord } from '../delivery/outbox.js' */
 /** @import { Settings } from '../page/session.js' */
 /** @import { Installation } from './installation.js' */
-import { idOf } from '../engine/bindings.js';
-import { fill, h, saveFile } from '../page/dom.js';
-import { action, card, dataTable, secretForm, tiles } from '../page/panel.js';
-import { deviceName, nameDevice } from './device.js';
+/** @import { Lock } from './lock.js' */
+import { fill, h } from '../page/dom.js';
+import { action, card, secretForm, setText } from '../page/panel.js';
+import { MAX_NAME_LENGTH, deviceName, nameDevice } from './device.js';
+import { RecordsPanel } from './records.js';
 
-const FREE_TRIES = 5;
-const LOCKOUT_SECONDS = 30;
-const MOST_ROWS = 50;
+const REFRESH_MS = 1000;
+const CHECK_RESULTS = {
+  current: 'This is the newest version.',
+  outdated: 'There is a new version. It starts as soon as it has downloaded.',
+  unreachable: 'The site cannot be reached, so this version stays.',
+};
 
-/** What is waiting on this device, behind the PIN. */
+/**
+ * @typedef {object} StaffOptions
+ * @property {HTMLElement} covers The survey, which is hidden while this screen is open.
+ * @property {Settings} settings
+ * @property {Installation} installation
+ * @property {Lock} lock
+ * @property {() => void} onDone Starts a new interview.
+ * @property {Installation['check']} onCheck Asks the study's host what has changed.
+ */
+
+/** What is waiting on this device, and the device's settings, behind the PIN. */
 export class StaffScreen {
   node = h('div', { class: 'panel', lang: 'en', dir: 'ltr', hidden: true });
-  #summary = h('div');
-  #list = h('div');
-  #erase = action('Delete exported records', () => this.#deleteExported(), 'danger');
-  /** @type {WeakSet<QueuedRecord>} */
-  #exported = new WeakSet();
-  /** @type {QueuedRecord[]} */
-  #records = [];
-  #unwatch = () => {};
-  #wrongTries = 0;
-  #lockedUntil = 0;
-  #survey;
-  #setting;
-  #installation;
-  #pin;
-  #onDone;
+  #options;
+  #wantsNewVersion = false;
 
-  /**
-   * @param {HTMLElement} survey What this screen covers.
-   * @param {Settings} setting
-   * @param {Installation} installation
-   * @param {string} pin The PIN's digest.
-   * @param {() => void} onDone
-   */
-  constructor(survey, setting, installation, pin, onDone) {
-    this.#survey = survey;
-    this.#setting = setting;
-    this.#installation = installation;
-    this.#pin = pin;
-    this.#onDone = onDone;
+  /** @param {StaffOptions} options */
+  constructor(options) {
+    this.#options = options;
   }
 
   get isOpen() {
@@ -51,131 +41,110 @@ export class StaffScreen {
   open() {
     if (this.isOpen) return;
     this.node.hidden = false;
-    this.#survey.hidden = true;
-    const cancel = action('Back to the survey', () => this.lock());
-    fill(
-      this.node,
-      secretForm('Staff only', 'PIN', { inputmode: 'numeric' }, (pin) => this.#tryPin(pin), cancel),
-    );
-    this.node.querySelector('input')?.focus();
+    this.#options.covers.hidden = true;
+    const cancel = action('Back to the survey', () => this.close());
+    const form = secretForm('Staff only', 'PIN', { inputmode: 'numeric' }, async (pin) => this.#tryPin(pin), cancel);
+    fill(this.node, form).querySelector('input')?.focus();
   }
 
-  lock() {
-    this.#unwatch();
+  close() {
+    if (!this.isOpen) return;
     fill(this.node).hidden = true;
-    this.#survey.hidden = false;
+    this.#options.covers.hidden = false;
+    this.#wantsNewVersion = false;
   }
 
-  /** @param {string} pin */
-  async #tryPin(pin) {
-    if (Date.now() < this.#lockedUntil) return `Too many tries. Wait ${LOCKOUT_SECONDS} seconds.`;
-    if (idOf(pin) !== this.#pin) {
-      if (++this.#wrongTries >= FREE_TRIES) this.#lockedUntil = Date.now() + LOCKOUT_SECONDS * 1000;
-      return 'That is not the PIN.';
-    }
-    this.#wrongTries = 0;
+  /**
+   * Says what was wrong with it, if anything.
+   * @param {string} pin
+   */
+  #tryPin(pin) {
+    const { lock } = this.#options;
+    const result = lock.attempt(pin);
+    if (result === 'locked out') return `Too many tries. Wait ${lock.secondsLockedOut} seconds.`;
+    if (result === 'wrong') return 'That is not the PIN.';
     this.#show();
     return '';
   }
 
   #show() {
-    const { study, outbox } = this.#setting;
-    const { worksOffline, installed, persistent, hosted } = this.#installation;
-    const sends = outbox.route.kind !== 'none';
-    const name = h('input', {
-      value: deviceName(),
-      maxlength: 100,
-      autocomplete: 'off',
-      oninput: (event) => nameDevice(event.target.value),
-    });
+    const { settings, onDone } = this.#options;
+    const records = new RecordsPanel(settings.outbox, String(settings.study.id));
+    const heading = h('h1', { tabindex: -1 }, 'Staff');
+    const leave = () => {
+      this.close();
+      onDone();
+    };
+    const header = h('header', {}, heading, action('Start a new interview', leave, 'primary'));
+    fill(this.node, header, records.node, this.#deviceCard(), this.#pinCard());
+    heading.focus();
+    this.#keepFresh(records);
+  }
+
+  /** @param {RecordsPanel} records */
+  async #keepFresh(records) {
+    const { settings, installation } = this.#options;
+    while (records.node.isConnected) {
+      await records.refresh();
+      if (this.#wantsNewVersion && settings.outbox.safeToClose) installation.loadNewVersion();
+      await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
+    }
+  }
+
+  #deviceCard() {
+    const { settings, installation, onCheck } = this.#options;
+    const name = h('input', { value: deviceName(), maxlength: MAX_NAME_LENGTH, autocomplete: 'off' });
+    name.oninput = () => nameDevice(name.value);
     /** @type {(label: string, value: string | boolean) => HTMLElement} */
     const fact = (label, value) =>
       h('div', {}, h('dt', {}, label), h('dd', {}, value === true ? 'Yes' : value || 'No'));
-    const heading = h('h1', { tabindex: -1 }, 'Staff');
-    fill(
-      this.node,
-      h('header', {}, heading, action('Start a new interview', this.#onDone, 'primary')),
-      this.#summary,
-      card(
-        'On this device',
-        h(
-          'p',
-          { class: 'muted' },
-          sends
-            ? 'Records leave by themselves when there is a network.'
-            : 'Records stay in this browser until you export them.',
-        ),
-        h(
-          'div',
-          { class: 'row' },
-          sends && action('Send now', () => outbox.sendAll()),
-          action('Export to a file', () => this.#export(this.#records)),
-          this.#erase,
-        ),
-        this.#list,
-      ),
-      card(
-        'This kiosk',
-        h('label', {}, 'Device name', name),
-        h(
-          'dl',
-          { class: 'facts' },
-          fact('Version', study.version),
-          fact('Starts with no network', worksOffline),
-          hosted && fact('Installed', installed),
-          fact('Storage is persistent', persistent),
-        ),
-      ),
+    const facts = h(
+      'dl',
+      { class: 'facts' },
+      fact('Study', String(settings.study.id)),
+      fact('Version', settings.study.version),
+      fact('Starts with no network', installation.worksOffline),
+      installation.hosted && fact('Installed', installation.installed),
+      fact('Storage is persistent', installation.persistent),
     );
-    this.#unwatch = outbox.watch(this.#update);
-    this.#update();
-    heading.focus();
+    const result = h('p', { role: 'status' });
+    const check = async () => {
+      this.#wantsNewVersion = true;
+      setText(result, 'Checking…');
+      setText(result, CHECK_RESULTS[await onCheck()]);
+    };
+    const update = installation.hosted && h('div', { class: 'row' }, action('Check for a new version', check), result);
+    return card('This kiosk', h('label', {}, 'Device name', name), facts, update);
   }
 
-  #update = async () => {
-    this.#records = await this.#setting.outbox.list();
-    const parcels = this.#records.sort((a, b) => (b.record.started ?? '').localeCompare(a.record.started ?? ''));
-    /** @param {(parcel: QueuedRecord) => unknown} test */
-    const count = (test) => parcels.filter(test).length;
-    fill(
-      this.#summary,
-      tiles({
-        Waiting: count((one) => !one.refused),
-        Unfinished: count((one) => !one.record.finished),
-        Refused: count((one) => one.refused),
-      }),
+  #pinCard() {
+    const { lock } = this.#options;
+    const input = h('input', {
+      type: 'password',
+      inputmode: 'numeric',
+      autocomplete: 'off',
+      pattern: '[0-9]{4,}',
+      title: 'Four or more digits',
+    });
+    const state = h('p', { class: 'muted', role: 'status' });
+    const describe = () => {
+      const own = 'This device has a PIN of its own, and the study’s PIN works too. Save an empty box to remove it.';
+      setText(state, lock.hasDevicePin ? own : 'Choose a shorter PIN, which opens this screen on this device only.');
+    };
+    /** @param {Event} event */
+    const onsubmit = (event) => {
+      event.preventDefault();
+      lock.setDevicePin(input.value);
+      input.value = '';
+      describe();
+    };
+    describe();
+    const form = h(
+      'form',
+      { class: 'row', onsubmit },
+      h('label', {}, 'Four or more digits', input),
+      h('button', {}, 'Save'),
     );
-    /** @param {QueuedRecord} parcel */
-    const row = ({ record, refused, reason }) => [
-      new Date(record.started ?? 0).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' }),
-      record.finished ? 'Finished' : 'Unfinished',
-      refused ? `Refused: ${reason}` : (reason ?? 'Not tried'),
-    ];
-    fill(
-      this.#list,
-      parcels.length > 0 &&
-        dataTable('The newest records', ['Started', 'Interview', 'Last try'], parcels.slice(0, MOST_ROWS).map(row)),
-    );
-    this.#erase.hidden = !this.#deletable().length;
-  };
-
-  #deletable() {
-    return this.#records.filter((parcel) => this.#exported.has(parcel));
-  }
-
-  /** @param {QueuedRecord[]} parcels */
-  #export(parcels) {
-    const name = `askfew-${deviceName()}-${new Date().toISOString().slice(0, 19)}`.replace(/[^\p{L}\p{N}]+/gu, '-');
-    saveFile(`${name}.jsonl`, parcels.map(({ record }) => `${JSON.stringify(record)}\n`).join(''));
-    parcels.forEach((parcel) => this.#exported.add(parcel));
-    this.#update();
-  }
-
-  async #deleteExported() {
-    const parcels = this.#deletable();
-    if (!confirm(`Delete ${parcels.length} records from this device? Check first that the exported file is safe.`))
-      return;
-    await this.#setting.outbox.discard(parcels);
-    this.#update();
+    return card('A PIN for this device', state, form);
   }
 }

@@ -13,6 +13,18 @@ export const action = (label, onclick, kind) =>
   h('button', { type: 'button', class: kind, onclick: (event) => event.detail > 1 || onclick(event) }, label);
 
 /**
+ * Leaves the same words alone, since a screen reader would repeat them.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  if (element.textContent !== text) fill(element, text);
+}
+
+/** @param {string | number} time */
+export const dateAndTime = (time) => new Date(time).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' });
+
+/**
  * @param {string} title
  * @param {Child[]} content
  */

@@ -3,9 +3,15 @@
 
 const PREFIX = `askfew ${self.registration.scope} `;
 const CACHE = `${PREFIX}{{ stamp }}`;
-const FILES = `kiosk.html kiosk.webmanifest survey.json {{ asset['kiosk.js'] }} {{ asset['askfew.wasm'] }}
-  {{ asset['askfew.css'] }} {{ asset['page.css'] }} {{ asset['panel.css'] }} {{ asset['kiosk.css'] }}
-  {{ asset['theme.css'] }} {{ asset['icon.svg'] }} {{ asset['icon.png'] }}`.split(/\s+/);
+const SURVEY = "{{ asset['survey.json'] }}";
+const FILES = [
+  'kiosk.html',
+  'kiosk.webmanifest',
+  SURVEY,
+  // {% for name in ['kiosk.js', 'askfew.wasm', 'askfew.css', 'page.css', 'panel.css', 'kiosk.css', 'theme.css', 'icon.svg', 'icon.png'] if asset[name] %}
+  '{{ asset[name] }}', // {% endfor %}{% for path in images %}
+  "{{ path | quoted }}", // {% endfor %}
+];
 
 async function install() {
   const copies = await Promise.all(
@@ -13,7 +19,7 @@ async function install() {
       const response = await fetch(file, { cache: 'no-cache' });
       if (!response.ok) throw new Error(`${file} answered ${response.status}.`);
       // A host may be halfway through a deployment. Failing here keeps the last copy, and the page tries again.
-      if (file === 'survey.json' && (await response.clone().json()).version !== '{{ version }}') throw new Error('The site is changing.');
+      if (file === SURVEY && (await response.clone().json()).version !== '{{ version }}') throw new Error('The site is changing.');
       // A response that was redirected may not answer a navigation, and some hosts redirect away from .html.
       return new Response(await response.blob(), { headers: { 'content-type': response.headers.get('content-type') } });
     }),

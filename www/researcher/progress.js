@@ -18,7 +18,7 @@ const CHART_DAYS = 14;
  */
 export function dayChart(days) {
   const last = days.length ? Date.parse(days[days.length - 1].day) : Date.now();
-  const shown = Array.from({ length: CHART_DAYS }, (_, place) => {
+  const shown = [...Array(CHART_DAYS)].map((_, place) => {
     const day = new Date(last - (CHART_DAYS - 1 - place) * 864e5).toISOString().slice(0, 10);
     return days.find((one) => one.day === day) ?? { day, started: 0, finished: 0 };
   });

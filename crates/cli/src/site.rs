@@ -1,9 +1,10 @@
-//! The files that a browser loads, from those that the build embedded.
+//! The files that a browser loads: those that the build embedded, the study's own, and the pages that name them.
+
+pub mod pin;
+mod qualtrics;
 
 use anyhow::{Context, Result};
-use askfew_engine::id_of;
-use askfew_study::folder::{Study, read_text, write_bytes};
-use askfew_study::survey::{EndpointKind, Kind, Question, Survey};
+use askfew_study::survey::{EndpointKind, Survey};
 use askfew_study::version::Version;
 use base64::prelude::*;
 use minijinja::{AutoEscape, Environment, Value, context};
@@ -17,97 +18,130 @@ pub type Files = BTreeMap<String, Vec<u8>>;
 
 /// Marks the pages that `site` may write over.
 pub const GENERATOR: &str = r#"<meta name="generator" content="askfew">"#;
+/// The folder of a study, and of its site, that holds the questions' pictures.
+pub const IMAGES: &str = "images/";
 /// What the Qualtrics snippet holds until someone names the site.
 const UNKNOWN_SITE: &str = "https://YOUR-SITE/";
-/// The characters that the Qualtrics snippet puts in one field.
-const QUALTRICS_PART: usize = 14_000;
 
 /// The embedded files directly in `folder`, which is empty or ends in a slash.
 pub fn embedded(folder: &str) -> impl Iterator<Item = (&'static str, &'static [u8])> {
-    FILES
-        .iter()
-        .filter_map(move |(path, bytes)| Some((path.strip_prefix(folder).filter(|name| !name.contains('/'))?, *bytes)))
-}
-
-fn needs_collector(name: &str) -> bool {
-    name.starts_with("researcher") || name.starts_with("review")
+    FILES.iter().filter_map(move |(path, bytes)| {
+        let name = path.strip_prefix(folder).filter(|name| !name.contains('/'))?;
+        Some((name, *bytes))
+    })
 }
 
 /// One version of a study, as a browser gets it.
 pub struct Site<'a> {
-    version: &'a Version,
-    /// Everything but the pages, which name these.
-    assets: Files,
+    pub study_id: &'a str,
+    pub version: &'a Version,
+    /// The ids of the study's earlier versions.
+    pub earlier_versions: Vec<String>,
+    /// Opens the kiosk's staff screen.
     pub pin: String,
+    /// theme.css, images/, crowd.json and versions/, as far as the study has them.
+    pub study_files: Files,
     /// Where the site will be, for the snippets that other sites load.
     pub url: Option<String>,
 }
 
-impl<'a> Site<'a> {
-    pub fn new(study: &Study, version: &'a Version) -> Result<Self> {
-        let mut assets: Files = embedded("").map(|(name, bytes)| (name.into(), bytes.into())).collect();
-        assets.insert("survey.json".into(), version.survey_json(&study.id).into());
-        if study.path("theme.css").exists() {
-            assets.insert("theme.css".into(), read_text(&study.path("theme.css"))?.into());
-        }
-        Ok(Self { version, assets, pin: kiosk_pin(study)?, url: None })
-    }
+#[derive(Clone, Copy, PartialEq)]
+enum Host {
+    Static,
+    Collector,
+    /// There is none: the page holds all that it loads.
+    SingleFile,
+}
 
-    pub fn add(&mut self, name: String, bytes: Vec<u8>) {
-        self.assets.insert(name, bytes);
-    }
-
-    /// For a static host.
-    pub fn files(self) -> Result<Files> {
-        let mut files = self.with_pages(false)?;
-        files.retain(|name, _| !needs_collector(name));
+impl Site<'_> {
+    pub fn for_static_host(&self) -> Result<Files> {
+        let mut files = self.with_pages(Host::Static)?;
+        files.retain(|name, _| !name.starts_with("researcher") && !name.starts_with("review"));
         Ok(files)
+    }
+
+    /// The site and the researcher's pages. The collector serves `versions/` itself.
+    pub fn for_collector(&self) -> Result<Files> {
+        self.with_pages(Host::Collector)
     }
 
     /// The kiosk, with all that it loads inside it.
     pub fn single_file(&self) -> Result<Vec<u8>> {
-        let context = self.context(data_url, false);
-        render("kiosk.html", context! { single_file => true, ..context })
+        render("kiosk.html", self.context(&self.assets(Host::SingleFile), Host::SingleFile))
     }
 
-    fn with_pages(self, served: bool) -> Result<Files> {
-        let address = |name: &str, _: &[u8]| match embedded("").any(|(built, _)| built == name) {
-            true => format!("{name}?v={BUILD}"),
-            false => name.into(),
-        };
-        let context = self.context(address, served);
-        let mut files = self.assets;
+    fn with_pages(&self, host: Host) -> Result<Files> {
+        let mut files = self.assets(host);
+        let context = self.context(&files, host);
         for (name, _) in embedded("pages/") {
             files.insert(name.into(), render(name, context.clone())?);
         }
         Ok(files)
     }
 
-    fn context(&self, address: impl Fn(&str, &[u8]) -> String, served: bool) -> Value {
+    /// Everything but the pages.
+    fn assets(&self, host: Host) -> Files {
+        let mut assets: Files = embedded("").map(|(name, bytes)| (name.into(), bytes.into())).collect();
+        assets.extend(self.study_files.clone());
+        let mut survey = self.version.survey_json(self.study_id);
+        if host == Host::SingleFile {
+            let setting = |src: &str| format!("\"src\":{}", serde_json::Value::from(src));
+            for (path, bytes) in self.images() {
+                survey = survey.replace(&setting(path), &setting(&data_url(path, bytes)));
+            }
+        }
+        assets.insert("survey.json".into(), survey.into());
+        assets
+    }
+
+    fn images(&self) -> impl Iterator<Item = (&String, &Vec<u8>)> {
+        self.study_files.iter().filter(|(path, _)| path.starts_with(IMAGES))
+    }
+
+    /// What the templates in www/pages may use.
+    fn context(&self, assets: &Files, host: Host) -> Value {
         let survey = &self.version.survey;
-        let asset: BTreeMap<_, _> =
-            self.assets.iter().map(|(name, bytes)| (name, Value::from_safe_string(address(name, bytes)))).collect();
-        let mut stamp = DefaultHasher::new();
-        (BUILD, &self.version.id, &self.pin, self.assets.get("theme.css")).hash(&mut stamp);
+        let addresses: BTreeMap<_, _> =
+            assets.iter().map(|(name, bytes)| (name, Value::from_safe_string(address(name, bytes, host)))).collect();
+        let pin_digest = pin::digest(&self.pin, self.study_id);
+        let images: Vec<_> = self.images().collect();
+        let reaches_endpoint = host == Host::Collector || !posts_to_own_host(survey);
         context! {
-            asset,
+            asset => addresses,
+            images => images.iter().map(|(path, _)| path).collect::<Vec<_>>(),
+            single_file => host == Host::SingleFile,
             build => BUILD,
             version => self.version.id,
+            versions => self.earlier_versions.iter().chain([&self.version.id]).collect::<Vec<_>>(),
+            stamp => fingerprint((BUILD, &self.version.id, &pin_digest, assets.get("theme.css"), images)),
             title => survey.title.first(),
             language => survey.languages[0],
-            pin => id_of(&self.pin),
-            stamp => format!("{:x}", stamp.finish()),
+            saved => survey.interface.get("sent").map(|phrase| phrase.first()),
+            pin_digest,
+            pin_rounds => pin::ROUNDS,
             url => self.url.as_deref().unwrap_or(UNKNOWN_SITE),
-            delivers => survey.endpoint.kind != EndpointKind::None && (served || !posts_to_own_host(survey)),
-            parameters => survey.url_parameters.join(","),
-            parts => longest_record(self.version).div_ceil(QUALTRICS_PART),
+            delivers => survey.endpoint.kind != EndpointKind::None && reaches_endpoint,
+            parameters => survey.url_parameters,
+            parts => qualtrics::fields_needed(self.version),
         }
     }
 }
 
-/// The site, and the researcher's pages. The collector serves `versions/` itself.
-pub fn served_files(study: &Study, version: &Version) -> Result<Vec<(String, Vec<u8>)>> {
-    Ok(Site::new(study, version)?.with_pages(true)?.into_iter().collect())
+/// How a page names a file. The address changes with the content, so that no cache gives a new page an old file.
+fn address(name: &str, bytes: &[u8], host: Host) -> String {
+    if host == Host::SingleFile {
+        data_url(name, bytes)
+    } else if embedded("").any(|(built, _)| built == name) {
+        format!("{name}?v={BUILD}")
+    } else {
+        format!("{name}?v={}", fingerprint(bytes))
+    }
+}
+
+fn fingerprint(content: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    content.hash(&mut hasher);
+    format!("{:x}", hasher.finish())
 }
 
 /// Whether records go to a collector beside the page, which a static host does not have.
@@ -120,48 +154,17 @@ fn render(name: &str, context: Value) -> Result<Vec<u8>> {
         embedded("pages/").find(|(page, _)| *page == name).with_context(|| format!("no page {name}"))?;
     let mut pages = Environment::new();
     pages.set_auto_escape_callback(|name| if name.ends_with(".html") { AutoEscape::Html } else { AutoEscape::None });
-    // Text between double quotes, in JSON or a script. Qualtrics would read `${` as piped text.
-    pages.add_filter("quoted", |text: &str| {
-        let json = serde_json::Value::from(text).to_string();
-        json[1..json.len() - 1].replace('$', "\\u0024").replace('<', "\\u003c")
-    });
+    pages.add_filter("quoted", between_quotes);
+    pages.add_filter("piped", |field: &str| format!("${{e://Field/{field}}}"));
     Ok((pages.render_named_str(name, std::str::from_utf8(template)?, context)? + "\n").into())
+}
+
+/// Text as it goes between double quotes, in JSON or a script. Qualtrics would read `${` as piped text.
+fn between_quotes(text: &str) -> String {
+    let json = serde_json::Value::from(text).to_string();
+    json[1..json.len() - 1].replace('$', "\\u0024").replace('<', "\\u003c")
 }
 
 pub fn data_url(name: &str, bytes: &[u8]) -> String {
     format!("data:{};base64,{}", mime_guess::from_path(name).first_or_octet_stream(), BASE64_STANDARD.encode(bytes))
-}
-
-pub fn fresh_pin() -> Result<String> {
-    Ok(format!("{:06}", getrandom::u32()? % 1_000_000))
-}
-
-/// survey.toml's PIN, or one made once for the study. A kiosk with none would show anyone its records.
-fn kiosk_pin(study: &Study) -> Result<String> {
-    if let Some(pin) = &study.survey.kiosk.pin {
-        return Ok(pin.clone());
-    }
-    let path = study.path("kiosk-pin");
-    if !path.exists() {
-        write_bytes(&path, format!("{}\n", fresh_pin()?).as_bytes())?;
-    }
-    Ok(read_text(&path)?.trim().into())
-}
-
-/// A generous length for a record's JSON, where one character of text may be escaped as six.
-fn longest_record(version: &Version) -> usize {
-    const ENTRY: usize = 160;
-    const SHORT_TEXT: usize = 6 * 500;
-    let entry = |question: &Question| {
-        ENTRY
-            + 6 * question.id.len()
-            + if question.kind == Kind::Text { 6 * question.text_limit() } else { 8 * question.codes.len() }
-    };
-    let (survey, design) = (&version.survey, version.bank.design());
-    let (bank, fixed) = version.questions.split_at(survey.bank.len());
-    let asked = bank.iter().filter(|question| question.always).count() + design.length + design.checks;
-    let rated = survey.crowd.as_ref().map_or(0, |crowd| crowd.open.len() + crowd.ratings + crowd.fixed.len());
-    asked.min(bank.len()) * bank.iter().map(entry).max().unwrap_or(0)
-        + fixed.iter().map(entry).sum::<usize>()
-        + (1 + rated + survey.url_parameters.len()) * SHORT_TEXT
 }

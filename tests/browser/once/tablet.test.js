@@ -102,12 +102,16 @@ test('200 interviews offline, a killed browser and a flaky network: each arrives
   assert.equal((await collector.admin('progress')).finished, 200);
 });
 
-test('Chromium finds the kiosk installable', async (t) => {
+test('Chromium finds the kiosk installable, with the parameters of its address', async (t) => {
   const { url } = await new Study(shortSurvey()).serve(t);
   const { page } = await tablet(t, scratchFolder());
-  await page.goto(`${url}kiosk.html`);
-  await offlineReady(page);
-  const devtools = await page.context().newCDPSession(page);
-  assert.deepEqual((await devtools.send('Page.getAppManifest')).errors, []);
-  assert.deepEqual((await devtools.send('Page.getInstallabilityErrors')).installabilityErrors, []);
+  for (const address of [`${url}kiosk.html`, `${url}kiosk.html?site=north&lang=es`]) {
+    await page.goto(address);
+    await offlineReady(page);
+    await page.locator('link[rel=manifest]').waitFor({ state: 'attached' });
+    const devtools = await page.context().newCDPSession(page);
+    const { errors, manifest } = await devtools.send('Page.getAppManifest');
+    assert.deepEqual([errors, manifest.startUrl], [[], address]);
+    assert.deepEqual((await devtools.send('Page.getInstallabilityErrors')).installabilityErrors, []);
+  }
 });

@@ -69,7 +69,6 @@ impl Stored {
     }
 
     /// The study for a command that publishes it. If it has a database, that settles its id and mends its versions.
-    #[expect(dead_code)]
     pub fn study_to_publish(&self) -> Result<Study> {
         let study = Study::open(&self.study)?;
         let is_whole = study.has_id_file() && study.version_ids()?.iter().all(|id| study.archived(id).is_ok());

@@ -5,8 +5,9 @@ use crate::say;
 use crate::site::{self, data_url, embedded, posts_to_own_host};
 use crate::terminal::warn;
 use anyhow::{Context, Result, ensure};
-use askfew_study::folder::{Study, write_bytes};
+use askfew_study::folder::{Study, read_text, write_bytes};
 use askfew_study::survey::EndpointKind;
+use askfew_study::version::Version;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -34,55 +35,131 @@ fn folder_address(url: &str) -> Result<String> {
 
 impl Site {
     pub fn run(self) -> Result<()> {
-        let study = Study::open(&self.stored.study)?;
+        let study = self.stored.study_to_publish()?;
         let version = study.current()?;
+        self.ensure_safe_to_write(&study)?;
+        study.archive(&version)?;
+        super::warn_if_unfitted(&version);
+        let mut site = read_site(&study, &version)?;
+        site.url = self.url.clone();
+        if let Some(snapshot) = crowd::snapshot(&self.stored, &study)? {
+            site.study_files.insert("crowd.json".into(), snapshot.into());
+        }
+        if self.single_file {
+            self.write_single_file(&study, &site)?;
+        } else {
+            self.write_folder(&study, &mut site)?;
+        }
+        if study.survey.kiosk.pin.is_none() {
+            say!("The kiosk's staff PIN is {}.", site.pin);
+        }
+        warn_if_guessable(&study, &site.pin);
+        describe_endpoint(&study)
+    }
+
+    /// The survey's page, or the single file.
+    fn page(&self) -> PathBuf {
+        let is_file = self.out.extension().is_some_and(|end| end.eq_ignore_ascii_case("html") || end == "htm");
+        if self.single_file && is_file { self.out.clone() } else { self.out.join("index.html") }
+    }
+
+    fn ensure_safe_to_write(&self, study: &Study) -> Result<()> {
         let home = study.path(".").canonicalize()?;
         ensure!(
             self.single_file || !self.out.canonicalize().is_ok_and(|out| home.starts_with(out)),
             "{} holds the study, and publishing it would publish the responses; write the site to a folder of its own",
             self.out.display()
         );
-        let is_file = self.out.extension().is_some_and(|end| end.eq_ignore_ascii_case("html") || end == "htm");
-        let page = if self.single_file && is_file { self.out.clone() } else { self.out.join("index.html") };
         ensure!(
-            std::fs::read(&page).ok().is_none_or(|html| String::from_utf8_lossy(&html).contains(site::GENERATOR)),
+            std::fs::read(self.page()).ok().is_none_or(|html| String::from_utf8_lossy(&html).contains(site::GENERATOR)),
             "{} is a page that askfew did not write; move it, or choose another --out",
-            page.display()
+            self.page().display()
         );
-        study.archive(&version)?;
-        super::warn_if_unfitted(&version);
-        let mut site = site::Site::new(&study, &version)?;
-        if let Some(snapshot) = crowd::snapshot(&self.stored, &study)? {
-            site.add("crowd.json".into(), snapshot.into());
-        }
-        let pin = site.pin.clone();
-        if self.single_file {
-            write_bytes(&page, &site.single_file()?)?;
-            say!("Wrote version {} to {}.", version.id, page.display());
-            if posts_to_own_host(&study.survey) || study.survey.endpoint.kind == EndpointKind::None {
-                say!("Records stay in each computer's browser until staff export them.");
-            }
-        } else {
-            site.url = self.url;
-            for older in study.versions()? {
-                site.add(format!("versions/{}.json", older.id), older.json.into());
-            }
-            for (name, bytes) in site.files()? {
-                write_bytes(&self.out.join(name), &bytes)?;
-            }
-            say!("Wrote version {} to {}.", version.id, self.out.display());
-            say!("index.html is the survey, kiosk.html the offline kiosk, and qualtrics.js the Qualtrics snippet.");
-            if posts_to_own_host(&study.survey) {
-                warn(
-                    "records go to api/interviews beside the page, which a static host lacks; set [endpoint] in survey.toml",
-                );
-            }
-        }
-        if study.survey.kiosk.pin.is_none() {
-            say!("The kiosk's staff PIN is {pin}.");
-        }
-        describe_endpoint(&study)
+        Ok(())
     }
+
+    fn write_single_file(&self, study: &Study, site: &site::Site) -> Result<()> {
+        write_bytes(&self.page(), &site.single_file()?)?;
+        say!("Wrote version {} to {}.", site.version.id, self.page().display());
+        if posts_to_own_host(&study.survey) || study.survey.endpoint.kind == EndpointKind::None {
+            say!("Records stay in each computer's browser until staff export them.");
+        }
+        Ok(())
+    }
+
+    fn write_folder(&self, study: &Study, site: &mut site::Site) -> Result<()> {
+        for older in study.versions()? {
+            site.study_files.insert(format!("versions/{}.json", older.id), older.json.into());
+        }
+        for (name, bytes) in site.for_static_host()? {
+            write_bytes(&self.out.join(name), &bytes)?;
+        }
+        say!("Wrote version {} to {}.", site.version.id, self.out.display());
+        say!("index.html is the survey, kiosk.html the offline kiosk, and qualtrics.js the Qualtrics snippet.");
+        if posts_to_own_host(&study.survey) {
+            warn(
+                "records go to api/interviews beside the page, which a static host lacks; set [endpoint] in survey.toml",
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Gathers what the study's folder holds for its site.
+pub fn read_site<'a>(study: &'a Study, version: &'a Version) -> Result<site::Site<'a>> {
+    let mut study_files = site::Files::new();
+    if study.path("theme.css").exists() {
+        study_files.insert("theme.css".into(), read_text(&study.path("theme.css"))?.into());
+    }
+    if study.path(site::IMAGES).is_dir() {
+        read_images(study, site::IMAGES, &mut study_files)?;
+    }
+    let earlier_versions = study.version_ids()?;
+    Ok(site::Site { study_id: &study.id, version, earlier_versions, pin: kiosk_pin(study)?, study_files, url: None })
+}
+
+/// Takes pictures alone, since whatever else lies in the folder was not meant to be public.
+fn read_images(study: &Study, folder: &str, files: &mut site::Files) -> Result<()> {
+    for entry in std::fs::read_dir(study.path(folder))? {
+        let entry = entry?;
+        let name = format!("{folder}{}", entry.file_name().to_string_lossy());
+        if entry.file_type()?.is_dir() {
+            read_images(study, &format!("{name}/"), files)?;
+        } else if mime_guess::from_path(&name).first().is_some_and(|kind| kind.type_() == "image") {
+            let bytes = std::fs::read(entry.path()).with_context(|| format!("cannot read {name}"))?;
+            files.insert(name, bytes);
+        }
+    }
+    Ok(())
+}
+
+/// survey.toml's PIN, or one made once for the study. A kiosk with none would show anyone its records.
+fn kiosk_pin(study: &Study) -> Result<String> {
+    if let Some(pin) = &study.survey.kiosk.pin {
+        return Ok(pin.clone());
+    }
+    let path = study.path("kiosk-pin");
+    if !path.exists() {
+        write_bytes(&path, format!("{}\n", site::pin::fresh()?).as_bytes())?;
+    }
+    // The kiosk ignores spaces and dashes in what staff type.
+    let pin = read_text(&path)?.replace(|c: char| c.is_whitespace() || c == '-', "");
+    ensure!(!pin.is_empty(), "{} is empty; delete it, and a new PIN is made", path.display());
+    Ok(pin)
+}
+
+pub fn warn_if_guessable(study: &Study, pin: &str) {
+    if pin.len() >= site::pin::SAFE_LENGTH {
+        return;
+    }
+    let remedy = match study.survey.kiosk.pin {
+        Some(_) => "remove `pin` under [kiosk] in survey.toml".into(),
+        None => format!("delete {}", study.path("kiosk-pin").display()),
+    };
+    warn(format!(
+        "the kiosk's PIN is short enough to be worked out from its page; {remedy} to get a long one, and let staff \
+         choose a short PIN on each device"
+    ));
 }
 
 /// Says what the site makes public, and hands over what the endpoint needs to be set up.
@@ -114,20 +191,20 @@ pub struct Package {
 
 impl Package {
     pub fn run(self) -> Result<()> {
-        let named = |names: &'static [&str]| embedded("").filter(|(name, _)| names.contains(name));
-        let assets = || named(&["askfew.wasm", "askfew.css"]);
-        for (name, bytes) in assets() {
+        const ENTRIES: [&str; 3] = ["askfew.js", "interview.js", "jspsych.js"];
+        const ASSETS: [&str; 2] = ["askfew.wasm", "askfew.css"];
+        let assets: Vec<_> = embedded("").filter(|(name, _)| ASSETS.contains(name)).collect();
+        for (name, bytes) in &assets {
             write_bytes(&self.out.join(name), bytes)?;
         }
-        for (name, bytes) in named(&["askfew.js", "interview.js", "jspsych.js"]) {
+        for (name, bytes) in embedded("").filter(|(name, _)| ENTRIES.contains(name) || name.starts_with("chunk-")) {
             write_bytes(&self.out.join(name), bytes)?;
             // Vite's development server moves a package's scripts away from the files beside them.
-            let inline =
-                |script: String, (asset, bytes)| script.replace(&format!("./{asset}"), &data_url(asset, bytes));
-            write_bytes(
-                &self.out.join("inline").join(name),
-                assets().fold(String::from_utf8(bytes.into())?, inline).as_bytes(),
-            )?;
+            let mut inline = String::from_utf8(bytes.into())?;
+            for (asset, bytes) in &assets {
+                inline = inline.replace(&format!("./{asset}"), &data_url(asset, bytes));
+            }
+            write_bytes(&self.out.join("inline").join(name), inline.as_bytes())?;
         }
         for (name, bytes) in embedded("package/") {
             let text = std::str::from_utf8(bytes)?.replace("{{ version }}", env!("CARGO_PKG_VERSION"));

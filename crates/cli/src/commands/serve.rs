@@ -1,6 +1,6 @@
 //! `askfew serve`.
 
-use super::Stored;
+use super::{Stored, publish};
 use crate::terminal::warn;
 use crate::{say, site};
 use anyhow::{Context, Result};
@@ -43,7 +43,9 @@ impl Serve {
             let listener = listener.with_context(taken)?;
             let address = listener.local_addr()?;
             super::warn_if_unfitted(&version);
-            let files = site::served_files(&study, &version)?;
+            let site = publish::read_site(&study, &version)?;
+            publish::warn_if_guessable(&study, &site.pin);
+            let files = site.for_collector()?.into_iter().collect();
             say!("Survey:     http://{address}/");
             // A log may be read by others, so only a person at a terminal is shown the token.
             let secret = match std::io::IsTerminal::is_terminal(&std::io::stdout()) {
@@ -51,6 +53,7 @@ impl Serve {
                 false => format!(" (the token is ASKFEW_TOKEN, or in {})", study.path("token").display()),
             };
             say!("Researcher: http://{address}/researcher{secret}");
+            say!("Kiosk:      http://{address}/kiosk.html (its staff PIN is {})", site.pin);
             let limits = server::Limits { rate: self.rate, public_proxies: self.public_proxies };
             let store = store.clone();
             let config = server::Config { study, version, store, files, build: site::BUILD, token, limits };
@@ -65,8 +68,7 @@ async fn prepare_to_share(study: &mut Study, store: &Store) -> Result<()> {
         warn("set ASKFEW_TOKEN, or each collector makes a token of its own and keeps it on its own disk");
     }
     if study.survey.kiosk.pin.is_none() && !study.path("kiosk-pin").exists() {
-        let pin = store.agreed("kiosk_pin", &site::fresh_pin()?).await?;
-        crate::note!("The kiosk's staff PIN is {pin}.");
+        let pin = store.agreed("kiosk_pin", &site::pin::fresh()?).await?;
         study.survey.kiosk.pin = Some(pin);
     }
     Ok(())
