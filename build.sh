@@ -121,7 +121,7 @@ run_tests() {
 # crates EDGES prints "name version licence" for each crate that the binary or the wasm is built from.
 crates() {
   local tree=(cargo tree --locked --edges "$1" --prefix none --format '{p} {l}')
-  { "${tree[@]}" --workspace && "${tree[@]}" --package askfew-engine --target wasm32-unknown-unknown; } |
+  { "${tree[@]}" --workspace && "${tree[@]}" --package askfew-engine --features bindings --target wasm32-unknown-unknown; } |
     sed 's/ ([^A-Z)]*)//g; s/ (\/[^)]*)//; /^$/d' | sort -u
 }
 
@@ -151,7 +151,7 @@ lint() {
   rustfmt --check --edition 2024 fuzz/targets/*.rs
   audit_licences
   cargo clippy --release --locked --all-targets -- -D warnings
-  cargo clippy --release --locked --package askfew-engine --target wasm32-unknown-unknown -- -D warnings
+  cargo clippy --release --locked --package askfew-engine --features bindings --target wasm32-unknown-unknown -- -D warnings
   npm run lint
 }
 

@@ -1,3 +1,4 @@
+use crate::coding::Coding;
 use crate::covariate::CovariateValue;
 use crate::design::{Design, QuestionSettings};
 use crate::error::Error;
@@ -6,15 +7,19 @@ use crate::model::{Item, Model};
 use crate::posterior::{Posterior, SiteApproximation};
 use crate::prediction::{Prediction, Score};
 use crate::selection::{Layout, Outlook};
+use crate::structure::Structure;
+use std::ops::Range;
 
 /// A checked model and design, with all that interviews share worked out once.
+///
+/// Questions are chosen, counted and checked. Items are what the model predicts. Each has its own numbering.
 #[derive(Debug, Clone)]
 pub struct Bank {
     model: Model,
     design: Design,
+    pub(crate) structure: Structure,
     pub(crate) layout: Layout,
     pub(crate) opening: Outlook,
-    pub(crate) always: Vec<usize>,
 }
 
 impl Bank {
@@ -24,10 +29,10 @@ impl Bank {
         }
         let prior = model.validate()?;
         design.validate(model.items.len())?;
-        let layout = Layout::new(&model, &design);
+        let structure = Structure::new(&model, &design)?;
+        let layout = Layout::new(&model, &design, &structure, &prior);
         let opening = Outlook::new(&layout, prior);
-        let always = (0..model.items.len()).filter(|&item| design.terms[item].always).collect();
-        Ok(Self { model, design, layout, opening, always })
+        Ok(Self { model, design, structure, layout, opening })
     }
 
     pub fn model(&self) -> &Model {
@@ -42,51 +47,94 @@ impl Bank {
         &self.model.items
     }
 
+    pub fn question_count(&self) -> usize {
+        self.design.terms.len()
+    }
+
+    /// The items that stand for a question.
+    pub fn items_of(&self, question: usize) -> Range<usize> {
+        self.structure.item_ranges[question].clone()
+    }
+
+    pub fn question_of(&self, item: usize) -> usize {
+        self.structure.question_of[item]
+    }
+
+    pub fn coding(&self, question: usize) -> &Coding {
+        &self.design.terms[question].coding
+    }
+
+    /// The question that must be chosen or drawn for this one to be asked: itself, unless it is a follow-up.
+    pub fn root_of(&self, question: usize) -> usize {
+        self.design.terms[question].parent.map_or(question, |parent| self.root_of(parent))
+    }
+
     /// The belief about a respondent with these covariates (in the model's order) and these answers
     /// (item and code), whatever order they came in.
     pub fn posterior(&self, covariates: &[CovariateValue], answers: impl Iterator<Item = (usize, f64)>) -> Posterior {
-        self.settle(covariates, answers).0
+        self.settle(covariates, &self.evidence_in(&answers.collect::<Vec<_>>())).0
     }
 
     /// For each answer, what all the others say of its `η`.
     pub fn without_each(&self, covariates: &[CovariateValue], answers: &[(usize, f64)]) -> Vec<Normal> {
-        let (posterior, sites) = self.settle(covariates, answers.iter().copied());
-        let cavity = |(&(item, _), site): (&(usize, f64), &SiteApproximation)| {
-            site.cavity(posterior.belief(&self.items()[item].loadings))
+        let evidence = self.evidence_in(answers);
+        let (posterior, sites) = self.settle(covariates, &evidence);
+        let mut sites = evidence.iter().zip(&sites[sites.len() - evidence.len()..]).peekable();
+        let cavity = |&(item, _): &(usize, f64)| {
+            let belief = posterior.belief(&self.items()[item].loadings);
+            sites.next_if(|((counted, _), _)| *counted == item).map_or(belief, |(_, site)| site.cavity(belief))
         };
-        answers.iter().zip(&sites[sites.len() - answers.len()..]).map(cavity).collect()
+        answers.iter().map(cavity).collect()
     }
 
-    fn settle(
-        &self,
-        covariates: &[CovariateValue],
-        answers: impl Iterator<Item = (usize, f64)>,
-    ) -> (Posterior, Vec<SiteApproximation>) {
+    /// The answers less the links of a chain that come after the chosen option, which say nothing more.
+    fn evidence_in(&self, answers: &[(usize, f64)]) -> Vec<(usize, f64)> {
+        let is_chosen = |item: usize| answers.contains(&(item, 1.0));
+        answers.iter().copied().filter(|&(item, _)| self.structure.is_reached(item, is_chosen)).collect()
+    }
+
+    fn settle(&self, covariates: &[CovariateValue], evidence: &[(usize, f64)]) -> (Posterior, Vec<SiteApproximation>) {
         let mut posterior = self.opening.posterior.clone();
-        let known = || self.model.covariates.iter().zip(covariates);
-        known().for_each(|(covariate, given)| covariate.shift(given, &mut posterior));
-        let mut all: Vec<_> = known().filter_map(|(covariate, given)| covariate.answer(given)).collect();
-        all.extend(answers.map(|(item, code)| (&self.model.items[item], code)));
-        let sites = posterior.settle(&all);
+        let mut answers = Vec::with_capacity(evidence.len());
+        for (covariate, value) in self.model.covariates.iter().zip(covariates) {
+            covariate.shift(value, &mut posterior);
+            answers.extend(covariate.answer(value));
+        }
+        answers.extend(evidence.iter().map(|&(item, code)| (&self.model.items[item], code)));
+        let sites = posterior.settle(&answers);
         (posterior, sites)
     }
 
-    /// The posterior, and every question's distribution under it. Answered questions are certain.
+    /// The posterior, and every item's distribution under it. Answered items are certain.
     pub fn predict(&self, covariates: &[CovariateValue], answers: &[(usize, f64)]) -> (Posterior, Vec<Prediction>) {
-        let posterior = self.posterior(covariates, answers.iter().copied());
-        let mut known = vec![None; self.items().len()];
-        answers.iter().for_each(|&(item, code)| known[item] = Some(code));
-        let predict = |(item, known): (&Item, Option<f64>)| match known {
-            Some(code) => item.certain(code),
-            None => item.predict(posterior.belief(&item.loadings)),
-        };
-        let predictions = self.items().iter().zip(known).map(predict).collect();
+        let posterior = self.settle(covariates, &self.evidence_in(answers)).0;
+        let mut predictions = self.predict_all(&posterior);
+        for &(item, code) in answers {
+            predictions[item] = self.items()[item].certain(code);
+        }
         (posterior, predictions)
+    }
+
+    /// Every item's distribution, as if none were answered. The items of an unordered choice get the chance that
+    /// their option is the one chosen, so their means sum to one.
+    pub fn predict_all(&self, posterior: &Posterior) -> Vec<Prediction> {
+        let predict = |item: &Item| item.predict(posterior.belief(&item.loadings));
+        let mut predictions: Vec<_> = self.items().iter().map(predict).collect();
+        for chain in &self.structure.chains {
+            let shares = crate::chain::shares(chain.iter().map(|&item| &self.items()[item]), posterior);
+            for (&item, share) in chain.iter().zip(shares) {
+                predictions[item] = Prediction::of_chance(share);
+            }
+        }
+        predictions
     }
 
     /// The factor scores, and the score on each of the design's scales.
     pub fn scores(&self, posterior: &Posterior, predictions: &[Prediction]) -> (Vec<Score>, Vec<Score>) {
-        let factor = |f: usize| Score { value: posterior.mean[f], se: posterior.covariance[(f, f)].max(0.0).sqrt() };
+        let factor = |index: usize| Score {
+            value: posterior.mean[index],
+            se: posterior.covariance[(index, index)].max(0.0).sqrt(),
+        };
         let scales = self.design.scales.iter().map(|scale| scale.score(self.items(), posterior, predictions));
         ((0..self.model.rank()).map(factor).collect(), scales.collect())
     }

@@ -1,3 +1,4 @@
+use crate::answer::number_in;
 use crate::error::Error;
 use crate::likelihood::Evidence;
 use crate::model::{Item, bounded};
@@ -29,6 +30,27 @@ pub struct CovariateValue {
     pub number: Option<f64>,
 }
 
+impl CovariateValue {
+    /// The value of a URL parameter, or of a cell.
+    pub fn of_text(text: &str) -> Self {
+        Self { text: text.trim().into(), number: number_in(text) }
+    }
+
+    /// The answer to a question.
+    pub fn of_code(code: f64) -> Self {
+        // Respondents are spared the code that prints numbers, so `is_level` compares these as numbers.
+        let text = if cfg!(feature = "bindings") { String::new() } else { code.to_string() };
+        Self { text, number: Some(code) }
+    }
+
+    fn is_level(&self, level: &str) -> bool {
+        match self.number {
+            Some(code) if self.text.is_empty() => number_in(level) == Some(code),
+            _ => level.eq_ignore_ascii_case(&self.text),
+        }
+    }
+}
+
 impl Covariate {
     /// Moves the prior. A value that is missing, or that the pilot never saw, widens it instead by the
     /// variance that the covariate would have explained.
@@ -37,7 +59,7 @@ impl Covariate {
         let widened = |variance: f64| Evidence { slope: 0.0, curvature: -variance };
         match &self.effect {
             Effect::Subgroup { levels, shares, shifts } => {
-                match levels.iter().position(|level| level.eq_ignore_ascii_case(&given.text)) {
+                match levels.iter().position(|level| given.is_level(level)) {
                     Some(level) => prior.absorb(&shifts[level], moved(1.0)),
                     None => shifts.iter().zip(shares).for_each(|(shift, &share)| prior.absorb(shift, widened(share))),
                 }

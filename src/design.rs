@@ -1,5 +1,11 @@
+use crate::coding::Coding;
 use crate::error::Error;
 use serde::{Deserialize, Serialize};
+
+/// Half of each check's chance is uniform, so that no weight in a topline is more than twice a random split's.
+const UNIFORM_PART: f64 = 0.5;
+/// What versions of format 1, which do not state it, drew their checks with.
+const FORMAT_1_UNIFORM_PART: f64 = 0.5;
 
 /// How the next question is picked.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,7 +47,13 @@ pub struct Design {
     pub min_length: usize,
     /// Stops once the expected squared error on [-1, 1] is this low. Zero never stops early.
     pub stop_at: f64,
+    /// The expected time that the bank may take, checks included. Zero sets no limit.
+    #[serde(default)]
+    pub seconds: f64,
     pub checks: usize,
+    /// The part of each question's chance of being a check that is uniform, whatever the model believes of it.
+    #[serde(default = "format_1_uniform_part")]
+    pub uniform_part: f64,
     /// Each respondent gets one of these at random.
     pub arms: Vec<Rule>,
     pub epsilon: f64,
@@ -49,19 +61,41 @@ pub struct Design {
     /// Plans as if a skipped question had been answered, so that a Gaussian model keeps one order for all.
     pub same_order: bool,
     pub target: Target,
-    /// One for each item, or none for the defaults.
+    /// One for each question. If there are none, each item is a question with the default settings.
     pub terms: Vec<QuestionSettings>,
     pub quotas: Vec<TopicLimit>,
     pub scales: Vec<ScoringKey>,
 }
 
-/// The author's wishes for one question.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+fn format_1_uniform_part() -> f64 {
+    FORMAT_1_UNIFORM_PART
+}
+
+/// How one question of the bank is asked and modelled.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct QuestionSettings {
     pub importance: f64,
     pub always: bool,
-    /// An index into the quotas.
+    /// An index into the topics' limits.
     pub topic: Option<usize>,
+    /// The time that it is expected to take.
+    pub seconds: f64,
+    #[serde(skip_serializing_if = "Coding::is_direct")]
+    pub coding: Coding,
+    /// For a follow-up, the earlier question that it comes straight after.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<usize>,
+    /// A number that the rows of one grid share.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grid: Option<usize>,
+}
+
+impl QuestionSettings {
+    /// Whether the rule can pick it, and a check can draw it.
+    pub fn is_open(&self) -> bool {
+        !self.always && self.parent.is_none()
+    }
 }
 
 /// How many questions of one topic an interview holds before its checks.
@@ -100,7 +134,9 @@ impl Default for Design {
             length: 8,
             min_length: 1,
             stop_at: 0.0,
+            seconds: 0.0,
             checks: 2,
+            uniform_part: UNIFORM_PART,
             arms: vec![Rule::Adaptive],
             epsilon: 0.0,
             page_size: 1,
@@ -115,23 +151,36 @@ impl Default for Design {
 
 impl Default for QuestionSettings {
     fn default() -> Self {
-        Self { importance: 1.0, always: false, topic: None }
+        Self {
+            importance: 1.0,
+            always: false,
+            topic: None,
+            seconds: 1.0,
+            coding: Coding::Direct,
+            parent: None,
+            grid: None,
+        }
     }
 }
 
 impl Design {
     pub(crate) fn validate(&self, items: usize) -> Result<(), Error> {
-        let sound_term = |term: &QuestionSettings| {
-            (0.0..=1e6).contains(&term.importance) && term.topic.is_none_or(|t| t < self.quotas.len())
+        let is_sound_question = |(question, settings): (usize, &QuestionSettings)| {
+            (0.0..=1e6).contains(&settings.importance)
+                && (1e-3..=1e6).contains(&settings.seconds)
+                && settings.topic.is_none_or(|topic| topic < self.quotas.len())
+                && settings.parent.is_none_or(|parent| parent < question)
+                && settings.coding.width() > 0
         };
-        let sound_scale = |scale: &ScoringKey| {
+        let is_sound_scale = |scale: &ScoringKey| {
             !scale.keys.is_empty() && scale.keys.iter().all(|&(item, key)| item < items && key.is_normal())
         };
-        let cause = if self.arms.is_empty() || self.page_size == 0 {
-            "it needs a rule and a page size"
-        } else if self.terms.len() != items || !self.terms.iter().all(sound_term) {
-            "each question needs an importance and a known topic"
-        } else if !self.scales.iter().all(sound_scale) || (self.target == Target::Scales && self.scales.is_empty()) {
+        let width: usize = self.terms.iter().map(|settings| settings.coding.width()).sum();
+        let cause = if self.arms.is_empty() || self.page_size == 0 || !(0.0..=1.0).contains(&self.uniform_part) {
+            "it needs a rule, a page size and a way to draw checks"
+        } else if width != items || !self.terms.iter().enumerate().all(is_sound_question) {
+            "each question needs its items, an importance, a time, a known topic and an earlier parent"
+        } else if !self.scales.iter().all(is_sound_scale) || (self.target == Target::Scales && self.scales.is_empty()) {
             "a scale is missing, or names no question of the bank"
         } else {
             return Ok(());

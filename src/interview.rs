@@ -3,39 +3,32 @@ use crate::checks::check_chances;
 use crate::covariate::CovariateValue;
 use crate::design::Rule;
 use crate::error::Error;
+use crate::log::Via;
 use crate::posterior::Posterior;
 use crate::prediction::{Prediction, Score};
-use crate::random::{draw_with_chances, stream};
+use crate::random::{ARM_STREAM, CHECK_STREAM, draw_with_chances, stream};
 use crate::selection::{Outlook, Selector};
 use rand::RngExt;
-use serde::{Deserialize, Serialize};
+use rand::seq::SliceRandom;
 use std::sync::Arc;
 
-// Streams for whole-interview draws. The low indices belong to the steps.
-const ARM_STREAM: u64 = u64::MAX;
-const CHECK_STREAM: u64 = u64::MAX - 1;
+/// More rows of a grid than this are too many for one screen.
+const MAX_GRID_ROWS: usize = 10;
 
-/// Why a bank question was shown.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Via {
-    Always,
-    Rule,
-    Random,
-    Check,
-}
+/// Says whether a question applies to the respondent, given their answers so far.
+pub type Applies<'a> = &'a dyn Fn(usize) -> bool;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Response {
     Waiting,
     Skipped,
-    Answered(f64),
+    Answered,
 }
 
 /// One showing of a bank question.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Step {
-    pub item: usize,
+    pub question: usize,
     pub via: Via,
     /// For a check, its chance of being among the checks. For a random pick, its chance at that turn.
     pub chance: Option<f64>,
@@ -43,23 +36,22 @@ pub struct Step {
 }
 
 impl Step {
-    pub(crate) fn shown(item: usize, via: Via, chance: Option<f64>) -> Self {
-        Self { item, via, chance, response: Response::Waiting }
-    }
-
-    pub fn code(&self) -> Option<f64> {
-        if let Response::Answered(code) = self.response { Some(code) } else { None }
+    pub(crate) fn shown(question: usize, via: Via, chance: Option<f64>) -> Self {
+        Self { question, via, chance, response: Response::Waiting }
     }
 }
 
-/// One respondent's pass through the bank. All of its state follows from the seed, the covariates and
-/// the steps, so `restore` and `respond` rebuild it from a log.
+/// One respondent's pass through the bank: the questions always asked, then the adaptive ones, then the checks, each
+/// with its follow-ups. All of its state follows from the seed, the covariates and the steps, so `restore` and
+/// `respond` rebuild it from a log.
 #[derive(Debug, Clone)]
 pub struct Interview {
     bank: Arc<Bank>,
     seed: u64,
     covariates: Vec<CovariateValue>,
     steps: Vec<Step>,
+    /// For each item, its code, or NaN while it has none.
+    codes: Vec<f64>,
     selector: Option<Selector>,
     checks: Option<Vec<Step>>,
 }
@@ -67,7 +59,8 @@ pub struct Interview {
 impl Interview {
     /// `covariates` are in the model's order.
     pub fn new(bank: Arc<Bank>, seed: u64, covariates: &[CovariateValue]) -> Self {
-        Self { bank, seed, covariates: covariates.to_vec(), steps: Vec::new(), selector: None, checks: None }
+        let codes = vec![f64::NAN; bank.items().len()];
+        Self { bank, seed, covariates: covariates.to_vec(), steps: Vec::new(), codes, selector: None, checks: None }
     }
 
     /// The rule that this respondent was randomised to.
@@ -80,76 +73,132 @@ impl Interview {
         &self.steps
     }
 
-    /// The questions to show now, chosen if none is waiting. Empty when the interview is over.
+    /// The item and the code of each answer given at these steps.
+    pub fn answers_at(&self, steps: &[Step]) -> Vec<(usize, f64)> {
+        let items = steps.iter().flat_map(|step| self.bank.items_of(step.question));
+        items.map(|item| (item, self.codes[item])).filter(|(_, code)| !code.is_nan()).collect()
+    }
+
+    /// As `next_page_where`, for a bank whose questions all apply to everyone.
     pub fn next_page(&mut self) -> &[Step] {
+        self.next_page_where(&|_| true)
+    }
+
+    /// The questions to show now, chosen if none is waiting. Empty when the interview is over.
+    pub fn next_page_where(&mut self, applies: Applies) -> &[Step] {
         let start = self.steps.iter().position(|step| step.response == Response::Waiting).unwrap_or(self.steps.len());
-        let checking = self.steps.last().is_some_and(|step| step.via == Via::Check);
-        if start == self.steps.len() && !checking {
-            self.show_always();
+        let is_checking = self.first_check() < self.steps.len();
+        if start == self.steps.len() {
+            self.show_follow_ups(applies);
         }
-        if start == self.steps.len() && !checking {
-            self.show_adaptive();
+        if start == self.steps.len() && !is_checking {
+            self.show_always(applies);
+        }
+        if start == self.steps.len() && !is_checking {
+            self.show_adaptive(applies);
         }
         if start == self.steps.len() {
-            self.show_checks();
+            self.show_checks(applies);
         }
         &self.steps[start..]
     }
 
-    /// Answers a question that is waiting, or skips it with `None`.
-    pub fn respond(&mut self, item: usize, code: Option<f64>) -> Result<(), Error> {
-        let question = self.bank.items().get(item).ok_or(Error::NoSuchItem)?;
-        let step = self.steps.iter_mut().rfind(|step| step.item == item && step.response == Response::Waiting);
-        let step = step.ok_or_else(|| Error::NotWaiting(question.id.clone()))?;
-        if code.is_some_and(|code| !question.accepts(code)) {
-            return Err(Error::OffScale(question.id.clone()));
+    /// Answers a question that is waiting, with a code for each of its items. NaN for them all skips it.
+    pub fn respond(&mut self, question: usize, item_codes: &[f64]) -> Result<(), Error> {
+        let id = || self.bank.items()[self.bank.items_of(question).start].id.clone();
+        if question >= self.bank.question_count() {
+            return Err(Error::NoSuchQuestion);
         }
-        step.response = code.map_or(Response::Skipped, Response::Answered);
+        let step = self.steps.iter_mut().rfind(|step| step.question == question && step.response == Response::Waiting);
+        let step = step.ok_or_else(|| Error::NotWaiting(id()))?;
+        let items = self.bank.items_of(question);
+        let is_on_scale = |(item, &code): (usize, &f64)| code.is_nan() || self.bank.items()[item].accepts(code);
+        if item_codes.len() != items.len() || !items.clone().zip(item_codes).all(is_on_scale) {
+            return Err(Error::NotOffered(id()));
+        }
+        let is_skipped = item_codes.iter().all(|code| code.is_nan());
+        step.response = if is_skipped { Response::Skipped } else { Response::Answered };
+        self.codes[items].copy_from_slice(item_codes);
         Ok(())
     }
 
     /// Shows a question because a log says that it was shown. Choosing again could differ in a near tie,
     /// since native and wasm arithmetic differ in the last digit.
-    pub fn restore(&mut self, item: usize, via: Via) -> Result<(), Error> {
-        let id = &self.bank.items().get(item).ok_or(Error::NoSuchItem)?.id;
-        if self.was_shown(item) {
-            return Err(Error::Repeated(id.clone()));
+    pub fn restore(&mut self, question: usize, via: Via) -> Result<(), Error> {
+        let id = || self.bank.items()[self.bank.items_of(question).start].id.clone();
+        if question >= self.bank.question_count() {
+            return Err(Error::NoSuchQuestion);
         }
-        if via != Via::Check && self.steps.last().is_some_and(|step| step.via == Via::Check) {
-            return Err(Error::AfterCheck(id.clone()));
+        if self.was_shown(question) {
+            return Err(Error::Repeated(id()));
         }
-        self.steps.push(Step::shown(item, via, None));
+        if !matches!(via, Via::Check | Via::FollowUp) && self.first_check() < self.steps.len() {
+            return Err(Error::AfterCheck(id()));
+        }
+        self.steps.push(Step::shown(question, via, None));
         Ok(())
     }
 
-    /// Every question's distribution, given all answers so far.
+    /// Every item's distribution, given all answers so far.
     pub fn predictions(&self) -> Vec<Prediction> {
-        self.predict(|_| true).1
+        self.predict_from(&self.steps).1
     }
 
     /// The factor scores, and the score on each of the design's scales.
     pub fn scores(&self) -> (Vec<Score>, Vec<Score>) {
-        let (posterior, predictions) = self.predict(|_| true);
+        let (posterior, predictions) = self.predict_from(&self.steps);
         self.bank.scores(&posterior, &predictions)
     }
 
-    fn predict(&self, counted: impl Fn(&&Step) -> bool) -> (Posterior, Vec<Prediction>) {
-        let answers: Vec<_> =
-            self.steps.iter().filter(counted).filter_map(|step| Some((step.item, step.code()?))).collect();
-        self.bank.predict(&self.covariates, &answers)
+    fn predict_from(&self, steps: &[Step]) -> (Posterior, Vec<Prediction>) {
+        self.bank.predict(&self.covariates, &self.answers_at(steps))
     }
 
-    fn was_shown(&self, item: usize) -> bool {
-        self.steps.iter().any(|step| step.item == item)
+    /// The number of steps before the first check.
+    fn first_check(&self) -> usize {
+        self.steps.iter().position(|step| step.via == Via::Check).unwrap_or(self.steps.len())
     }
 
-    fn show_always(&mut self) {
-        let due = self.bank.always.iter().filter(|&&item| !self.was_shown(item)).take(self.bank.design().page_size);
-        let page: Vec<_> = due.map(|&item| Step::shown(item, Via::Always, None)).collect();
+    fn was_shown(&self, question: usize) -> bool {
+        self.steps.iter().any(|step| step.question == question)
+    }
+
+    /// As many of the `due` steps as fit on a page: `page_size` of them, and then any further rows of the last one's
+    /// grid. A question with follow-ups ends its page, so that they come straight after it.
+    fn page_of(&self, due: &mut dyn Iterator<Item = Step>, page_size: usize) -> Vec<Step> {
+        let grid_of = |step: &Step| self.bank.design().terms[step.question].grid;
+        let mut page: Vec<Step> = Vec::new();
+        for step in due.filter(|step| !self.was_shown(step.question)) {
+            let fits = page.last().is_none_or(|last| {
+                let is_next_row = grid_of(last).is_some() && grid_of(last) == grid_of(&step);
+                let has_room = page.len() < page_size || (is_next_row && page.len() < MAX_GRID_ROWS);
+                has_room && self.bank.structure.follow_ups[last.question].is_empty()
+            });
+            if !fits {
+                break;
+            }
+            page.push(step);
+        }
+        page
+    }
+
+    /// The latest question's follow-ups come first, so a follow-up's own come before its siblings.
+    fn show_follow_ups(&mut self, applies: Applies) {
+        let follow_ups = self.steps.iter().rev().flat_map(|step| &self.bank.structure.follow_ups[step.question]);
+        let mut due =
+            follow_ups.filter(|&&question| applies(question)).map(|&due| Step::shown(due, Via::FollowUp, None));
+        let page = self.page_of(&mut due, 1);
         self.steps.extend(page);
     }
 
-    fn show_adaptive(&mut self) {
+    fn show_always(&mut self, applies: Applies) {
+        let always = self.bank.structure.always.iter().filter(|&&question| applies(question));
+        let mut due = always.map(|&question| Step::shown(question, Via::Always, None));
+        let page = self.page_of(&mut due, self.bank.design().page_size);
+        self.steps.extend(page);
+    }
+
+    fn show_adaptive(&mut self, applies: Applies) {
         let selector = match &mut self.selector {
             Some(selector) => selector,
             None => {
@@ -157,32 +206,53 @@ impl Interview {
                     [] => self.bank.opening.clone(),
                     _ => Outlook::new(&self.bank.layout, self.bank.posterior(&self.covariates, std::iter::empty())),
                 };
-                let selector = Selector::new(self.arm(), self.seed, outlook);
+                let selector = Selector::new(&self.bank, self.arm(), self.seed, outlook, applies);
                 self.selector.insert(selector)
             }
         };
-        selector.extend(&self.bank, &mut self.steps);
+        selector.extend(&self.bank, &mut self.steps, &self.codes);
     }
 
-    fn show_checks(&mut self) {
+    fn show_checks(&mut self, applies: Applies) {
         let design = self.bank.design();
         let shown = self.steps.iter().filter(|step| step.via == Via::Check).count();
         if shown < design.checks {
-            let checks = self.checks.take().unwrap_or_else(|| self.draw_checks());
-            let due = checks.iter().filter(|check| !self.was_shown(check.item));
-            let page: Vec<_> = due.take(design.page_size.min(design.checks - shown)).copied().collect();
+            let checks = self.checks.take().unwrap_or_else(|| self.draw_checks(applies));
+            let mut page = self.page_of(&mut checks.iter().copied(), design.page_size);
+            page.truncate(design.checks - shown);
             self.steps.extend(page);
             self.checks = Some(checks);
         }
     }
 
     /// All checks are drawn at once, from what was known before the first.
-    fn draw_checks(&self) -> Vec<Step> {
-        let (_, predictions) = self.predict(|step| step.via != Via::Check);
-        let mut unasked = vec![true; predictions.len()];
-        self.steps.iter().for_each(|step| unasked[step.item] = step.via == Via::Check);
-        let chances = check_chances(&self.bank, &predictions, &unasked, self.bank.design().checks);
-        let drawn = draw_with_chances(&chances, &mut stream(self.seed, CHECK_STREAM));
-        drawn.into_iter().map(|item| Step::shown(item, Via::Check, Some(chances[item]))).collect()
+    fn draw_checks(&self, applies: Applies) -> Vec<Step> {
+        let before = &self.steps[..self.first_check()];
+        let (_, predictions) = self.predict_from(before);
+        let mut unasked: Vec<bool> = (0..self.bank.question_count()).map(applies).collect();
+        for step in before {
+            unasked[step.question] = false;
+        }
+        let mut chances = check_chances(&self.bank, &predictions, &unasked, self.bank.design().checks);
+        for (chance, settings) in chances.iter_mut().zip(&self.bank.design().terms) {
+            if settings.parent.is_some() {
+                *chance = 0.0;
+            }
+        }
+        let mut random = stream(self.seed, CHECK_STREAM);
+        let drawn = draw_with_chances(&chances, &mut random);
+
+        // Rows of one grid go together. Shuffling again keeps large grids from tending to come first.
+        let grid_of = |question: usize| self.bank.design().terms[question].grid;
+        let goes_with = |first: usize, other: usize| {
+            first == other || grid_of(first).is_some_and(|grid| grid_of(other) == Some(grid))
+        };
+        let mut leaders = drawn.clone();
+        leaders.retain(|&question| drawn.iter().find(|&&first| goes_with(first, question)) == Some(&question));
+        if leaders.len() < drawn.len() {
+            leaders.shuffle(&mut random);
+        }
+        let grouped = leaders.iter().flat_map(|&first| drawn.iter().filter(move |&&other| goes_with(first, other)));
+        grouped.map(|&question| Step::shown(question, Via::Check, Some(chances[question]))).collect()
     }
 }

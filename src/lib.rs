@@ -16,40 +16,54 @@
 //! let bank = Bank::new(model, Design { length: 1, checks: 0, ..Design::default() })?;
 //!
 //! let mut interview = Interview::new(bank.into(), 7, &[]);
-//! let first = interview.next_page()[0].item;
-//! interview.respond(first, Some(2.0))?;
+//! let first = interview.next_page()[0].question;
+//! interview.respond(first, &[2.0])?;
 //! assert!(interview.next_page().is_empty());
 //! assert!(interview.predictions()[1].mean > 1.6);
 //! # Ok::<(), askfew_engine::Error>(())
 //! ```
 
+mod answer;
 mod bank;
+#[cfg(feature = "bindings")]
+mod bindings;
+mod chain;
 mod checks;
+mod coding;
 mod covariate;
 mod design;
 mod error;
 mod identity;
 mod interview;
 mod likelihood;
+mod log;
 mod logistic;
 mod model;
 mod posterior;
 mod prediction;
+mod questionnaire;
 mod random;
 mod selection;
-#[cfg(target_arch = "wasm32")]
-mod wasm;
+mod structure;
 
+pub use answer::{Answer, Value, number_in};
 pub use bank::Bank;
 pub use checks::check_chances;
+pub use coding::Coding;
 pub use covariate::{Covariate, CovariateValue, Effect};
 pub use design::{Design, QuestionSettings, Rule, ScoringKey, Target, TopicLimit};
-pub use error::Error;
+pub use error::{Error, Malformed};
 pub use identity::{hex, id_of};
-pub use interview::{Interview, Response, Step, Via};
+pub use interview::{Applies, Interview, Response, Step};
 pub use likelihood::{Evidence, Likelihood, Normal};
+pub use log::{Entry, Reply, Status, Via};
 pub use logistic::{Tilted, tilt};
 pub use model::{Item, MAX_RANK, Model, Prior};
 pub use posterior::{Posterior, SiteApproximation};
 pub use prediction::{Prediction, Score};
+pub use questionnaire::{
+    Bounds, Choices, Condition, CrowdItem, CrowdLogic, DEFAULT_TEXT_LENGTH, Flaw, Flow, FlowState, Kind, KindFields,
+    KindName, Logged, MAX_NUMBER, MAX_OTHER_LENGTH, Need, Outline, Progress, QuestionLogic, Questionnaire, QuotaLogic,
+    Respondent, Snapshot,
+};
 pub use random::{Stream, draw_with_chances, inclusion_chances, stream};

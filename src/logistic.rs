@@ -12,6 +12,10 @@ const NEGLIGIBLE: f64 = 1e-8;
 /// Beyond this distance a logistic tail is a pure exponential, and `exp` cannot overflow within it.
 const FAR: f64 = 300.0;
 
+/// The grid's spacing is `√(v / (v + SPACING_VARIANCE))` for a belief of variance `v`: about 0.9 of a narrow belief's
+/// standard deviation, and never more than 1, the logistic's own scale.
+const SPACING_VARIANCE: f64 = 1.2;
+
 /// Two walks outward from a centre, one up and one down, side by side so that they share vector registers.
 #[derive(Clone, Copy)]
 struct Grid {
@@ -28,7 +32,7 @@ impl Grid {
     /// `pull` is `(centre - mean) / variance`.
     #[inline(always)]
     fn new(variance: f64, pull: f64) -> Self {
-        let narrowing = 1.0 / (variance + 1.2);
+        let narrowing = 1.0 / (variance + SPACING_VARIANCE);
         let half_spacing = 0.5 * (variance * narrowing).sqrt();
         let (up, curvature) = (half_spacing.exp(), (-narrowing).exp());
         let down = 1.0 / up;
@@ -87,7 +91,7 @@ impl Tilted {
 
     /// The log of the answer's probability.
     pub fn log_probability(&self) -> f64 {
-        let widened = self.variance + 1.2;
+        let widened = self.variance + SPACING_VARIANCE;
         (self.mass * (1.0 - self.overlap) / (TAU * widened).sqrt()).ln() + self.log_scale - 0.125 / widened
     }
 }

@@ -25,7 +25,7 @@ pub struct Prior {
     pub covariance: Vec<Vec<f64>>,
 }
 
-/// One question, as the model sees it.
+/// What the model predicts: a rating or a number, or one option of a question that has an item for each.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Item {
     pub id: String,
@@ -36,6 +36,12 @@ pub struct Item {
     pub likelihood: Likelihood,
     /// The chance that a respondent who is shown the question gives no answer.
     pub skip_rate: f64,
+    /// For an option of an unordered choice, its place in the chain, from 0. The commonest comes first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<usize>,
+    /// The median time that its question took in the field.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f64>,
 }
 
 impl Model {
@@ -68,7 +74,16 @@ impl Model {
 
 impl Item {
     pub fn new(id: &str, codes: Vec<f64>, loadings: Vec<f64>, likelihood: Likelihood) -> Self {
-        Self { id: id.into(), codes, continuous: false, loadings, likelihood, skip_rate: 0.0 }
+        Self {
+            id: id.into(),
+            codes,
+            continuous: false,
+            loadings,
+            likelihood,
+            skip_rate: 0.0,
+            link: None,
+            seconds: None,
+        }
     }
 
     pub fn accepts(&self, code: f64) -> bool {

@@ -66,6 +66,24 @@ impl Posterior {
         self.absorb(&direction, item.evidence(code, belief));
     }
 
+    /// Narrows the belief as an answer to `item` is expected to, without knowing it.
+    pub fn anticipate(&mut self, item: &Item) {
+        let mut direction = vec![0.0; self.mean.len()];
+        let belief = self.project(&item.loadings, &mut direction);
+        let curvature_at = |code: f64| item.evidence(code, belief).curvature;
+        let curvature = match item.continuous {
+            true => curvature_at(item.codes[0]),
+            false => item
+                .predict(belief)
+                .shares
+                .iter()
+                .zip(&item.codes)
+                .map(|(share, &code)| share * curvature_at(code))
+                .sum(),
+        };
+        self.absorb(&direction, Evidence { slope: 0.0, curvature });
+    }
+
     /// Takes in all `answers`, then sweeps them again (expectation propagation) until their order no
     /// longer matters. Returns each answer's site.
     pub fn settle(&mut self, answers: &[(&Item, f64)]) -> Vec<SiteApproximation> {

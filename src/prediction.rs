@@ -17,8 +17,16 @@ pub struct Prediction {
     pub slope: f64,
 }
 
+impl Prediction {
+    /// The distribution of an item that is 1 with this chance, and otherwise 0.
+    pub fn of_chance(chance: f64) -> Self {
+        Self { mean: chance, variance: chance * (1.0 - chance), shares: vec![1.0 - chance, chance], slope: 0.0 }
+    }
+}
+
 /// A scale or factor score.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(ts_rs::TS))]
 pub struct Score {
     pub value: f64,
     pub se: f64,

@@ -4,6 +4,13 @@ use rand::{Rng, RngExt, SeedableRng};
 /// A generator that gives the same numbers natively and in wasm.
 pub type Stream = rand_pcg::Pcg32;
 
+// The streams of an interview's seed. The low indices belong to the adaptive steps.
+pub(crate) const ARM_STREAM: u64 = u64::MAX;
+pub(crate) const CHECK_STREAM: u64 = u64::MAX - 1;
+pub(crate) const CROWD_STREAM: u64 = 1 << 32;
+/// Each question's options are shuffled by the stream that lies its index beyond this one.
+pub(crate) const FIRST_ORDER_STREAM: u64 = 2 << 32;
+
 /// One of many independent streams under a seed, so that no draw depends on how many came before it.
 pub fn stream(seed: u64, index: u64) -> Stream {
     Stream::seed_from_u64(Stream::seed_from_u64(seed).next_u64() ^ index)

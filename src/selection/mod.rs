@@ -4,7 +4,7 @@ mod error_gain;
 mod forecast;
 mod optimality;
 mod outlook;
-mod page;
+mod selector;
 
 pub(crate) use outlook::{Layout, Outlook};
-pub(crate) use page::Selector;
+pub(crate) use selector::Selector;

@@ -3,28 +3,46 @@ use crate::design::Design;
 use crate::likelihood::{Evidence, Normal};
 use crate::model::Model;
 use crate::posterior::{Posterior, add_scaled};
+use crate::structure::Structure;
 use nalgebra::DMatrix;
 
-/// The bank, arranged for sums over all of its questions.
+/// The bank, arranged for sums over all of its items.
 #[derive(Debug, Clone)]
 pub(crate) struct Layout {
-    /// A row for each question.
+    /// A row for each item.
     pub loadings: DMatrix<f64>,
     pub shapes: Vec<Shape>,
+    /// For each item, the chance that an answer to its question puts it. That is 1 outside a chain.
+    pub reach: Vec<f64>,
+    /// For each item, its part of its question's importance.
     pub importance: Vec<f64>,
-    pub answer_rate: Vec<f64>,
+    /// For each question, its chance of being answered over the time that it takes.
+    pub answers_per_second: Vec<f64>,
 }
 
 impl Layout {
-    pub fn new(model: &Model, design: &Design) -> Self {
-        Self {
-            loadings: DMatrix::from_fn(model.items.len(), model.rank(), |item, factor| {
-                model.items[item].loadings[factor]
-            }),
-            shapes: model.items.iter().map(Shape::of).collect(),
-            importance: design.terms.iter().map(|term| term.importance).collect(),
-            answer_rate: model.items.iter().map(|item| 1.0 - item.skip_rate).collect(),
+    pub fn new(model: &Model, design: &Design, structure: &Structure, prior: &Posterior) -> Self {
+        let mut reach = vec![1.0; model.items.len()];
+        for chain in &structure.chains {
+            let shares = crate::chain::shares(chain.iter().map(|&item| &model.items[item]), prior);
+            let mut left = 1.0;
+            for (&item, share) in chain.iter().zip(shares) {
+                reach[item] = left;
+                left -= share;
+            }
+            reach[chain[chain.len() - 1]] = 0.0;
         }
+        let mut importance = Vec::new();
+        let mut answers_per_second = Vec::new();
+        for (settings, items) in design.terms.iter().zip(&structure.item_ranges) {
+            let total = reach[items.clone()].iter().sum::<f64>().max(1.0);
+            importance.extend(reach[items.clone()].iter().map(|reach| settings.importance * reach / total));
+            let skip_rate = model.items[items.clone()].iter().map(|item| item.skip_rate).fold(1.0, f64::min);
+            answers_per_second.push((1.0 - skip_rate) / settings.seconds);
+        }
+        let loadings =
+            DMatrix::from_fn(model.items.len(), model.rank(), |item, factor| model.items[item].loadings[factor]);
+        Self { loadings, shapes: model.items.iter().map(Shape::of).collect(), reach, importance, answers_per_second }
     }
 }
 

@@ -64,8 +64,8 @@ pub fn answers(model: &Model, seed: u64) -> Vec<f64> {
 
 /// NaN is a skip.
 pub fn finish(mut interview: Interview, answers: &[f64]) -> Interview {
-    while let Some(item) = interview.next_page().first().map(|step| step.item) {
-        interview.respond(item, Some(answers[item]).filter(|code| !code.is_nan())).unwrap();
+    while let Some(item) = interview.next_page().first().map(|step| step.question) {
+        interview.respond(item, &[answers[item]]).unwrap();
     }
     interview
 }
@@ -75,5 +75,5 @@ pub fn play(bank: &Arc<Bank>, seed: u64, answers: &[f64]) -> Interview {
 }
 
 pub fn order(interview: &Interview) -> Vec<usize> {
-    interview.steps().iter().map(|step| step.item).collect()
+    interview.steps().iter().map(|step| step.question).collect()
 }

@@ -44,8 +44,8 @@ proptest! {
         let bank = bank(model, Design { length: 5, checks: 3, epsilon, ..Design::default() });
         let (whole, mut resumed) = (play(&bank, seed, &codes), Interview::new(bank.clone(), seed, &[]));
         for step in &whole.steps()[..kept] {
-            resumed.restore(step.item, step.via).unwrap();
-            resumed.respond(step.item, step.code()).unwrap();
+            resumed.restore(step.question, step.via).unwrap();
+            resumed.respond(step.question, &[codes[step.question]]).unwrap();
         }
         let resumed = finish(resumed, &codes);
         prop_assert_eq!(order(&resumed), order(&whole));
@@ -91,9 +91,9 @@ fn checks_come_as_often_as_their_logged_chances_say_whatever_the_caps() {
     for seed in 0..rounds {
         for (place, step) in play(&bank, seed, &codes).steps()[4..].iter().enumerate() {
             assert_eq!(step.via, Via::Check);
-            drawn[step.item] += 1.0 / rounds as f64;
-            first[step.item] += f64::from(place == 0) / rounds as f64;
-            logged[step.item] = step.chance.unwrap();
+            drawn[step.question] += 1.0 / rounds as f64;
+            first[step.question] += f64::from(place == 0) / rounds as f64;
+            logged[step.question] = step.chance.unwrap();
         }
     }
     let open: Vec<_> = (0..12).filter(|&item| logged[item] > 0.0).collect();
@@ -127,12 +127,12 @@ fn covariates_move_the_prior_and_unknown_ones_widen_it() {
 #[test]
 fn impossible_steps_are_refused() {
     let mut interview = Interview::new(bank(model(1, 5, 2, Mix::Ordinal), Design::default()), 1, &[]);
-    assert_eq!(interview.respond(0, Some(1.0)), Err(Error::NotWaiting("q0".into())));
-    assert_eq!(interview.restore(9, Via::Rule), Err(Error::NoSuchItem));
+    assert_eq!(interview.respond(0, &[1.0]), Err(Error::NotWaiting("q0".into())));
+    assert_eq!(interview.restore(9, Via::Rule), Err(Error::NoSuchQuestion));
     interview.restore(0, Via::Check).unwrap();
     assert_eq!(interview.restore(0, Via::Check), Err(Error::Repeated("q0".into())));
     assert_eq!(interview.restore(1, Via::Rule), Err(Error::AfterCheck("q1".into())));
-    for code in [1.5, 99.0, f64::NAN] {
-        assert_eq!(interview.respond(0, Some(code)), Err(Error::OffScale("q0".into())));
+    for code in [1.5, 99.0, f64::INFINITY] {
+        assert_eq!(interview.respond(0, &[code]), Err(Error::NotOffered("q0".into())));
     }
 }

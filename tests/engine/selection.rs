@@ -185,6 +185,6 @@ fn arms_and_epsilon_come_as_often_as_they_should() {
         };
         assert!(firsts.len().abs_diff(2000) < 130);
         assert!((share(&|step| step.via == Via::Random) - expected).abs() < 0.035);
-        assert!((share(&|step| step.item == 4) - expected / 5.0).abs() < 0.03);
+        assert!((share(&|step| step.question == 4) - expected / 5.0).abs() < 0.03);
     }
 }

@@ -1,16 +1,14 @@
 /** @import * as Api from '../package/interview.js' */
-/** @import { Pass } from './bindings.js' */
-/** @import { Stage, Study } from './study.js' */
-import { draw, idOf, newKey } from './bindings.js';
-import { conditionHolds } from './condition.js';
-import { enterReply, wellFormed } from './reply.js';
-import { BANK_VIAS, questionOf, questionsLeft, stageOf } from './stages.js';
+/** @import { Flow } from './bindings.js' */
+/** @import { Study } from './study.js' */
+import { idOf, newKey } from './bindings.js';
+import { replyOf, toEngine, wellFormed } from './reply.js';
 
-const CROWD_STREAM = 1;
+/** @typedef {Omit<Api.InterviewRecord, keyof Api.FlowState>} Envelope What a record holds besides the flow's state. */
 
 /**
- * One respondent's pass through the whole questionnaire. The record is its only state: the rest is rebuilt
- * from the log on a resume or a Back. package/interview.d.ts documents the public members.
+ * One respondent's pass through the whole questionnaire. The engine's flow makes every decision and keeps the log.
+ * This gives it names, and the rest of the record. package/interview.d.ts documents the public members.
  * @implements {Api.Interview}
  */
 export class Interview {
@@ -18,123 +16,110 @@ export class Interview {
   page = [];
   /** @type {Api.Need | undefined} */
   need;
+  finished = false;
   #study;
-  #record;
+  #envelope;
   #began = Date.now();
-  #stage = 0;
-  /** @type {Pass | undefined} */
-  #pass;
-  /** How many of the pass's steps are in the log. */
-  #steps = 0;
+  /** @type {Flow | undefined} */
+  #running;
+  /** @type {string[]} */
+  #fullQuotas = [];
+  /** @type {Api.FlowState | undefined} What to start the flow from, while it is not running. */
+  #saved;
 
   /**
    * @param {Study} study
-   * @param {Api.InterviewRecord} record
+   * @param {Envelope} envelope
+   * @param {Api.FlowState} [state]
    */
-  constructor(study, record) {
+  constructor(study, envelope, state) {
     this.#study = study;
-    this.#record = record;
-    this.#reopen();
-  }
-
-  get finished() {
-    return this.#record.finished;
+    this.#envelope = envelope;
+    this.#saved = state;
+    this.#readPage();
   }
 
   get language() {
-    return this.#record.language;
+    return this.#envelope.language;
   }
 
   set language(language) {
     if (this.finished || language === this.language) return;
-    this.#record.language = language;
-    this.#record.revision++;
+    this.#envelope.language = language;
+    this.#flow.touch();
   }
 
   get canGoBack() {
-    const { log } = this.#record;
-    const previous = log[log.length - this.page.length - 1];
-    if (!this.#study.survey.back || !this.page.length || !previous) return false;
-    // Checks are drawn from the answers before them, and an open answer has gone to the crowd.
-    const frozen = log[log.length - 1].via === 'check' && previous.via !== 'check';
-    return !frozen && !(previous.answer && this.#study.stages[stageOf(this.#study, previous)].kind === 'open');
+    return this.#flow.canGoBack();
   }
 
   get progress() {
-    const done = this.#record.log.length - this.page.length;
-    const left = this.finished ? 0 : questionsLeft(this.#study, this.#record, this.#stage, this.#holds);
-    return { done, total: done + this.page.length + left };
+    return { done: this.#flow.done(), total: this.#flow.total() };
   }
 
   /** @type {Api.Interview['respond']} */
   respond(id, reply, ms) {
-    const { page } = this;
-    const { log } = this.#record;
-    const first = log.length - page.length;
-    let place = 0;
-    while (place < page.length && page[place].id !== id) place++;
-    const entry = log[first + place];
-    if (entry?.status !== 'shown') throw new RangeError(`Question "${id}" is not waiting for an answer.`);
-    enterReply(entry, page[place], reply);
-    if (ms !== undefined) entry.ms = Math.min((entry.ms ?? 0) + (Math.round(Math.max(ms, 0)) || 0), 2 ** 32 - 1);
-    this.#record.revision++;
-    if (this.#study.stages[this.#stage].kind === 'bank') {
-      this.#pass?.respond(/** @type {number} */ (this.#study.places.get(id)), /** @type {number} */ (entry.answer));
-    }
-    for (let other = first; other < log.length; other++) if (log[other].status === 'shown') return;
-    const rule = page[place].screen_out_if;
-    if (rule && this.#holds(rule)) {
-      this.#record.screened_out = true;
-      this.#stage = this.#study.stages.length;
-    }
-    this.#advance();
+    const place = this.#placeOf(id);
+    if (place < 0) throw new RangeError(`Question "${id}" is not waiting for an answer.`);
+    if (typeof reply === 'number') this.#flow.respondWithCode(place, reply, ms);
+    else this.#flow.respond(place, toEngine(reply), ms);
+    this.#readPage();
   }
 
+  /** @param {string} id */
+  draft(id) {
+    const entry = this.#flow.earlierReply(this.#placeOf(id));
+    return entry && replyOf(entry);
+  }
+
+  /** @type {Api.Interview['answer']} */
+  answer(id) {
+    return this.#flow.answer(id);
+  }
+
+  /** @returns {Api.Entry[]} */
   back() {
-    if (!this.canGoBack) throw new RangeError('This interview cannot go back from here.');
-    const { log } = this.#record;
-    log.length -= this.page.length;
-    const reopened = log.filter((entry) => entry.page === log[log.length - 1].page);
-    const before = reopened.map((entry) => ({ ...entry }));
-    for (const entry of reopened) Object.assign(entry, { status: 'shown', answer: undefined });
-    this.#record.revision++;
-    this.#reopen();
-    return before;
+    this.#flow.back();
+    this.#readPage();
+    return this.page.map((_, place) => this.#flow.entryAt(place));
   }
 
   /** @param {string | null} wording */
   supplyWording(wording) {
-    const { need } = this;
-    if (need?.kind !== 'wording') throw new RangeError('This interview does not need a wording.');
-    this.#record.revision++;
-    this.need = undefined;
-    if (wording) return this.#show({ question: need.question, via: 'own', text: wellFormed(wording) });
-    this.#stage++;
-    this.#advance();
+    this.#flow.supplyWording(wording ? wellFormed(wording) : undefined);
+    this.#readPage();
   }
 
-  /** @param {Api.Snapshot} from */
-  supplySnapshot({ snapshot, items }) {
-    if (this.need?.kind !== 'snapshot') throw new RangeError('This interview does not need a snapshot.');
-    const chances = Float64Array.from(items, (item) => item.chance);
-    const drawn = [...draw(chances, this.#record.seed, CROWD_STREAM)].map((place) => items[place]);
-    this.#record.drawn = { snapshot, items: drawn };
-    this.#record.revision++;
-    this.#advance();
+  /** @param {Api.Snapshot} snapshot */
+  supplySnapshot(snapshot) {
+    this.#flow.supplySnapshot(snapshot);
+    this.#readPage();
   }
 
+  /** @param {string[]} ids */
+  setFullQuotas(ids) {
+    this.#flow.setFullQuotas(ids);
+    this.#fullQuotas = ids;
+    this.#readPage();
+  }
+
+  /** @returns {Api.Prediction[]} */
   predictions() {
-    const bank = this.#study.survey.question;
-    const answered = new Set(
-      this.#record.log.map((entry) => BANK_VIAS.includes(entry.via) && entry.status === 'answered' && entry.question),
-    );
-    return this.#consult((pass) => pass.predictions()).map((prediction, place) => {
-      return { question: bank[place].id, ...prediction, answered: answered.has(bank[place].id) };
-    });
+    /** @type {Omit<Api.Prediction, 'question' | 'answered'>[]} */
+    const predictions = this.#flow.predictions();
+    /** @type {Api.FlowState} */
+    const { log } = this.#flow.state();
+    const answered = new Set(log.map((entry) => entry.status === 'answered' && entry.question));
+    return this.#study.survey.question.map(({ id }, place) => ({
+      question: id,
+      ...predictions[place],
+      answered: answered.has(id),
+    }));
   }
 
   scores() {
-    const [factors, scales] = this.#consult((pass) => pass.scores());
+    /** @type {{ factors: Api.Score[], scales: Api.Score[] }} */
+    const { factors, scales } = this.#flow.scores();
     return {
       factors,
       scales: Object.fromEntries(this.#study.design.scales.map(({ id }, place) => [id, scales[place]])),
@@ -143,135 +128,71 @@ export class Interview {
 
   /** @returns {Api.InterviewRecord} */
   record() {
-    const record = this.#record;
+    const envelope = this.#envelope;
     // Hashing waits until here, so that a simulation which wants no record does not pay for it.
-    if (!record.key) {
-      record.key = newKey();
-      record.id = idOf(record.key);
-      record.started = new Date(this.#began).toISOString();
-      record.arm = this.#consult((pass) => pass.arm());
+    if (!envelope.key) {
+      envelope.key = newKey();
+      envelope.id = idOf(envelope.key);
+      envelope.started = new Date(this.#began).toISOString();
+      envelope.arm = this.#flow.arm();
     }
-    return JSON.parse(JSON.stringify(record));
+    return JSON.parse(JSON.stringify({ ...envelope, ...this.#flow.state() }));
   }
 
   free() {
-    this.#pass?.free();
-    this.#pass = undefined;
+    if (!this.#running) return;
+    this.#saved = this.#running.state();
+    this.#running.free();
+    this.#running = undefined;
+  }
+
+  get #flow() {
+    if (!this.#running) {
+      const { seed, parameters = {} } = this.#envelope;
+      this.#running = this.#study.questionnaire.start(seed, Object.entries(parameters), this.#saved);
+      if (this.#fullQuotas.length) this.#running.setFullQuotas(this.#fullQuotas);
+    }
+    return this.#running;
   }
 
   /** @param {string} id */
-  #answerTo = (id) => this.#record.log.find((entry) => entry.question === id)?.answer;
-
-  /** @param {Api.Condition} condition */
-  #holds = (condition) => conditionHolds(condition, this.#answerTo, this.#record.parameters ?? {});
-
-  /** Follows the log and never chooses again, since a near tie could fall the other way on another machine. */
-  #replay() {
-    const { bank, model, places } = this.#study;
-    const { seed, parameters, log } = this.#record;
-    const pass = bank.start(
-      seed,
-      model.covariates.map(({ id }) => String(this.#answerTo(id) ?? parameters?.[id] ?? '').trim()),
-    );
-    this.#steps = 0;
-    for (const { question, via, status, answer } of log) {
-      if (!BANK_VIAS.includes(via)) continue;
-      const item = places.get(question) ?? -1;
-      pass.restore(item, BANK_VIAS.indexOf(via));
-      if (status !== 'shown') pass.respond(item, /** @type {number} */ (answer));
-      this.#steps++;
-    }
-    return pass;
+  #placeOf(id) {
+    return this.page.findIndex((question) => question.id === id);
   }
 
-  /**
-   * Until the bank begins the covariates may yet change, so no pass is kept.
-   * @template T
-   * @param {(pass: Pass) => T} read
-   */
-  #consult(read) {
-    const pass = this.#pass ?? this.#replay();
-    const result = read(pass);
-    if (pass !== this.#pass) pass.free();
-    return result;
-  }
-
-  #reopen() {
-    this.free();
-    if (this.finished) return;
-    const { log } = this.#record;
-    const last = log[log.length - 1];
-    if (last) this.#stage = stageOf(this.#study, last);
-    const shown = log.filter((entry) => entry.page === last.page);
-    if (!shown.some((entry) => entry.status === 'shown')) return this.#advance();
-    this.page = shown.map((entry) => questionOf(this.#study, entry));
-  }
-
-  #advance() {
-    const { stages } = this.#study;
+  #readPage() {
+    const flow = this.#flow;
     this.page = [];
-    this.need = undefined;
-    for (; this.#stage < stages.length; this.#stage++) {
-      this.#enter(stages[this.#stage]);
-      if (this.page.length || this.need) return;
+    for (let place = 0, index; (index = flow.questionAt(place)) >= 0; place++) {
+      this.page.push(this.#asShown(this.#study.questions[index], place));
     }
-    this.#record.finished = true;
-    this.#record.drawn = undefined;
+    const isWaiting = this.page.length > 0;
+    this.finished = !isWaiting && flow.finished();
+    this.need = isWaiting ? undefined : this.#needOf(flow.need());
   }
 
   /**
-   * Fills the page or raises a need, unless the stage has nothing more to ask.
-   * @param {Stage} stage
+   * A question with what is particular to this showing: the order of its options, or the crowd item that it asks about.
+   * @param {Api.Question} question
+   * @param {number} place
+   * @returns {Api.Question}
    */
-  #enter(stage) {
-    if (stage.kind === 'bank') return this.#chooseFromBank();
-    const { log, drawn } = this.#record;
-    /** @type {(id: string, via: string) => boolean} */
-    const logged = (id, via) => log.some((entry) => entry.question === id && entry.via === via);
-    if (stage.kind === 'crowd') {
-      const item = drawn?.items.find(({ id }) => !logged(id, 'crowd'));
-      if (!drawn) this.need = { kind: 'snapshot' };
-      else if (item)
-        this.#show({
-          question: item.id,
-          via: 'crowd',
-          snapshot: drawn.snapshot,
-          probability: item.chance,
-          text: item.text,
-        });
-      return;
-    }
-    const { id, show_if } = stage.question;
-    if (stage.kind === 'own') {
-      const text = this.#answerTo(id);
-      if (text && !logged(id, 'own')) this.need = { kind: 'wording', question: id, text: String(text) };
-    } else if (!logged(id, 'fixed') && (!show_if || this.#holds(show_if))) {
-      this.#show({ question: id, via: 'fixed' });
-    }
-  }
-
-  #chooseFromBank() {
-    const pass = (this.#pass ??= this.#replay());
-    const page = this.#nextPageNumber();
-    for (const count = pass.advance(); this.#steps < count; this.#steps++) {
-      const question = this.#study.survey.question[pass.item(this.#steps)];
-      const via = BANK_VIAS[pass.via(this.#steps)];
-      const probability = via === 'rule' ? undefined : pass.chance(this.#steps) || undefined;
-      this.#record.log.push({ question: question.id, via, status: 'shown', answer: undefined, probability, page });
-      this.page.push(question);
-    }
-  }
-
-  /** @param {Omit<Api.Entry, 'status' | 'page'>} fields */
-  #show(fields) {
+  #asShown(question, place) {
+    const isRating = !question.id;
+    if (!isRating && !question.shuffle) return question;
     /** @type {Api.Entry} */
-    const entry = { ...fields, status: 'shown', page: this.#nextPageNumber() };
-    this.#record.log.push(entry);
-    this.page = [questionOf(this.#study, entry)];
+    const entry = this.#flow.entryAt(place);
+    return isRating ? { ...question, id: entry.question, item: entry.text } : { ...question, order: entry.order };
   }
 
-  #nextPageNumber() {
-    const { log } = this.#record;
-    return log.length ? log[log.length - 1].page + 1 : 1;
+  /**
+   * @param {number | undefined} index Of the open question that needs a wording, or -1 for a snapshot.
+   * @returns {Api.Need | undefined}
+   */
+  #needOf(index) {
+    if (index === undefined) return undefined;
+    if (index < 0) return { kind: 'snapshot' };
+    const { id } = this.#study.questions[index];
+    return { kind: 'wording', question: id, text: String(this.answer(id)) };
   }
 }

@@ -1,6 +1,6 @@
 /** @import { LoadOptions, Published } from '../package/interview.js' */
 import { stamped } from './assets.js';
-import { __wbg_init } from './bindings.js';
+import startWasm from './bindings.js';
 import { Study } from './study.js';
 
 /** @type {Promise<unknown> | undefined} */
@@ -15,7 +15,8 @@ async function readAddress(address) {
     return new Response(bytes, { headers: { 'content-type': 'application/wasm' } });
   }
   if (String(address).startsWith('file:')) throw new Error('Open the survey from a web host, not from a disk.');
-  const response = await fetch(address);
+  // A host may let browsers keep an old survey for minutes, unless the address names the content.
+  const response = await fetch(address, { cache: /[?&]v=/.test(String(address)) ? 'default' : 'no-cache' });
   if (!response.ok) throw new Error(`${address} answered ${response.status}.`);
   return response;
 }
@@ -26,7 +27,7 @@ const isAddress = (source) => typeof source === 'string' || source instanceof UR
 /** @param {LoadOptions['wasm']} source */
 async function startEngine(source = stamped(new URL('./askfew.wasm', import.meta.url))) {
   try {
-    await __wbg_init({ module_or_path: await (isAddress(source) ? readAddress(source) : source) });
+    await startWasm({ module_or_path: await (isAddress(source) ? readAddress(source) : source) });
   } catch (error) {
     engineReady = undefined;
     throw error;

@@ -1,12 +1,20 @@
+// Replies as callers spell them, and as the engine does. The engine decides whether a question takes one.
+
 /** @import { Answer, DontKnow, Entry, Question, Reply } from '../package/interview.js' */
 
 /** @type {DontKnow} */
 export const DONT_KNOW = Object.freeze({ status: 'dont_know' });
 
-/** @param {Question} question */
+/**
+ * What a text box lets a respondent type. Versions of format 1 leave the default out.
+ * @param {Question} question
+ */
 export const textLimit = (question) => question.max_length ?? 2000;
 
-/** @param {Question} question */
+/**
+ * What a number box tells a respondent to keep within.
+ * @param {Question} question
+ */
 export const rangeOf = (question) => [question.min ?? -1e15, question.max ?? 1e15];
 
 /**
@@ -16,46 +24,25 @@ export const rangeOf = (question) => [question.min ?? -1e15, question.max ?? 1e1
 export const wellFormed = (text) => text.replace(/[\p{Cs}\0]/gu, '\ufffd');
 
 /**
- * @param {Question} question
- * @param {unknown} answer
- * @returns {answer is Answer}
- */
-function offers(question, answer) {
-  const { type, codes = [] } = question;
-  if (type === 'single') return codes.includes(/** @type {number} */ (answer));
-  if (type === 'text') return typeof answer === 'string' && [...answer].length <= textLimit(question);
-  if (type === 'multiple') {
-    return (
-      Array.isArray(answer) && answer.every((code, place) => codes.includes(code) && answer.indexOf(code) === place)
-    );
-  }
-  const [low, high] = rangeOf(question);
-  return typeof answer === 'number' && answer >= low && answer <= high;
-}
-
-/**
- * Writes a reply into its entry, or throws and leaves the entry as it was.
- * @param {Entry} entry
- * @param {Question} question
  * @param {Reply} reply
+ * @returns {Pick<Entry, 'status' | 'answer' | 'other' | 'opt_out'>}
  */
-export function enterReply(entry, question, reply) {
-  if (reply === null) {
-    if (question.required) throw new RangeError(`Question "${question.id}" is required, so it cannot be skipped.`);
-    entry.status = 'skipped';
-  } else if (typeof reply === 'object' && 'status' in reply && reply.status === DONT_KNOW.status) {
-    if (!question.dont_know) throw new RangeError(`Question "${question.id}" does not offer "Don't know".`);
-    entry.status = 'dont_know';
-  } else if (offers(question, reply)) {
-    entry.status = 'answered';
-    entry.answer = typeof reply === 'number' ? reply : typeof reply === 'string' ? wellFormed(reply) : [...reply];
-  } else {
-    throw new RangeError(`Question "${question.id}" does not offer the answer ${JSON.stringify(reply)?.slice(0, 40)}.`);
-  }
+export function toEngine(reply) {
+  if (reply === null) return { status: 'skipped' };
+  if (typeof reply === 'string') return { status: 'answered', answer: wellFormed(reply) };
+  if (typeof reply !== 'object' || Array.isArray(reply)) return { status: 'answered', answer: reply };
+  if ('status' in reply && reply.status === DONT_KNOW.status) return { status: 'dont_know', opt_out: reply.opt_out };
+  const { answer, other } = /** @type {{ answer: Answer, other?: string }} */ (reply);
+  return { status: 'answered', answer, other: other ? wellFormed(String(other)) : undefined };
 }
 
 /**
+ * The reply that an entry holds.
  * @param {Entry} entry
  * @returns {Reply}
  */
-export const replyOf = (entry) => (entry.status === 'dont_know' ? DONT_KNOW : (entry.answer ?? null));
+export function replyOf({ status, answer, other, opt_out }) {
+  if (status === 'dont_know') return opt_out === undefined ? DONT_KNOW : { status, opt_out };
+  if (answer === undefined) return null;
+  return other === undefined ? answer : { answer, other };
+}

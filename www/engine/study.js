@@ -1,45 +1,67 @@
-/** @import { InterviewRecord, Published, Question, StartOptions } from '../package/interview.js' */
-import { Bank, newSeed } from './bindings.js';
+/** @import { FlowState, InterviewRecord, Published, Question, StartOptions, Survey } from '../package/interview.js' */
+import { Questionnaire, newSeed } from './bindings.js';
 import { Interview } from './interview.js';
 import { wellFormed } from './reply.js';
 
-/**
- * A part of the questionnaire. `open` is a crowd block's open question, `own` the rating of the item made
- * from it, and `crowd` the ratings of the items drawn.
- * @typedef {{ kind: 'fixed' | 'open' | 'own', question: Question } | { kind: 'bank' } | { kind: 'crowd' }} Stage
- */
-
+const FORMATS = [1, 2];
+const RECORD_FORMAT = 1;
+/** @type {(keyof FlowState)[]} The fields of a record that the engine keeps. */
+const FLOW_STATE = ['revision', 'finished', 'screened_out', 'over_quota', 'log', 'position', 'displaced', 'drawn'];
 const MAX_PARAMETER_LENGTH = 2000;
 const MAX_OPEN_LENGTH = 500;
 
+/**
+ * What the engine reads of a question. The fields of its kind are the question's own.
+ * @param {Question} question
+ */
+const logicOf = (question) => ({
+  ...question,
+  kind: question,
+  opt_outs: question.opt_outs?.length ?? 0,
+  grid: question.grid?.id,
+});
+
+/**
+ * The questions that a crowd block asks.
+ * @param {NonNullable<Survey['crowd']>} crowd
+ * @returns {{ open: Question[], rating: Question }}
+ */
+function questionsOf({ open, text, codes, labels }) {
+  return {
+    open: open.map((question) => ({ ...question, type: 'text', max_length: MAX_OPEN_LENGTH })),
+    rating: { id: '', type: 'single', text, codes, labels },
+  };
+}
+
+/** One version of a survey. package/interview.d.ts documents the public members. */
 export class Study {
   /** @param {Published} published */
   constructor(published) {
-    if (published?.format !== 1 || !published.survey) {
-      throw new TypeError('This is not a survey.json of format 1. Publish it again with `askfew site`.');
+    if (!FORMATS.includes(published?.format) || !published.survey) {
+      throw new TypeError('This is not a survey.json of format 1 or 2. Publish it again with `askfew site`.');
     }
-    const { version, survey, model, design } = published;
-    this.id = published.study;
+    const { study, version, survey, model, design } = published;
+    const crowd = survey.crowd && questionsOf(survey.crowd);
+    this.id = study;
     this.version = version;
     this.survey = survey;
     this.model = model;
     this.design = design;
-    this.bank = new Bank(model, design);
-    this.places = new Map(survey.question.map(({ id }, place) => [id, place]));
-    const always = survey.question.filter((question) => question.always).length;
-    this.bankLength = Math.min(always + design.length + design.checks, survey.question.length);
-
-    /** @type {(question: Question) => Stage} */
-    const fixed = (question) => ({ kind: 'fixed', question });
-    /** @type {Stage[]} */
-    this.stages = [...survey.before.map(fixed), { kind: 'bank' }];
-    for (const open of survey.crowd?.open ?? []) {
-      /** @type {Question} */
-      const question = { ...open, type: 'text', max_length: MAX_OPEN_LENGTH };
-      this.stages.push({ kind: 'open', question }, { kind: 'own', question });
-    }
-    if (survey.crowd) this.stages.push({ kind: 'crowd' });
-    this.stages.push(...survey.after.map(fixed));
+    /** @type {Question[]} As the engine numbers them. */
+    this.questions = survey.question.concat(survey.before, survey.after, crowd ? [...crowd.open, crowd.rating] : []);
+    const outline = {
+      back: survey.back,
+      before: survey.before.map(logicOf),
+      bank: survey.question.map(logicOf),
+      after: survey.after.map(logicOf),
+      quotas: survey.quota ?? [],
+      crowd: crowd && {
+        open: crowd.open.map(logicOf),
+        rating: logicOf(crowd.rating),
+        ratings: survey.crowd && survey.crowd.ratings + survey.crowd.fixed.length,
+      },
+    };
+    this.questionnaire = new Questionnaire(outline, model, design);
   }
 
   /** @param {StartOptions} options */
@@ -51,19 +73,16 @@ export class Study {
       if (parameters[name] != null) kept[name] = wellFormed(String(parameters[name]).slice(0, MAX_PARAMETER_LENGTH));
     }
     return new Interview(this, {
-      format: 1,
+      format: RECORD_FORMAT,
       id: '',
       key: '',
-      revision: 1,
       version: this.version,
       study: this.id,
       seed,
-      finished: false,
       language,
       device,
       preview: preview || undefined,
       parameters: kept,
-      log: [],
     });
   }
 
@@ -72,6 +91,9 @@ export class Study {
     if (record.version !== this.version) {
       throw new RangeError(`This record is of another version. Load versions/${record.version}.json to resume it.`);
     }
-    return new Interview(this, JSON.parse(JSON.stringify(record)));
+    const saved = JSON.parse(JSON.stringify(record));
+    const envelope = { ...saved };
+    for (const name of FLOW_STATE) delete envelope[name];
+    return new Interview(this, envelope, saved);
   }
 }

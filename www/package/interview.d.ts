@@ -1,148 +1,54 @@
-/** One text for every language, or one for each language tag. */
-export type Text = string | { [language: string]: string };
+import type * as Formats from './formats.js';
+import type { Answer, Entry, Score, Snapshot, Survey } from './formats.js';
 
-export interface Condition {
-  question?: string;
-  parameter?: string;
-  is?: (number | string)[];
-  is_not?: (number | string)[];
-  at_least?: number;
-  at_most?: number;
-  all?: Condition[];
-  any?: Condition[];
-}
+export type {
+  Answer,
+  Condition,
+  Crowd,
+  Endpoint,
+  Entry,
+  FlowState,
+  Score,
+  Screen,
+  Snapshot,
+  Survey,
+  Text,
+} from './formats.js';
 
-/** A question as survey.toml sets it out. */
-export interface Question {
-  id: string;
-  text: Text;
-  hint?: Text;
-  type: 'single' | 'multiple' | 'number' | 'slider' | 'text';
-  codes?: number[];
-  labels?: Text[];
-  min?: number;
-  max?: number;
-  step?: number;
-  max_length?: number;
-  dont_know?: boolean;
-  required?: boolean;
-  always?: boolean;
-  show_if?: Condition;
-  screen_out_if?: Condition;
+/** A question as survey.toml sets it out, with what is particular to one showing. */
+export type Question = Formats.PublishedQuestion & {
+  /** With `shuffle`, the codes in the order to show them. */
+  order?: number[];
   /** For a crowd rating, the wording of the item. `text` is the question asked about it. */
   item?: string;
-}
-
-export interface Screen {
-  title?: Text;
-  text?: Text;
-  redirect?: string;
-  show_predictions?: boolean;
-}
-
-export interface Endpoint {
-  kind: 'collector' | 'json' | 'apps-script' | 'supabase' | 'datapipe' | 'none';
-  url?: string;
-  headers?: { [name: string]: string };
-  experiment?: string;
-}
-
-export interface Crowd {
-  open: { id: string; text: Text; hint?: Text }[];
-  text: Text;
-  codes: number[];
-  labels: Text[];
-  ratings: number;
-  fixed: string[];
-  wait_seconds: number;
-}
-
-/** The public part of survey.toml. */
-export interface Survey {
-  title: Text;
-  languages: string[];
-  url_parameters: string[];
-  back: boolean;
-  welcome?: Screen;
-  consent?: Screen;
-  closing: Screen;
-  screened_out: Screen;
-  declined: Screen;
-  interface: { [name: string]: Text };
-  endpoint: Endpoint;
-  kiosk: { pin?: string; idle_seconds: number; closing_seconds: number };
-  before: Question[];
-  /** The bank. */
-  question: Question[];
-  after: Question[];
-  crowd?: Crowd;
-}
+};
 
 /** The content of survey.json. */
-export interface Published {
+export type Published = Formats.Published & {
   /** The study's id. Archived versions have none. */
   study?: string;
-  format: number;
-  version: string;
-  survey: Survey;
-  model: { prior: { mean: number[] }; covariates: { id: string }[] };
-  design: { length: number; checks: number; scales: { id: string }[] };
-}
+};
 
-/** A code or a number, the codes of a multiple choice, or text. */
-export type Answer = number | number[] | string;
+/** An interview as JSON. An id and a revision together name one content. */
+export type InterviewRecord = Formats.StoredRecord & Formats.FlowState;
 
 export interface DontKnow {
   readonly status: 'dont_know';
+  /** Which of the question's `opt_outs`, from 0. */
+  readonly opt_out?: number;
 }
 
 /** The reply for a question with `dont_know = true`. */
 export const DONT_KNOW: DontKnow;
 
-/** An answer, `null` for a skip, or `DONT_KNOW`. */
-export type Reply = Answer | null | DontKnow;
-
-/** One showing of a question. */
-export interface Entry {
-  question: string;
-  via: 'fixed' | 'always' | 'rule' | 'random' | 'check' | 'crowd' | 'own';
-  status: 'shown' | 'answered' | 'skipped' | 'dont_know';
-  answer?: Answer;
-  probability?: number;
-  page: number;
-  ms?: number;
-  snapshot?: number;
-  text?: string;
+/** An answer that includes one of the question's `other` codes, with what was typed beside it. */
+export interface AnswerWithOther {
+  answer: Answer;
+  other: string;
 }
 
-/** The crowd's items, each with its chance of being drawn: `api/crowd` or crowd.json. */
-export interface Snapshot {
-  snapshot: number;
-  items: { id: string; text: string; chance: number }[];
-}
-
-/** An interview as JSON. An id and a revision together name one content. */
-export interface InterviewRecord {
-  format: number;
-  id: string;
-  /** Secret. Whoever holds it can add revisions. */
-  key: string;
-  revision: number;
-  version: string;
-  study?: string;
-  seed: number;
-  finished: boolean;
-  screened_out?: boolean;
-  preview?: boolean;
-  started?: string;
-  language?: string;
-  device?: string;
-  arm?: string;
-  parameters?: { [name: string]: string };
-  log: Entry[];
-  /** The crowd items drawn, kept until the interview ends so that it resumes on the same ones. */
-  drawn?: Snapshot;
-}
+/** An answer, `null` for a skip, or `DONT_KNOW` or an opt-out. */
+export type Reply = Answer | AnswerWithOther | null | DontKnow;
 
 export interface StartOptions {
   /** A whole number below 2³². Random if left out. */
@@ -156,17 +62,12 @@ export interface StartOptions {
 
 export interface Prediction {
   question: string;
-  /** The answer if there is one, else its expected value. */
+  /** The answer if there is one, else its expected value. NaN unless the question is a rating or a number. */
   mean: number;
   variance: number;
-  /** The chance of each code. Empty for a number or a slider. */
+  /** The chance that each code is chosen, ticked or ranked first. Empty for a number or a slider. */
   shares: number[];
   answered: boolean;
-}
-
-export interface Score {
-  value: number;
-  se: number;
 }
 
 /** What the crowd block is waiting for. */
@@ -183,7 +84,13 @@ export interface Interview {
   language: string | undefined;
   /** Replies to a question on the page. The last reply turns the page. Throws if the question does not offer it. */
   respond(question: string, reply: Reply, ms?: number): void;
-  /** Reopens the previous page, and returns its entries as they were. */
+  /** The reply already given to a question on the page, if the respondent has been there before. */
+  draft(question: string): Reply | undefined;
+  /** The answer that the log holds for a question. */
+  answer(question: string): Answer | undefined;
+  /** Says which quotas are full. That ends the interview of someone in one, unless they are past the opening questions. */
+  setFullQuotas(ids: string[]): void;
+  /** Shows the previous page again, and returns its entries. Every answer stays in the record until one is changed. */
   back(): Entry[];
   /** Meets a need for a wording. With `null`, no item came of the text and none is rated. */
   supplyWording(wording: string | null): void;

@@ -12,20 +12,21 @@ pub fn build(root: &Path, out: &Path) -> Result<(Vec<u8>, String)> {
     let folder = out.ancestors().nth(4).unwrap_or(out).join("engine");
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.current_dir(root).args(["rustc", "--package", "askfew-engine", "--lib", "--crate-type", "cdylib"]);
+    cargo.args(["--features", "bindings"]);
     cargo.args(["--profile", "wasm", "--target", TARGET, "--target-dir"]).arg(&folder);
     cargo.env("CARGO_ENCODED_RUSTFLAGS", compiler_flags().join("\x1f"));
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CARGO_PROFILE_RELEASE_INCREMENTAL");
     ensure!(cargo.status()?.success(), "the engine did not compile for {TARGET}");
 
-    let generated = out.join("bindings");
+    // tsc reads the declarations there.
+    let generated = folder.join("bindings");
     wasm_bindgen_cli_support::Bindgen::new()
-        .input_module("askfew_engine", without_reference_types(&folder.join(TARGET).join("wasm/askfew_engine.wasm"))?)
+        .input_module("bindings", without_reference_types(&folder.join(TARGET).join("wasm/askfew_engine.wasm"))?)
+        .typescript(true)
         .web(true)?
         .omit_default_module_path(true)
         .generate(&generated)?;
-    // The default export also gets a name.
-    let bindings = fs::read_to_string(generated.join("askfew_engine.js"))? + "export { __wbg_init };";
-    Ok((trim(&generated.join("askfew_engine_bg.wasm"))?, bindings))
+    Ok((trim(&generated.join("bindings_bg.wasm"))?, fs::read_to_string(generated.join("bindings.js"))?))
 }
 
 /// In place of the outer build's flags, which are for the host.

@@ -7,6 +7,7 @@ use crate::survey::{Kind, Question};
 use crate::version::Version;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
+use std::mem::discriminant;
 
 #[derive(Debug, Default)]
 pub(crate) struct Catalogue {
@@ -32,8 +33,10 @@ pub enum FormChange {
 
 fn form_change(old: &Question, new: &Question, formerly: &IndexMap<String, String>) -> Option<FormChange> {
     // A slider's ends are its scale, whereas a number's only catch slips.
-    let has_other_ends = old.kind == Kind::Slider && old.span() != new.span();
-    if old.kind != new.kind || old.codes != new.codes || has_other_ends {
+    let has_other_ends = matches!(old.kind, Kind::Slider(_)) && old.span() != new.span();
+    // Whether its options have an order changes how a choice is summed up, and not what an answer meant.
+    let is_same_kind = discriminant(&old.kind) == discriminant(&new.kind) || (old.is_single() && new.is_single());
+    if !is_same_kind || old.codes() != new.codes() || has_other_ends {
         return Some(FormChange::Scale);
     }
     changed_label(&old.labels, &new.labels, formerly).map(FormChange::Label)
@@ -49,7 +52,7 @@ pub(crate) fn catalogue(versions: &[Version]) -> (Vec<Question>, Catalogue) {
         for question in &version.questions {
             let forms = forms_by_id.entry(&question.id).or_default();
             // Only the newest form's `formerly` counts, so that the author can take one back.
-            let change_from = |&form: &usize| form_change(question, &questions[form], &IndexMap::new());
+            let change_from = |&form: &usize| form_change(question, &questions[form], &questions[forms[0]].formerly);
             if let Some(&same) = forms.iter().find(|form| change_from(form).is_none()) {
                 indices.push(same);
                 continue;

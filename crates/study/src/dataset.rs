@@ -6,12 +6,12 @@ use crate::crowd::Ledger;
 use crate::error::{Error, Result, listed, quoted};
 use crate::notice::Notice;
 use crate::record::{Answer, Entry, Record, Status, Via};
-use crate::sample::{Sample, given};
+use crate::sample::Sample;
 use crate::sheet::unique;
 use crate::survey::{Kind, Question};
 use crate::version::Version;
 use crate::{edits, set_aside};
-use askfew_engine::{CovariateValue, Model, Posterior, Prediction};
+use askfew_engine::{CovariateValue, Model, Posterior, Prediction, Respondent};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -157,12 +157,16 @@ impl Dataset {
     }
 
     /// A record that its version could not have given is read as if the version were unknown.
-    pub fn case(&self, record: Record, received: i64, late: bool) -> Case {
+    pub fn case(&self, mut record: Record, received: i64, late: bool) -> Case {
         let named = self.versions.iter().position(|version| version.id == record.version);
-        let fault = named.and_then(|version| record.check(&self.versions[version]).err());
+        let fault = named.map(|version| &self.versions[version]).and_then(|version| {
+            record.check(version).err().or_else(|| record.flaw(version).map(|flaw| flaw.to_string()))
+        });
         let version = named.filter(|_| fault.is_none());
-        let (ratings, log): (Vec<_>, Vec<_>) =
-            record.log.into_iter().partition(|entry| matches!(entry.via, Via::Crowd | Via::Own));
+        if let Some(version) = version {
+            record.reclaim_displaced(&self.versions[version]);
+        }
+        let (ratings, log): (Vec<_>, Vec<_>) = record.log.into_iter().partition(|entry| entry.via.is_rating());
         let seen = |Entry { question, via, status, page, ms, answer, .. }| {
             let question = self.index(version, &question)?;
             // No version vouches for such a record, and text among numbers would turn a whole column to text.
@@ -205,14 +209,14 @@ impl Dataset {
         self.versions.iter().flat_map(|version| &version.survey.url_parameters).map(String::as_str).collect()
     }
 
-    /// A covariate as the page read it: the opening question's answer, or else the URL parameter.
+    /// A covariate as the page read it.
     pub(crate) fn covariate(&self, case: &Case, id: &str) -> CovariateValue {
-        let opening = case
-            .version
-            .is_some_and(|version| self.versions[version].survey.before.iter().any(|question| question.id == id));
-        let question = self.index(case.version, id).filter(|_| opening);
-        let variable = question.map_or(Variable::Parameter(id), Variable::Question);
-        self.value(variable, case).map(|text| given(&text)).unwrap_or_default()
+        self.versions[case.version.unwrap_or(0)].questionnaire.covariate(id, &self.respondent(case))
+    }
+
+    /// An interview as conditions and covariates see it.
+    pub fn respondent<'a>(&'a self, case: &'a Case) -> impl Respondent + 'a {
+        CaseRespondent { dataset: self, case }
     }
 
     /// An interview's covariates in the order that a model wants them.
@@ -229,8 +233,15 @@ impl Dataset {
     ) -> (Posterior, Vec<Prediction>) {
         let bank = &self.versions[version].bank;
         let covariates = self.covariates(case, bank.model());
-        let answer = |seen: &Seen| Some((self.place(version, seen.question as usize)?, seen.code()?));
-        bank.predict(&covariates, &case.bank_log().filter(|seen| counted(seen)).filter_map(answer).collect::<Vec<_>>())
+        let mut answers = Vec::new();
+        let mut item_codes = Vec::new();
+        for seen in case.bank_log().filter(|seen| counted(seen)) {
+            let Some(question) = self.place(version, seen.question as usize) else { continue };
+            item_codes.resize(bank.coding(question).width(), f64::NAN);
+            bank.coding(question).encode(seen.answer.as_ref(), &mut item_codes);
+            answers.extend(bank.items_of(question).zip(item_codes.iter().copied()).filter(|(_, code)| !code.is_nan()));
+        }
+        bank.predict(&covariates, &answers)
     }
 
     /// Each interview's answers to the current bank, and its covariates.
@@ -318,7 +329,7 @@ impl Dataset {
         }
         let seen = case.log.iter().find(|seen| self.catalogue.newest[seen.question as usize] == question)?;
         let (label, now) = (self.questions[seen.question as usize].label(seen.code()?), &self.questions[question]);
-        now.codes.iter().find(|&&code| now.label(code) == label).map(|&code| Cow::Owned(Answer::Code(code)))
+        now.codes().iter().find(|&&code| now.label(code) == label).map(|&code| Cow::Owned(Answer::Code(code)))
     }
 
     pub fn value<'a>(&'a self, variable: Variable<'a>, case: &'a Case) -> Option<Cow<'a, str>> {
@@ -337,10 +348,25 @@ impl Dataset {
     }
 }
 
+struct CaseRespondent<'a> {
+    dataset: &'a Dataset,
+    case: &'a Case,
+}
+
+impl Respondent for CaseRespondent<'_> {
+    fn answer(&self, question: &str) -> Option<&Answer> {
+        self.case.seen(self.dataset.index(self.case.version, question)?)?.answer.as_ref()
+    }
+
+    fn parameter(&self, name: &str) -> Option<&str> {
+        self.case.parameters.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+}
+
 fn has_form_for(answer: &Answer, question: &Question) -> bool {
     match answer {
-        Answer::Code(_) => !matches!(question.kind, Kind::Text | Kind::Multiple),
-        Answer::Codes(_) => question.kind == Kind::Multiple,
-        Answer::Text(_) => question.kind == Kind::Text,
+        Answer::Code(_) => question.is_single() || question.is_numeric(),
+        Answer::Codes(_) => matches!(question.kind, Kind::Multiple(_) | Kind::Ranking(_)),
+        Answer::Text(_) => question.is_text(),
     }
 }

@@ -77,7 +77,7 @@ fn answer(answer: Option<&Answer>) -> Cell<'_> {
 }
 
 pub(crate) fn question_heading(question: &Question) -> Heading {
-    let labelled = question.codes.iter().filter(|_| !question.labels.is_empty());
+    let labelled = question.codes().iter().filter(|_| !question.labels.is_empty());
     Heading {
         labels: labelled.map(|&code| (code, question.label(code))).collect(),
         ..Heading::new(&question.id, question.text.first())

@@ -18,6 +18,7 @@ pub mod impute;
 pub mod incoming;
 pub mod meaning;
 pub mod notice;
+pub mod order;
 mod outliers;
 mod page;
 pub mod project;

@@ -1,158 +1,108 @@
 //! An interview as JSON: what a page posts, a kiosk exports and `replay` writes.
 
-use crate::error::quoted;
-use crate::survey::Kind;
+pub use askfew_engine::{Answer, Entry, Flaw, Status, Via};
+
 use crate::version::Version;
-use askfew_engine::id_of;
+use askfew_engine::{Respondent, id_of};
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub const FORMAT: u32 = 1;
 pub const MAX_BYTES: usize = 1 << 20;
+/// The most characters kept of a date, a language, a device's name or a rule. Every row of a table may be as wide as
+/// the longest, so one record must not be able to widen them all.
+const MAX_NAME_LENGTH: usize = 100;
+/// The most characters kept of a URL parameter. The page cuts them there too.
+const MAX_PARAMETER_LENGTH: usize = 2000;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+/// An interview as JSON. An id and a revision together name one content.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ts_rs::TS)]
+#[ts(optional_fields, rename = "StoredRecord")]
 pub struct Record {
     pub format: u32,
     pub id: String,
+    /// Secret. Whoever holds it can add revisions.
     pub key: String,
     pub revision: u32,
     pub version: String,
     /// The id of the study. Records of askfew 0.1 have none.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "name")]
+    #[ts(as = "Option<String>")]
     pub study: String,
     pub seed: u32,
     #[serde(default)]
     pub finished: bool,
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(as = "Option<_>")]
     pub screened_out: bool,
+    /// The full quota for which the respondent was screened out.
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "name")]
+    #[ts(as = "Option<String>")]
+    pub over_quota: String,
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(as = "Option<_>")]
     pub preview: bool,
     /// Played from a table by `replay`, and not given by a respondent.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(as = "Option<_>")]
     pub replayed: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "name")]
+    #[ts(as = "Option<String>")]
     pub started: String,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "name")]
+    #[ts(as = "Option<String>")]
     pub language: String,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "name")]
+    #[ts(as = "Option<String>")]
     pub device: String,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "name")]
+    #[ts(as = "Option<String>")]
     pub arm: String,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "parameters")]
+    #[ts(as = "Option<std::collections::HashMap<String, String>>")]
     pub parameters: IndexMap<String, String>,
     pub log: Vec<Entry>,
-}
-
-/// One showing of a question.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
-    pub question: String,
-    pub via: Via,
-    pub status: Status,
+    /// Replies that a changed answer took out of the log. Each returns if its question comes up again.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub answer: Option<Answer>,
-    /// For readers of the record. Estimates recompute it.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub probability: Option<f64>,
-    /// Counts screens from 1.
-    #[serde(default)]
-    pub page: u32,
-    /// The time spent on the screen, shared among its questions.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub ms: Option<u32>,
-    /// For a crowd item, the snapshot that it was drawn from.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub snapshot: Option<u32>,
-    /// For a crowd item, its wording.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub text: Option<String>,
+    #[ts(as = "Option<_>")]
+    pub displaced: Vec<Entry>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Via {
-    #[default]
-    Fixed,
-    Always,
-    Rule,
-    Random,
-    Check,
-    /// The rating of a crowd item that was drawn, or that everyone rates.
-    Crowd,
-    /// The rating of the respondent's own suggestion. `question` is the open question's id.
-    Own,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    /// On the screen when the record was made.
-    #[default]
-    Shown,
-    Answered,
-    Skipped,
-    DontKnow,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "an answer is a number, a list of numbers or text")]
-pub enum Answer {
-    Code(f64),
-    Codes(Box<[f64]>),
-    Text(Box<str>),
-}
-
-impl Answer {
-    pub fn code(&self) -> Option<f64> {
-        if let Self::Code(code) = self { Some(*code) } else { None }
+fn cut_to(most: usize, text: &mut String) {
+    if let Some((end, _)) = text.char_indices().nth(most) {
+        text.truncate(end);
     }
 }
 
-impl std::fmt::Display for Answer {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Code(code) => code.fmt(out),
-            Self::Codes(codes) => codes.iter().map(f64::to_string).collect::<Vec<_>>().join(";").fmt(out),
-            Self::Text(text) => text.fmt(out),
-        }
-    }
+fn name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let mut name = String::deserialize(deserializer)?;
+    cut_to(MAX_NAME_LENGTH, &mut name);
+    Ok(name)
 }
 
-impl From<askfew_engine::Via> for Via {
-    fn from(via: askfew_engine::Via) -> Self {
-        match via {
-            askfew_engine::Via::Always => Self::Always,
-            askfew_engine::Via::Rule => Self::Rule,
-            askfew_engine::Via::Random => Self::Random,
-            askfew_engine::Via::Check => Self::Check,
-        }
-    }
-}
-
-impl Via {
-    pub fn in_bank(self) -> bool {
-        matches!(self, Self::Always | Self::Rule | Self::Random | Self::Check)
-    }
-
-    pub fn name(self) -> &'static str {
-        ["fixed", "always", "rule", "random", "check", "crowd", "own"][self as usize]
-    }
-}
-
-impl Status {
-    pub fn name(self) -> &'static str {
-        ["broke_off", "asked", "skipped", "dont_know"][self as usize]
-    }
+fn parameters<'de, D: Deserializer<'de>>(deserializer: D) -> Result<IndexMap<String, String>, D::Error> {
+    let mut parameters = IndexMap::<String, String>::deserialize(deserializer)?;
+    parameters.values_mut().for_each(|value| cut_to(MAX_PARAMETER_LENGTH, value));
+    Ok(parameters)
 }
 
 /// Whether the text has the form of an id or a key.
 pub fn is_id(text: &str) -> bool {
     text.len() == 32 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+impl Respondent for Record {
+    fn answer(&self, question: &str) -> Option<&Answer> {
+        self.log.iter().find(|entry| entry.question == question)?.answer.as_ref()
+    }
+
+    fn parameter(&self, name: &str) -> Option<&str> {
+        self.parameters.get(name).map(String::as_str)
+    }
 }
 
 impl Record {
@@ -173,52 +123,28 @@ impl Record {
         }
     }
 
-    /// Checks that the version could have given this log.
+    /// Checks that the version can read this log: its questions are the version's, with answers that they offer.
     pub fn check(&self, version: &Version) -> Result<(), String> {
-        let (mut seen, mut checking) = (FxHashSet::default(), false);
-        for entry in &self.log {
-            let fail = |cause: &str| Err(format!("question {} {cause}", quoted(&entry.question)));
-            if !seen.insert((&entry.question, entry.via == Via::Own)) {
-                return fail("appears twice in the log");
-            }
-            if entry.answer.is_some() != (entry.status == Status::Answered) {
-                return fail("has an answer and a status that disagree");
-            }
-            if matches!(entry.via, Via::Crowd | Via::Own) {
-                let Some(crowd) = &version.survey.crowd else {
-                    return fail("is a crowd item, and this version has none");
-                };
-                if entry
-                    .answer
-                    .as_ref()
-                    .is_some_and(|answer| !answer.code().is_some_and(|code| crowd.codes.contains(&code)))
-                {
-                    return fail("has a rating that is not on the scale");
-                }
-                continue;
-            }
-            let Some(place) = version.place(&entry.question) else {
-                return fail("is not in this version of the survey");
-            };
-            if entry.via.in_bank() != (place < version.survey.bank.len()) {
-                return fail("is logged in the wrong block");
-            }
-            if checking && entry.via.in_bank() && entry.via != Via::Check {
-                return fail("follows a check, and checks come last");
-            }
-            checking |= entry.via == Via::Check;
-            let question = &version.questions[place];
-            let possible = match (&entry.answer, question.kind) {
-                (None, _) => true,
-                (Some(Answer::Text(text)), Kind::Text) => text.chars().count() <= question.text_limit(),
-                (Some(Answer::Codes(codes)), Kind::Multiple) => codes.iter().all(|&code| question.accepts(code)),
-                (Some(Answer::Code(code)), Kind::Single | Kind::Number | Kind::Slider) => question.accepts(*code),
-                _ => false,
-            };
-            if !possible {
-                return fail("has an answer that it does not offer");
+        version.questionnaire.check_log(&self.log).map_err(|malformed| malformed.to_string())
+    }
+
+    /// What the version could not have done, in a log that `check` passes.
+    pub fn flaw(&self, version: &Version) -> Option<Flaw> {
+        version.questionnaire.flaw(&self.log, self, self.finished && !self.screened_out)
+    }
+
+    /// Puts back in the log the answers to fixed questions that were displaced and still apply. Someone who changed an
+    /// earlier answer, and left before they were through again, did give them.
+    pub fn reclaim_displaced(&mut self, version: &Version) {
+        let questionnaire = &version.questionnaire;
+        for entry in std::mem::take(&mut self.displaced).into_iter().filter(|entry| entry.via == Via::Fixed) {
+            let applies =
+                questionnaire.question_of(&entry).is_some_and(|question| questionnaire.applies(question, self));
+            let is_logged = self.log.iter().any(|logged| logged.question == entry.question && logged.has_reply());
+            if applies && !is_logged && questionnaire.check_log(std::slice::from_ref(&entry)).is_ok() {
+                self.log.retain(|logged| logged.question != entry.question);
+                self.log.push(entry);
             }
         }
-        Ok(())
     }
 }

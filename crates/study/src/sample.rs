@@ -98,13 +98,8 @@ impl Sample {
     }
 }
 
-/// A covariate's value from a URL or a record, read as the page reads it.
-pub fn given(text: &str) -> CovariateValue {
-    CovariateValue { text: text.trim().into(), number: text.trim().parse().ok() }
-}
-
 fn column_of<'a>(table: &'a Table, question: &Question) -> Option<&'a Column> {
-    match &question.column {
+    match &question.pilot.column {
         Some(name) => table.column(name).or_else(|| table.column(&question.id)),
         None => table.column(&question.id).or_else(|| table.column(question.text.first())),
     }
@@ -142,13 +137,13 @@ struct Key<'a> {
 
 impl<'a> Key<'a> {
     fn new(question: &'a Question, column: &'a Column) -> Self {
-        let labels = question.labels.iter().zip(&question.codes);
+        let labels = question.labels.iter().zip(question.codes());
         let wordings =
             labels.flat_map(|(label, &code)| label.all().into_iter().map(move |text| (words::plain(text), code)));
         let wordings = wordings.filter(|(text, _)| !text.is_empty()).collect();
         let key = Self { question, column, wordings, holds_labels: false, is_labelled: false };
         let holds_labels = column.answers().any(|level| level.number.is_none() && key.code_of(&level.text).is_some());
-        let mut answers = column.answers().filter(|level| !is_listed(&question.missing, level));
+        let mut answers = column.answers().filter(|level| !is_listed(&question.pilot.missing, level));
         Self { holds_labels, is_labelled: answers.all(|level| key.by_file_label(level).is_some()), ..key }
     }
 
@@ -172,9 +167,9 @@ impl<'a> Key<'a> {
             return Some(code);
         }
         let number = level.number.or_else(|| Some(words::embedded_code(&level.text)?.0))?;
-        match self.question.pilot_codes.iter().position(|&code| code == number) {
-            Some(place) => Some(self.question.codes[place]),
-            None => Some(number).filter(|_| self.question.pilot_codes.is_empty() || !self.question.accepts(number)),
+        match self.question.pilot.codes.iter().position(|code| *code == Value::Number(number)) {
+            Some(place) => Some(self.question.codes()[place]),
+            None => Some(number).filter(|_| self.question.pilot.codes.is_empty() || !self.question.accepts(number)),
         }
     }
 }
@@ -202,7 +197,9 @@ impl<'a> Coder<'a> {
             let distance = code.map_or(0.0, |code| (low - code).max(code - high));
             let is_gap = code.is_some_and(words::is_conventional_gap) && distance > high - low;
             codes.push(match code {
-                _ if level.count == 0 || level.is_declared_missing || is_listed(&question.missing, level) => f64::NAN,
+                _ if level.count == 0 || level.is_declared_missing || is_listed(&question.pilot.missing, level) => {
+                    f64::NAN
+                }
                 _ if by_label.is_none() && level.number.is_none() && column.is_missing(level) => f64::NAN,
                 Some(code) if question.accepts(code) => code,
                 _ if is_gap || column.is_missing(level) => f64::NAN,
@@ -232,10 +229,10 @@ impl<'a> Coder<'a> {
             ));
             return Ok(None);
         };
-        let coded = |code: f64| if code.is_nan() { CovariateValue::default() } else { given(&code.to_string()) };
+        let coded = |code: f64| if code.is_nan() { CovariateValue::default() } else { CovariateValue::of_code(code) };
         if let Some(question) = opening {
-            let question =
-                Question { missing: [&question.missing[..], &covariate.missing].concat(), ..question.clone() };
+            let mut question = question.clone();
+            question.pilot.missing.extend_from_slice(&covariate.missing);
             return Ok(Some((self.codes(&question, column)?.into_iter().map(coded).collect(), column)));
         }
         let value = |(index, level): (usize, &Level)| match level.number {
@@ -243,7 +240,7 @@ impl<'a> Coder<'a> {
                 Ok(CovariateValue::default())
             }
             Some(number) => Ok(coded(number)),
-            None if covariate.usage == Usage::Subgroup => Ok(given(&level.text)),
+            None if covariate.usage == Usage::Subgroup => Ok(CovariateValue::of_text(&level.text)),
             None => Err(self.fault(
                 column,
                 index,

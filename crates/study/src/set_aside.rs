@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 
 /// The answers to a number that count towards its mean. Limits that the author set are always believed.
 pub(crate) fn plausible_answers(dataset: &Dataset, question: usize) -> Option<RangeInclusive<f64>> {
-    let forms = || dataset.forms(question);
+    let forms = || dataset.forms(question).filter_map(|form| form.kind.bounds());
     if !dataset.questions[question].is_numeric() || forms().all(|form| form.min.is_some() && form.max.is_some()) {
         return None;
     }

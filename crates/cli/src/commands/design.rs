@@ -4,7 +4,6 @@ use super::{Collected, distinct, project_with_any_model, read_pilot, read_sample
 use crate::say;
 use crate::terminal::{report, with_progress};
 use anyhow::{Context, Result, bail, ensure};
-use askfew_engine::{Bank, Design};
 use askfew_study::counts::Keep;
 use askfew_study::error::InFile;
 use askfew_study::files::save;
@@ -16,7 +15,6 @@ use askfew_study::survey::Survey;
 use askfew_study::{Error, replay};
 use rayon::prelude::*;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -110,26 +108,23 @@ impl Replay {
     pub fn run(self) -> Result<()> {
         let study = Study::open(&self.study)?;
         self.out.iter().chain(&self.record).try_for_each(|path| distinct(path, &self.table))?;
-        let (version, survey) = (study.current()?, &study.survey);
         let sample = read_sample(&study, &self.table, OffScale::Clamp)?;
-        let (length, checks) = (
-            self.length.map_or(survey.adaptive.length, usize::from),
-            self.checks.map_or(survey.adaptive.checks, usize::from),
-        );
-        let (length, checks) = if version.is_fitted() { (length, checks) } else { (0, length + checks) };
-        let bank = Arc::new(Bank::new(
-            version.bank.model().clone(),
-            Design { length, checks, ..version.bank.design().clone() },
-        )?);
-        let play = |row| replay::play_row(survey, &bank, &sample, self.seed, row);
+        // Another length makes another version, so that its records are ones that their version could have made.
+        let mut resized = study.clone();
+        let adaptive = &mut resized.survey.adaptive;
+        adaptive.minutes = adaptive.minutes.filter(|_| self.length.is_none());
+        adaptive.length = self.length.map_or(adaptive.length, usize::from);
+        adaptive.checks = self.checks.map_or(adaptive.checks, usize::from);
+        let (version, survey) = (resized.current()?, &resized.survey);
+        let rehearsal = replay::Rehearsal::new(&version, |question| replay::SampleRow::covers(survey, question))?;
+        let script = |row| replay::SampleRow { version: &version, sample: &sample, row };
 
         if let Some(path) = &self.record {
             let own = ["survey.toml", "model.json", "responses.db", "exclude.csv"];
             own.into_iter().try_for_each(|name| distinct(path, &study.path(name)))?;
             study.archive(&version)?;
             let line = |&row: &usize| {
-                serde_json::to_string(&replay::record(&version, &sample, self.seed, row, &play(row)))
-                    .map(|json| json + "\n")
+                anyhow::Ok(serde_json::to_string(&rehearsal.record(&study.id, self.seed, row, &script(row))?)? + "\n")
             };
             write_file(path, |out| {
                 for rows in (0..sample.len()).collect::<Vec<_>>().chunks(4096) {
@@ -140,9 +135,12 @@ impl Replay {
             })?;
             crate::note!("Wrote {} records to {}.", sample.len(), path.display());
         }
-        let headings = survey.bank.iter().map(|question| Heading::new(&question.id, question.text.first())).collect();
+        let items = survey.items();
+        let headings = items.iter().map(|item| Heading::new(&item.id, &item.wording())).collect();
         let filled = Sheet::new(headings, sample.len(), |row, cells| {
-            cells.extend(play(row).predictions().iter().map(|known| Cell::Number(known.mean)))
+            let flow = rehearsal.play(replay::row_seed(self.seed, row), &script(row));
+            let predictions = flow.and_then(|flow| Ok(flow.with_pass(|pass| pass.predictions())?));
+            cells.extend(predictions.iter().flatten().map(|known| Cell::Number(known.mean)))
         });
         match (&self.out, &self.record) {
             (Some(path), _) => Ok(filled.save(path)?),
@@ -164,7 +162,7 @@ pub struct Order {
 impl Order {
     pub fn run(self) -> Result<()> {
         let version = Study::open(&self.study)?.current()?;
-        let sheet = replay::fixed_order(&version)?;
+        let sheet = askfew_study::order::fixed_order(&version)?;
         super::save_or_print(&sheet, self.out.as_deref())
     }
 }

@@ -28,7 +28,10 @@ pub fn fields_needed(version: &Version) -> usize {
 }
 
 fn longest_entry(question: &Question) -> usize {
-    let answer =
-        if question.kind == Kind::Text { ESCAPED * question.text_limit() } else { CODE_LENGTH * question.codes.len() };
+    let answer = if let Kind::Text { max_length } = question.kind {
+        ESCAPED * max_length
+    } else {
+        CODE_LENGTH * question.codes().len()
+    };
     ENTRY_OVERHEAD + ESCAPED * question.id.len() + answer
 }

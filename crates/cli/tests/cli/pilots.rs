@@ -60,7 +60,7 @@ fn common_scales_are_put_in_order() {
         shuffled.push("Don't know");
         let question = &drafted(40, &[&shuffled])[0];
         assert!(question.labels.iter().map(|label| label.first()).eq(labels), "{scale}: {:?}", question.labels);
-        assert!(!question.unconfirmed, "{scale}");
+        assert!(!question.pilot.unconfirmed, "{scale}");
     }
 }
 
@@ -79,18 +79,18 @@ fn true_scales_survive_and_missing_codes_do_not() {
         ("0 1 9", 0, 1),
     ] {
         let question = &drafted(200, &[&held.split(' ').collect::<Vec<_>>()])[0];
-        assert_eq!(question.codes, (low..=high).map(f64::from).collect::<Vec<_>>(), "{held}");
+        assert_eq!(question.codes(), (low..=high).map(f64::from).collect::<Vec<_>>(), "{held}");
     }
     let thermometer: Vec<_> = (0..=100).chain([999]).map(|degrees| degrees.to_string()).collect();
     let question = &drafted(300, &[&thermometer.iter().map(String::as_str).collect::<Vec<_>>()])[0];
-    assert_eq!((question.min, question.max, question.missing.len()), (Some(0.0), Some(100.0), 1));
+    assert_eq!((question.span(), question.pilot.missing.len()), (vec![0.0, 100.0], 1));
 }
 
 #[test]
 fn like_columns_share_a_scale_in_a_small_pilot() {
     let all = ["1", "2", "3", "4", "5"];
     let bank = drafted(20, &[&all, &all, &["2", "3", "4"], &["3"], &["0", "1"]]);
-    assert_eq!(bank.iter().map(|question| question.codes.len()).collect::<Vec<_>>(), [5, 5, 5, 5, 2]);
+    assert_eq!(bank.iter().map(|question| question.codes().len()).collect::<Vec<_>>(), [5, 5, 5, 5, 2]);
     let bank = drafted(20, &[&["Agree", "Disagree", "Strongly agree"], &["Agree", "Neutral"]]);
     assert_eq!((bank[0].labels.len(), &bank[0].labels), (5, &bank[1].labels));
 }
@@ -99,7 +99,7 @@ fn like_columns_share_a_scale_in_a_small_pilot() {
 fn a_well_used_short_scale_is_not_widened() {
     let five = ["1", "2", "3", "4", "5"];
     let bank = drafted(240, &[&five, &five, &five, &five[..3], &five[..4]]);
-    assert_eq!([3, 4].map(|place| bank[place].codes.len()), [3, 4]);
+    assert_eq!([3, 4].map(|place| bank[place].codes().len()), [3, 4]);
 }
 
 /// What `init` says of a column in which these values come round in turn, beside two ratings.
@@ -156,7 +156,7 @@ fn means_at_the_foot_are_no_respondents() {
 #[test]
 fn a_guess_follows_the_numbers_in_labels() {
     let question = &drafted(60, &[&["3 to 5 times", "1 to 2 times", "11 times or more", "6 to 10 times"]])[0];
-    assert!(question.unconfirmed);
+    assert!(question.pilot.unconfirmed);
     assert_eq!([0, 3].map(|place| question.labels[place].first()), ["1 to 2 times", "11 times or more"]);
     let question = &drafted(60, &[&["None", "1", "2", "3", "4 or more"]])[0];
     assert_eq!(question.label(2.0), "2");

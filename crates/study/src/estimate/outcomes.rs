@@ -16,10 +16,10 @@ pub(super) enum Outcome {
 impl Outcome {
     /// A question's outcomes, with those that are not shares first.
     pub fn all(question: &Question) -> Vec<Self> {
-        let shares = question.codes.iter().enumerate().map(|(option, &code)| Self::Chosen { option, code });
+        let shares = question.codes().iter().enumerate().map(|(option, &code)| Self::Chosen { option, code });
         match question.kind {
-            Kind::Text => Vec::new(),
-            Kind::Multiple => shares.collect(),
+            Kind::Text { .. } => Vec::new(),
+            Kind::Multiple(_) => shares.collect(),
             _ => [Self::Value].into_iter().chain(shares).collect(),
         }
     }

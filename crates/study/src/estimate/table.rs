@@ -26,7 +26,7 @@ impl Line<'_> {
         let mut cells = Vec::from(cells![self.id.to_string()]);
         if let Some(place) = self.share {
             let question = &dataset.questions[self.index];
-            cells.extend(cells![question.codes[place], question.label(question.codes[place])]);
+            cells.extend(cells![question.codes()[place], question.label(question.codes()[place])]);
         }
         cells
     }
@@ -47,8 +47,8 @@ pub(crate) fn lines(dataset: &Dataset, shares: bool) -> Vec<Line<'_>> {
         let line = |share| Line { index, id: &question.id, kind, text: question.text.first(), share };
         let unordered = survey.covariates.iter().any(|named| named.id == question.id && named.usage == Usage::Subgroup);
         if shares {
-            lines.extend((0..question.codes.len()).map(Some).map(line));
-        } else if question.is_numeric() || (question.kind == Kind::Single && !unordered) {
+            lines.extend((0..question.codes().len()).map(Some).map(line));
+        } else if question.is_numeric() || (matches!(question.kind, Kind::Ordinal(_)) && !unordered) {
             lines.push(line(None));
         }
     }

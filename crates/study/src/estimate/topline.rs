@@ -58,7 +58,7 @@ impl Estimator<'_> {
         // The correction can carry a rare answer's share below zero. The others then shrink to make room.
         let share_at = |at: usize| tally.estimates[at].value.clamp(0.0, 1.0);
         let sum_of_shares = outcomes().filter(|(outcome, _)| outcome.is_share()).map(|(_, at)| share_at(at)).sum();
-        let whole: f64 = if question.kind == Kind::Multiple { 1.0 } else { sum_of_shares };
+        let whole: f64 = if matches!(question.kind, Kind::Multiple(_)) { 1.0 } else { sum_of_shares };
         for (outcome, at) in outcomes() {
             let precision = topline.withheld.is_none().then(|| sums.precision(variances.outcomes[at], sums.interviews));
             match outcome {
@@ -69,7 +69,7 @@ impl Estimator<'_> {
             }
         }
         // The mean of two codes is a share in other units, and a share's interval covers better.
-        if let (Some(mean), &[first, second]) = (&mut topline.mean, &question.codes[..])
+        if let (Some(mean), &[first, second]) = (&mut topline.mean, question.codes())
             && first < second
         {
             *mean = topline.shares[1].rescaled(first, second - first);

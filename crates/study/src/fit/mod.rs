@@ -86,7 +86,7 @@ struct Solution {
 
 pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
     let unconfirmed: Vec<_> =
-        survey.bank.iter().filter(|question| question.unconfirmed).map(|question| &question.id).collect();
+        survey.bank.iter().filter(|question| question.pilot.unconfirmed).map(|question| &question.id).collect();
     if !unconfirmed.is_empty() {
         return Err(Error::Refused(format!(
             "`init` had to guess the order of the answers to {}. Check their labels in survey.toml, then delete each `unconfirmed = true`",
@@ -206,14 +206,11 @@ fn templates(survey: &Survey, sample: &Sample) -> (Vec<Item>, Vec<Vec<Option<f64
         let mut seen: Vec<f64> = numbers.iter().flatten().copied().collect();
         seen.sort_by(f64::total_cmp);
         seen.dedup();
-        let mut question = Question { id: covariate.id.clone(), ..Question::default() };
-        match seen[..] {
+        let question = match seen[..] {
             [] | [_] => continue,
-            [low, .., high] if seen.len() > 12 => {
-                (question.kind, question.min, question.max) = (crate::survey::Kind::Number, Some(low), Some(high))
-            }
-            _ => question.codes = seen,
-        }
+            [low, .., high] if seen.len() > 12 => Question::number(&covariate.id, low, high),
+            _ => Question::ordinal(&covariate.id, seen),
+        };
         items.push(template(&question));
         free.push(numbers);
     }

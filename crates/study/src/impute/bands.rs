@@ -40,7 +40,7 @@ impl Bands {
 
     /// An ordinal answer counts as the first code that is not below it, so the numbers need no recoding.
     pub fn question(&self, id: &str) -> Question {
-        Question { id: id.into(), codes: self.tops.clone(), ..Question::default() }
+        Question::ordinal(id, self.tops.clone())
     }
 
     /// The share of the answers' variance that their normal scores account for.

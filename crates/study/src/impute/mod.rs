@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::export::question_heading;
 use crate::fit::{self, Draws, Options, Progress};
 use crate::record::Status;
-use crate::sample::{Sample, given};
+use crate::sample::Sample;
 use crate::sheet::{Cell, Heading, Sheet, unique};
 use crate::survey::{Covariate, Fitting, Method, Question, Survey, Usage};
 use answers::{draw_answer, draw_factors};
@@ -57,7 +57,7 @@ impl<'a> Imputations<'a> {
         drop(all);
         for (known, &case) in sample.covariates.iter_mut().zip(&cases) {
             let value = |one: &Conditioned| one.value(dataset, &dataset.cases[case]);
-            *known = variables.iter().map(value).chain([given("1")]).collect();
+            *known = variables.iter().map(value).chain([CovariateValue::of_text("1")]).collect();
         }
         let bank = &version.survey.bank;
         let bands: Vec<_> =
@@ -163,7 +163,8 @@ fn prior_rows(bank: &Bank, bands: &[Option<Bands>], variables: usize, seed: u64)
         let factors = draw_factors(&prior, model.rank(), &mut random);
         answers.extend(model.items.iter().map(|item| draw_answer(item, factors.as_slice(), &mut random)));
     }
-    let known: Vec<_> = std::iter::repeat_n(CovariateValue::default(), variables).chain([given("0")]).collect();
+    let known: Vec<_> =
+        std::iter::repeat_n(CovariateValue::default(), variables).chain([CovariateValue::of_text("0")]).collect();
     let mut sample = Sample { width: model.items.len(), answers, covariates: vec![known; PRIOR_ROWS] };
     bands.iter().flatten().for_each(|bands| bands.reshape(&mut sample));
     sample

@@ -3,8 +3,7 @@
 use crate::dataset::{Case, Dataset, Variable};
 use crate::error::{Error, Result, listed, quoted};
 use crate::outliers::{are_few, plausible_range};
-use crate::sample::given;
-use crate::survey::{Kind, Usage};
+use crate::survey::Usage;
 use askfew_engine::CovariateValue;
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
@@ -28,7 +27,7 @@ pub(super) struct Conditioned<'a> {
 impl Conditioned<'_> {
     /// Among numbers, an outlier or a stray word counts as unknown.
     pub fn value(&self, dataset: &Dataset, case: &Case) -> CovariateValue {
-        let value = dataset.value(self.variable, case).map(|text| given(&text)).unwrap_or_default();
+        let value = dataset.value(self.variable, case).map(|text| CovariateValue::of_text(&text)).unwrap_or_default();
         let counts = |range: &RangeInclusive<f64>| value.number.is_some_and(|number| range.contains(&number));
         if self.plausible.as_ref().is_none_or(counts) { value } else { CovariateValue::default() }
     }
@@ -79,7 +78,7 @@ pub(super) fn choose<'a>(dataset: &'a Dataset, names: &'a [String]) -> Result<(V
     let mut wanted: IndexSet<&str> = survey.covariates.iter().map(|covariate| &*covariate.id).collect();
     if names.is_empty() {
         wanted.extend(dataset.joined.keys().map(String::as_str).chain(["arm"]).chain(dataset.parameters()));
-        let coded = survey.fixed().filter(|question| !matches!(question.kind, Kind::Text | Kind::Multiple));
+        let coded = survey.fixed().filter(|question| question.is_single() || question.is_numeric());
         wanted.extend(coded.filter(|question| question.expect.is_none()).map(|question| &*question.id));
         wanted.retain(|name| survey.participant_id.as_deref() != Some(name));
     }

@@ -58,7 +58,7 @@ fn unfinished_questions(survey: &Survey) -> Vec<Notice> {
         about("these questions show codes in place of labels", |question| {
             question.is_choice() && question.labels.is_empty()
         }),
-        about("the order of these questions' answers is unconfirmed", |question| question.unconfirmed),
+        about("the order of these questions' answers is unconfirmed", |question| question.pilot.unconfirmed),
     ];
     notices.into_iter().flatten().collect()
 }

@@ -41,7 +41,7 @@ impl Project {
 
 /// Whether the pilot holds the answers' words, or labels its numbers with them.
 fn is_read_by_label(table: &Table, question: &Question) -> bool {
-    let named = question.column.as_deref().and_then(|name| table.column(name));
+    let named = question.pilot.column.as_deref().and_then(|name| table.column(name));
     let Some(column) = named.or_else(|| table.column(&question.id)).or_else(|| table.column(question.text.first()))
     else {
         return false;

@@ -5,7 +5,7 @@ use crate::dataset::Dataset;
 use crate::estimate::{Estimate, Group, Line, lines};
 use crate::page::{Block, Entry, Mark, Table, counted, decimal, grouped, percent};
 use crate::spread::bonferroni;
-use crate::survey::{Kind, Question};
+use crate::survey::Question;
 
 const CROWD_ITEMS_SHOWN: usize = 100;
 
@@ -46,11 +46,10 @@ impl Axis {
         }
         let means = groups.iter().filter_map(|group| line.of(&group.toplines[line.index]));
         let values: Vec<_> = match question.is_choice() {
-            true => question.codes.clone(),
+            true => question.codes().to_vec(),
             false => means
                 .flat_map(|mean| [mean.low, mean.value, mean.high])
-                .chain(question.min)
-                .chain(question.max)
+                .chain(question.kind.bounds().into_iter().flat_map(|bounds| [bounds.min, bounds.max]).flatten())
                 .collect(),
         };
         let ends = values.iter().fold((f64::NAN, f64::NAN), |ends, &value| (ends.0.min(value), ends.1.max(value)));
@@ -73,7 +72,7 @@ fn name(dataset: &Dataset, line: &Line) -> Entry {
         (None, _) => Entry::Name(line.id.into(), "Scale score".into()),
         (Some(question), None) => Entry::question(question),
         (Some(question), Some(place)) => {
-            Entry::Name(question.id.clone(), format!("{} {}", line.text, question.label(question.codes[place])))
+            Entry::Name(question.id.clone(), format!("{} {}", line.text, question.label(question.codes()[place])))
         }
     }
 }
@@ -92,14 +91,14 @@ fn stack(question: &Question, shares: &[Estimate]) -> Entry {
     let part = |(share, &code): (&Estimate, _)| {
         (share.value, format!("{}: {}", question.label(code), axis.with_interval(*share)))
     };
-    Entry::Stack(shares.iter().zip(&question.codes).map(part).collect())
+    Entry::Stack(shares.iter().zip(question.codes()).map(part).collect())
 }
 
 pub(super) fn toplines(dataset: &Dataset, everyone: &Group, weight: Option<&str>) -> Vec<Block> {
     let row = |line: &Line| {
         let (topline, axis) = (&everyone.toplines[line.index], Axis::of(dataset, line, std::slice::from_ref(everyone)));
         let (estimate, blank) = (line.of(topline), || Entry::Text(String::new()));
-        let single = dataset.questions.get(line.index).filter(|question| question.kind == Kind::Single);
+        let single = dataset.questions.get(line.index).filter(|question| question.is_single());
         vec![
             name(dataset, line),
             estimate.map_or_else(blank, |estimate| Entry::Marks(vec![axis.mark(estimate, "")], axis.words.clone())),

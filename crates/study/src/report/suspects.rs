@@ -68,7 +68,7 @@ fn is_speeder(case: &Case, medians: &[f64], rating_median: f64) -> bool {
 fn is_straight_liner(dataset: &Dataset, case: &Case) -> bool {
     let place =
         |codes: &[f64], code: f64| codes.iter().position(|&other| other == code).filter(|_| codes.len() >= MIN_POINTS);
-    let of_answer = |seen: &Seen| place(&dataset.questions[seen.question as usize].codes, seen.code()?);
+    let of_answer = |seen: &Seen| place(dataset.questions[seen.question as usize].codes(), seen.code()?);
     let crowd = case.version.and_then(|version| dataset.versions[version].survey.crowd.as_ref());
     // People rate their own suggestion highly, which would hide a line drawn down the rest.
     let of_others = case.ratings.iter().filter(|rating| rating.via == Via::Crowd);

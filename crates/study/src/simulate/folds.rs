@@ -75,7 +75,7 @@ impl<'a> Folds<'a> {
         let mut folds = Self {
             survey,
             pilot,
-            design: Design { checks: 0, stop_at: 0.0, ..crate::version::design(survey) },
+            design: Design { checks: 0, stop_at: 0.0, ..crate::version::design(survey, None) },
             models,
             paper_models,
             subjects: rows.iter().enumerate().take(MAX_SUBJECTS).map(subject).collect(),

@@ -2,7 +2,7 @@
 
 use super::folds::{Folds, Subject};
 use crate::replay::{covariates_for, play, row_seed};
-use askfew_engine::{Bank, CovariateValue, Design, Model, Normal, Posterior, Step, Via};
+use askfew_engine::{Bank, CovariateValue, Design, Model, Normal, Posterior, Response, Step, Via};
 use std::sync::Arc;
 
 pub(super) struct Player<'a> {
@@ -39,7 +39,7 @@ impl<'a> Player<'a> {
         let mut answers = self.folds.pilot.row(subject.row).to_vec();
         hidden.iter().for_each(|&item| answers[item] = f64::NAN);
         let (seed, covariates) = (row_seed(self.folds.seed, subject.row), self.covariates(subject));
-        let played = |bank| play(bank, seed, &covariates, &answers).steps().to_vec();
+        let played = |bank| play(bank, seed, &covariates, &answers, &|_| true).steps().to_vec();
         let paths: Vec<_> = self.banks[subject.fold].iter().map(played).collect();
         if paths.len() == self.lengths.len() {
             return paths;
@@ -48,8 +48,16 @@ impl<'a> Player<'a> {
         self.lengths.iter().map(|length| paths[0].iter().take(always + length).copied().collect()).collect()
     }
 
+    /// The items that were answered at these steps, with their codes.
+    pub fn answered(&self, subject: Subject, steps: &[Step]) -> Vec<(usize, f64)> {
+        let codes = self.folds.pilot.row(subject.row);
+        let answered = steps.iter().filter(|step| step.response == Response::Answered);
+        let items = answered.flat_map(|step| self.bank(subject).items_of(step.question));
+        items.map(|item| (item, codes[item])).filter(|(_, code)| !code.is_nan()).collect()
+    }
+
     pub fn posterior(&self, subject: Subject, steps: &[Step]) -> Posterior {
-        self.bank(subject).posterior(&self.covariates(subject), answered(steps).into_iter())
+        self.bank(subject).posterior(&self.covariates(subject), self.answered(subject, steps).into_iter())
     }
 
     /// Hides each mask in turn, and calls `visit` with the length's place, the hidden item and the belief about it.
@@ -57,7 +65,7 @@ impl<'a> Player<'a> {
         if masks.len() > 1 {
             // Hiding what is never asked changes no path, so all such masks share one interview.
             let mut asked = vec![false; self.folds.items().len()];
-            self.paths(subject, &[]).iter().flatten().for_each(|step| asked[step.item] = true);
+            self.paths(subject, &[]).iter().flatten().for_each(|step| asked[step.question] = true);
             let unasked = masks.extract_if(.., |mask| !mask.iter().any(|&item| asked[item])).flatten().collect();
             masks.push(unasked);
         }
@@ -72,7 +80,7 @@ impl<'a> Player<'a> {
     /// The subject's answers that these steps did not ask for.
     pub fn unasked(&self, subject: Subject, steps: &[Step]) -> impl Iterator<Item = (usize, f64)> {
         let mut asked = vec![false; self.folds.items().len()];
-        steps.iter().for_each(|step| asked[step.item] = true);
+        steps.iter().for_each(|step| asked[step.question] = true);
         self.folds.pilot.answered(subject.row).filter(move |&(item, _)| !asked[item])
     }
 
@@ -86,9 +94,4 @@ impl<'a> Player<'a> {
         };
         self.unasked(subject, steps).map(error).sum()
     }
-}
-
-/// The items that were answered, with their codes.
-pub(super) fn answered(steps: &[Step]) -> Vec<(usize, f64)> {
-    steps.iter().filter_map(|step| Some((step.item, step.code()?))).collect()
 }

@@ -4,7 +4,7 @@
 use super::Settings;
 use super::curves::own_design;
 use super::folds::{Folds, Subject, gather};
-use super::player::{Player, answered};
+use super::player::Player;
 use crate::estimate::checks_needed;
 use crate::spread::{Z, quantile};
 use askfew_engine::{Design, Prediction, check_chances};
@@ -56,9 +56,11 @@ impl<'a> Paused<'a> {
         let player = Player::new(folds, &folds.models, &own_design(folds), vec![length]);
         let state = |&subject: &Subject| {
             let (steps, bank) = (&player.paths(subject, &[])[0], player.bank(subject));
-            let (mut unasked, (_, mut predictions)) =
-                (vec![true; bank.items().len()], bank.predict(&player.covariates(subject), &answered(steps)));
-            steps.iter().for_each(|step| unasked[step.item] = false);
+            let (mut unasked, (_, mut predictions)) = (
+                vec![true; bank.items().len()],
+                bank.predict(&player.covariates(subject), &player.answered(subject, steps)),
+            );
+            steps.iter().for_each(|step| unasked[step.question] = false);
             predictions.iter_mut().for_each(|prediction| prediction.shares = Vec::new());
             (subject, predictions, unasked)
         };

@@ -3,7 +3,7 @@
 use super::curves::{Holdout, own_design};
 use super::folds::{FOLDS, Folds, Subject, gather};
 use super::metrics::{Calibration, Errors};
-use super::player::{Player, answered};
+use super::player::Player;
 use crate::spread::quantile;
 
 /// A question that all the others explain less of than this cannot be predicted.
@@ -81,14 +81,14 @@ fn visit(folds: &Folds, player: &Player, (results, calibration): &mut Found, sub
     let steps = &player.paths(subject, &[])[0];
     let mut masks = Holdout::Question.masks(folds, subject);
     if steps.len() > MAX_REPLAYED {
-        let given = answered(steps);
+        let given = player.answered(subject, steps);
         masks.retain(|mask| given.iter().all(|answer| answer.0 != mask[0]));
         let cavities = bank.without_each(&player.covariates(subject), &given);
         given.iter().zip(cavities).for_each(|(answer, cavity)| score(1, answer.0, cavity));
     }
     player.hide(subject, masks, |_, item, belief| score(1, item, belief));
 
-    steps.iter().zip(1..).for_each(|(step, place)| results[step.item].positions[subject.fold].push(place.into()));
+    steps.iter().zip(1..).for_each(|(step, place)| results[step.question].positions[subject.fold].push(place.into()));
     let posterior = player.posterior(subject, steps);
     for (item, code) in player.unasked(subject, steps) {
         items[item].predict_into(posterior.belief(&items[item].loadings), &mut prediction);

@@ -1,4 +1,4 @@
-use super::{Kind, Question, Text, is_default};
+use super::{Kind, Question, Text};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,8 @@ pub struct Crowd {
     /// The rating scale's codes. 1, 2, 3… if left out.
     pub codes: Vec<f64>,
     pub labels: Vec<Text>,
+    /// Earlier labels, each with the present one that means the same.
+    pub formerly: IndexMap<String, String>,
     /// The number of items drawn for each respondent.
     pub ratings: usize,
     /// Items that start the bank.
@@ -27,7 +29,6 @@ pub struct Crowd {
     pub top: usize,
     /// How long a respondent waits for their item before rating their own words instead.
     pub wait_seconds: f64,
-    #[serde(skip_serializing_if = "is_default")]
     pub pipeline: Pipeline,
 }
 
@@ -39,6 +40,7 @@ impl Default for Crowd {
             text: Text::default(),
             codes: Vec::new(),
             labels: Vec::new(),
+            formerly: IndexMap::new(),
             ratings: 4,
             seeds: Vec::new(),
             fixed: Vec::new(),
@@ -58,14 +60,12 @@ impl Crowd {
 
     /// The rating of one item, as a question.
     pub fn rating(&self, id: &str, item: &str) -> Question {
-        let (codes, labels) = (self.codes.clone(), self.labels.clone());
         Question {
-            id: id.into(),
             text: item.into(),
             hint: Some(self.text.clone()),
-            codes,
-            labels,
-            ..Question::default()
+            labels: self.labels.clone(),
+            formerly: self.formerly.clone(),
+            ..Question::ordinal(id, self.codes.clone())
         }
     }
 }
@@ -103,10 +103,10 @@ pub enum Sampler {
 pub struct OpenQuestion {
     pub id: String,
     pub text: Text,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub hint: Option<Text>,
     /// Values for the `{name}` marks in the prompt.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub variables: IndexMap<String, String>,
 }
 
@@ -114,8 +114,8 @@ impl OpenQuestion {
     pub const MAX_LENGTH: usize = 500;
 
     pub fn question(&self) -> Question {
-        let (id, text, hint) = (self.id.clone(), self.text.clone(), self.hint.clone());
-        Question { id, text, hint, kind: Kind::Text, max_length: Some(Self::MAX_LENGTH), ..Question::default() }
+        let kind = Kind::Text { max_length: Self::MAX_LENGTH };
+        Question { text: self.text.clone(), hint: self.hint.clone(), ..Question::new(&self.id, kind) }
     }
 }
 

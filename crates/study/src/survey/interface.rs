@@ -21,15 +21,16 @@ fn lookup<'a>(survey: &'a Survey, key: &str, tag: &str) -> Option<&'a str> {
     own.or_else(|| WORDS.get(tag.split('-').next()?)?.get(key)).map(String::as_str)
 }
 
-pub(super) fn complete(survey: &Survey) -> IndexMap<String, Text> {
-    let words = |key: &str| {
-        let in_language = |tag: &String| (tag.clone(), lookup(survey, key, tag).unwrap_or(&WORDS["en"][key]).into());
-        Text::Translated(survey.languages.iter().map(in_language).collect())
-    };
-    keys().map(|key| (key.into(), words(key))).collect()
-}
-
 impl Survey {
+    /// Each of the page's own words, in each of the survey's languages.
+    pub fn interface_words(&self) -> IndexMap<String, Text> {
+        let words = |key: &str| {
+            let in_language = |tag: &String| (tag.clone(), lookup(self, key, tag).unwrap_or(&WORDS["en"][key]).into());
+            Text::Translated(self.languages.iter().map(in_language).collect())
+        };
+        keys().map(|key| (key.into(), words(key))).collect()
+    }
+
     /// The languages in which some of the page's own words would appear in English, with their names.
     pub fn untranslated(&self) -> Vec<(&str, Vec<&str>)> {
         let missing = |tag| keys().filter(|key| lookup(self, key, tag).is_none()).collect::<Vec<_>>();

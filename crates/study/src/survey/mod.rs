@@ -1,15 +1,21 @@
 //! survey.toml. The doc comments on these types become the JSON Schema's descriptions.
 
 mod crowd;
+mod entry;
 mod interface;
+mod items;
 mod parse;
 mod question;
 mod settings;
+mod text;
 mod validate;
 
+pub use askfew_engine::{Bounds, Choices, Condition, Kind, Value};
 pub use crowd::{Admit, Crowd, Mode, OpenQuestion, Pipeline, Sampler};
-pub use question::{Condition, Kind, LikelihoodName, Options, Question, Text, Value};
+pub use entry::Options;
+pub use question::{Grid, Image, LikelihoodName, PilotCoding, Question};
 pub use settings::{Adaptive, Endpoint, EndpointKind, Fitting, Kiosk, Method, Preset};
+pub use text::Text;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -18,14 +24,12 @@ use serde::{Deserialize, Serialize};
 pub const FORMAT: u32 = 1;
 pub const MAX_QUESTIONS: usize = 5000;
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
 /// An askfew survey.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Survey {
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, bound = "Q: Deserialize<'de>")]
+#[schemars(rename = "Survey", bound = "Q: JsonSchema")]
+// `Q` is the file's `Entry` until the survey has been checked.
+pub struct Survey<Q = Question> {
     /// The version of this file's format.
     pub format: u32,
     pub title: Text,
@@ -34,52 +38,50 @@ pub struct Survey {
     /// The URL parameters to store with each interview. No others are stored.
     pub url_parameters: Vec<String>,
     /// The URL parameter or fixed question that identifies a participant, for finding repeats.
-    #[serde(skip_serializing_if = "is_default")]
     pub participant_id: Option<String>,
     /// Whether respondents may go back.
     pub back: bool,
+    /// Moves on as soon as a single choice is tapped.
+    pub auto_advance: bool,
     /// A named set of settings, which fills in those that this file leaves out.
-    #[serde(skip_serializing)]
     pub preset: Option<Preset>,
-    #[serde(skip_serializing_if = "is_default")]
     pub welcome: Option<Screen>,
     /// Nothing is stored or sent until the respondent agrees to this.
-    #[serde(skip_serializing_if = "is_default")]
     pub consent: Option<Screen>,
     pub closing: Closing,
     /// The last screen for respondents who are screened out.
     pub screened_out: Closing,
     /// The last screen for respondents who do not consent.
     pub declined: Closing,
+    /// The last screen for respondents whose quota is full.
+    pub over_quota: Closing,
     /// Replaces or translates the page's own words, such as `next`.
     pub interface: IndexMap<String, Text>,
     pub endpoint: Endpoint,
     pub adaptive: Adaptive,
-    #[serde(skip_serializing_if = "is_default")]
     pub model: Fitting,
     pub kiosk: Kiosk,
     /// Answer options that several questions share, by name.
-    #[serde(skip_serializing_if = "is_default")]
     pub options: IndexMap<String, Options>,
     /// Limits on the number of questions from a topic.
-    #[serde(skip_serializing_if = "is_default")]
     pub topics: IndexMap<String, Topic>,
     /// Fixed questions, asked in order before the bank.
-    pub before: Vec<Question>,
+    pub before: Vec<Q>,
     /// The bank: the questions that the model covers.
     #[serde(rename = "question")]
-    pub bank: Vec<Question>,
+    pub bank: Vec<Q>,
     /// Fixed questions, asked in order at the end.
-    pub after: Vec<Question>,
+    pub after: Vec<Q>,
+    #[serde(rename = "quota")]
+    pub quotas: Vec<Quota>,
     #[serde(rename = "covariate")]
     pub covariates: Vec<Covariate>,
     #[serde(rename = "scale")]
     pub scales: Vec<Scale>,
-    #[serde(skip_serializing_if = "is_default")]
     pub crowd: Option<Crowd>,
 }
 
-impl Default for Survey {
+impl<Q> Default for Survey<Q> {
     fn default() -> Self {
         Self {
             format: FORMAT,
@@ -88,12 +90,14 @@ impl Default for Survey {
             url_parameters: Vec::new(),
             participant_id: None,
             back: true,
+            auto_advance: false,
             preset: None,
             welcome: None,
             consent: None,
             closing: Closing::default(),
             screened_out: Closing::default(),
             declined: Closing::default(),
+            over_quota: Closing::default(),
             interface: IndexMap::new(),
             endpoint: Endpoint::default(),
             adaptive: Adaptive::default(),
@@ -104,6 +108,7 @@ impl Default for Survey {
             before: Vec::new(),
             bank: Vec::new(),
             after: Vec::new(),
+            quotas: Vec::new(),
             covariates: Vec::new(),
             scales: Vec::new(),
             crowd: None,
@@ -114,7 +119,7 @@ impl Default for Survey {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Screen {
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub title: Option<Text>,
     /// Plain text. A blank line starts a paragraph, and web addresses become links.
     pub text: Text,
@@ -123,16 +128,12 @@ pub struct Screen {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Closing {
-    #[serde(skip_serializing_if = "is_default")]
     pub title: Option<Text>,
-    #[serde(skip_serializing_if = "is_default")]
     pub text: Option<Text>,
     /// Where to send the respondent once the record is delivered. `{name}` stands for a URL parameter,
     /// and `{interview_id}` for the interview's id.
-    #[serde(skip_serializing_if = "is_default")]
     pub redirect: Option<String>,
     /// Shows respondents what the model predicts for the questions that they were not asked.
-    #[serde(skip_serializing_if = "is_default")]
     pub show_predictions: bool,
 }
 
@@ -141,6 +142,17 @@ pub struct Closing {
 pub struct Topic {
     pub min: usize,
     pub max: Option<usize>,
+}
+
+/// A group of respondents of which the study wants only so many. The collector counts them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Quota {
+    pub id: String,
+    /// The number of finished interviews at which the quota is full.
+    pub limit: u32,
+    /// Who is in it: a test of [[before]] questions or URL parameters.
+    pub when: Condition,
 }
 
 /// Something known about a respondent that informs the predictions. Its value comes from the opening
@@ -152,10 +164,10 @@ pub struct Covariate {
     #[serde(rename = "use")]
     pub usage: Usage,
     /// The pilot's column, if its name is not the id.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub column: Option<String>,
     /// Values in the pilot that mean no answer.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default)]
     pub missing: Vec<Value>,
 }
 
@@ -188,27 +200,47 @@ pub struct Scale {
 
 impl Survey {
     pub fn schema() -> serde_json::Value {
-        schemars::schema_for!(Survey).into()
+        schemars::schema_for!(Survey<entry::Entry>).into()
     }
 
     pub fn fixed(&self) -> impl Iterator<Item = &Question> {
         self.before.iter().chain(&self.after)
     }
+}
 
-    /// What respondents may see. How the pilot is read and fitted, and how text is processed, stay at home.
-    pub fn published(&self) -> Self {
-        let mut public = Self { model: Fitting::default(), options: IndexMap::new(), ..self.clone() };
-        for question in public.before.iter_mut().chain(&mut public.bank).chain(&mut public.after) {
-            (question.column, question.missing, question.likelihood) = (None, Vec::new(), None);
-        }
-        public.covariates.iter_mut().for_each(|covariate| (covariate.column, covariate.missing) = (None, Vec::new()));
-        if let Some(crowd) = &mut public.crowd {
-            crowd.pipeline = Pipeline::default();
-            crowd.open.iter_mut().for_each(|open| open.variables.clear());
-        }
-        // Only a digest is published, which keeps the PIN from a glance at the page's source and no more.
-        public.kiosk.pin = self.kiosk.pin.as_deref().map(askfew_engine::id_of);
-        public.interface = interface::complete(self);
-        public
+impl Survey<entry::Entry> {
+    /// The survey with no questions yet, and the entries of its blocks: before, the bank and after.
+    fn without_entries(self) -> (Survey, [Vec<entry::Entry>; 3]) {
+        let survey = Survey {
+            format: self.format,
+            title: self.title,
+            languages: self.languages,
+            url_parameters: self.url_parameters,
+            participant_id: self.participant_id,
+            back: self.back,
+            auto_advance: self.auto_advance,
+            preset: self.preset,
+            welcome: self.welcome,
+            consent: self.consent,
+            closing: self.closing,
+            screened_out: self.screened_out,
+            declined: self.declined,
+            over_quota: self.over_quota,
+            interface: self.interface,
+            endpoint: self.endpoint,
+            adaptive: self.adaptive,
+            model: self.model,
+            kiosk: self.kiosk,
+            options: self.options,
+            topics: self.topics,
+            before: Vec::new(),
+            bank: Vec::new(),
+            after: Vec::new(),
+            quotas: self.quotas,
+            covariates: self.covariates,
+            scales: self.scales,
+            crowd: self.crowd,
+        };
+        (survey, [self.before, self.bank, self.after])
     }
 }

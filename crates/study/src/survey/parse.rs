@@ -1,5 +1,6 @@
+use super::entry::{Entry, numbered};
 use super::validate::{Fault, validate};
-use super::{Survey, Text};
+use super::{MAX_QUESTIONS, Survey};
 use crate::error::{Error, Result};
 use std::path::Path;
 use toml::Spanned;
@@ -14,61 +15,30 @@ impl Survey {
             let shown: String = text.chars().take(100).collect();
             Error::place(path, format!("line {}", line + 1), format!("{cause}\n    {shown}"))
         };
-        let mut survey: Self = toml::from_str(source).map_err(|error| {
+        let mut file: Survey<Entry> = toml::from_str(source).map_err(|error| {
             let span = error.span().unwrap_or_default();
             at(span.start, explain(error.message(), source, span.start))
         })?;
-        if let Some(preset) = survey.preset {
-            survey = with_defaults(source, preset.settings()).map_err(|error| Error::file(path, error))?;
+        if let Some(preset) = file.preset {
+            file = with_defaults(source, preset.settings()).map_err(|error| Error::file(path, error))?;
         }
-        survey.resolve();
-        validate(&survey).map_err(|fault| at(locate(source, &fault), fault.cause))?;
-        Ok(survey)
-    }
-
-    /// Copies shared options into the questions that name them, and numbers labels that have no codes.
-    fn resolve(&mut self) {
-        let number = |codes: &mut Vec<f64>, labels: &[Text]| {
-            if codes.is_empty() {
-                *codes = (1..=labels.len()).map(|code| code as f64).collect();
-            }
-        };
-        for question in self.before.iter_mut().chain(&mut self.bank).chain(&mut self.after) {
-            if let Some(shared) = question.options.as_ref().and_then(|name| self.options.get(name)) {
-                if question.codes.is_empty() {
-                    question.codes = shared.codes.clone();
-                }
-                if question.labels.is_empty() {
-                    question.labels = shared.labels.clone();
-                }
-                if question.pilot_codes.is_empty() {
-                    question.pilot_codes = shared.pilot_codes.clone();
-                }
-                question.unconfirmed |= shared.unconfirmed;
-            }
-            if question.is_choice() {
-                number(&mut question.codes, &question.labels);
-            }
-            if let Some(condition) = &mut question.screen_out_if {
-                condition.default_to(&question.id);
-            }
+        if let Some(crowd) = &mut file.crowd {
+            crowd.codes = numbered(&crowd.codes, &crowd.labels);
         }
-        if let Some(crowd) = &mut self.crowd {
-            number(&mut crowd.codes, &crowd.labels);
+        if file.adaptive.minutes.is_some() && !states_length(source) {
+            file.adaptive.length = MAX_QUESTIONS;
         }
+        validate(file).map_err(|fault| at(locate(source, &fault), fault.cause))
     }
 }
 
-impl super::Condition {
-    fn default_to(&mut self, id: &str) {
-        if self.question.is_none() && self.parameter.is_none() && self.all.is_empty() && self.any.is_empty() {
-            self.question = Some(id.into());
-        }
-        self.all.iter_mut().chain(&mut self.any).for_each(|part| part.default_to(id));
-    }
+/// With `minutes`, a `length` is a further limit only if the author wrote one.
+fn states_length(source: &str) -> bool {
+    let table = source.parse::<toml::Table>().unwrap_or_default();
+    table.get("adaptive").is_some_and(|adaptive| adaptive.get("length").is_some())
 }
 
-fn with_defaults(source: &str, defaults: &str) -> std::result::Result<Survey, toml::de::Error> {
+fn with_defaults(source: &str, defaults: &str) -> std::result::Result<Survey<Entry>, toml::de::Error> {
     let mut table: toml::Table = source.parse()?;
     for (name, mut section) in defaults.parse::<toml::Table>()? {
         if let (Some(merged), Some(toml::Value::Table(own))) = (section.as_table_mut(), table.remove(&name)) {

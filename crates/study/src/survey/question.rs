@@ -1,61 +1,56 @@
-use super::is_default;
+//! A question, once its entry in survey.toml or in a published version has been read.
+
+use super::Text;
+use askfew_engine::{Bounds, Choices, Condition, Kind, QuestionLogic, Value};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Words for respondents: one text for every language, or a table by language tag.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Question {
+    pub id: String,
+    pub kind: Kind,
+    /// For a row of a grid, the row's own words.
+    pub text: Text,
+    pub hint: Option<Text>,
+    pub image: Option<Image>,
+    pub grid: Option<Grid>,
+    /// One for each code, or none. For a slider, the words at its two ends.
+    pub labels: Vec<Text>,
+    /// Earlier labels, each with the present one that means the same.
+    pub formerly: IndexMap<String, String>,
+    pub dont_know: bool,
+    /// Ways to give no answer, in the author's own words.
+    pub opt_outs: Vec<Text>,
+    pub required: bool,
+    pub same_screen: bool,
+    pub show_if: Option<Condition>,
+    pub screen_out_if: Option<Condition>,
+    /// For an attention check, the answer that passes.
+    pub expect: Option<f64>,
+    /// The time that the author expects it to take.
+    pub seconds: Option<f64>,
+    pub always: bool,
+    pub topic: Option<String>,
+    pub importance: Option<f64>,
+    pub likelihood: Option<LikelihoodName>,
+    pub pilot: PilotCoding,
+}
+
+/// The grid that a question is a row of.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Grid {
+    pub id: String,
+    pub text: Text,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(
-    untagged,
-    expecting = "write text in quotes, or one text for each language, as in { en = \"Yes\", es = \"Sí\" }"
-)]
-pub enum Text {
-    Plain(String),
-    Translated(IndexMap<String, String>),
-}
-
-impl Text {
-    pub fn all(&self) -> Vec<&str> {
-        match self {
-            Self::Plain(text) => vec![text],
-            Self::Translated(texts) => texts.values().map(String::as_str).collect(),
-        }
-    }
-
-    /// The wording for tables and reports.
-    pub fn first(&self) -> &str {
-        self.all().first().copied().unwrap_or_default()
-    }
-}
-
-impl From<&str> for Text {
-    fn from(text: &str) -> Self {
-        Self::Plain(text.into())
-    }
-}
-
-impl Default for Text {
-    fn default() -> Self {
-        Self::from("")
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "write a number, or text in quotes")]
-pub enum Value {
-    Number(f64),
-    Text(String),
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    #[default]
-    Single,
-    Multiple,
-    Number,
-    Slider,
-    Text,
+#[serde(deny_unknown_fields)]
+pub struct Image {
+    /// A web address, or a file in the study's images folder, such as "images/map.png".
+    pub src: String,
+    /// What the picture shows, for those who cannot see it.
+    pub alt: Text,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -66,129 +61,115 @@ pub enum LikelihoodName {
     Gaussian,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Options {
-    /// The number stored for each answer, in rising order. 1, 2, 3… if left out.
-    pub codes: Vec<f64>,
-    /// What respondents read, one for each code.
-    pub labels: Vec<Text>,
-    /// What the pilot holds for each answer, if not its code.
-    pub pilot_codes: Vec<f64>,
-    /// `init` guessed the order. Check it, then delete this line.
-    pub unconfirmed: bool,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Question {
-    /// The question's name in tables and records.
-    pub id: String,
-    pub text: Text,
-    /// Smaller text under the question.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub hint: Option<Text>,
-    /// The bank takes single, number and slider.
-    #[serde(default, rename = "type")]
-    pub kind: Kind,
-    /// The name of a shared `[options.NAME]` table.
-    #[serde(default, skip_serializing)]
-    pub options: Option<String>,
-    /// The number stored for each answer. 1, 2, 3… if left out.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub codes: Vec<f64>,
-    /// What respondents read, one for each code. For a slider, the words at its two ends.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub labels: Vec<Text>,
-    /// The lowest number allowed.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub min: Option<f64>,
-    /// The highest number allowed.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub max: Option<f64>,
-    /// The spacing of the numbers allowed.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub step: Option<f64>,
-    /// The most characters in a text answer. 2,000 if left out.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub max_length: Option<usize>,
-    /// Offers "Don't know", which is stored apart from a skip.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub dont_know: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub required: bool,
-    /// Shows this fixed question only if the condition holds.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub show_if: Option<Condition>,
-    /// Ends the interview after this fixed question if the condition holds.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub screen_out_if: Option<Condition>,
-    /// Makes this fixed question an attention check, with the answer that passes.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub expect: Option<f64>,
-    /// Ordinal for choices and Gaussian for numbers, if left out.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub likelihood: Option<LikelihoodName>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub topic: Option<String>,
-    /// How much an error on this question counts. 1 if left out.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub importance: Option<f64>,
-    /// Asks this bank question of everyone, before the adaptive ones.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub always: bool,
-    /// The pilot's column, if its name is not the id.
-    #[serde(default, skip_serializing_if = "is_default")]
+/// How a pilot's table holds a question's answers. None of this is published.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct PilotCoding {
+    /// The heading, if it is not the id.
     pub column: Option<String>,
+    /// For select-all and ranking, a heading for each option.
+    pub columns: Vec<String>,
+    /// The values that mean a tick in those columns.
+    pub ticked: Vec<Value>,
     /// What the pilot holds for each answer, if not its code.
-    #[serde(default, skip_serializing)]
-    pub pilot_codes: Vec<f64>,
-    /// Values in the pilot that mean no answer.
-    #[serde(default, skip_serializing_if = "is_default")]
+    pub codes: Vec<Value>,
+    /// What the pilot holds for each opt-out.
+    pub opt_out_codes: Vec<Value>,
+    /// Values that mean no answer.
     pub missing: Vec<Value>,
-    /// `init` guessed the order of the labels. Check it, then delete this line.
-    #[serde(default, skip_serializing)]
+    /// `init` guessed the order of the labels.
     pub unconfirmed: bool,
 }
-
-pub const DEFAULT_TEXT_LENGTH: usize = 2000;
 
 impl Question {
+    /// A question with no wording and no settings.
+    pub fn new(id: &str, kind: Kind) -> Self {
+        Self {
+            id: id.into(),
+            kind,
+            text: Text::default(),
+            hint: None,
+            image: None,
+            grid: None,
+            labels: Vec::new(),
+            formerly: IndexMap::new(),
+            dont_know: false,
+            opt_outs: Vec::new(),
+            required: false,
+            same_screen: false,
+            show_if: None,
+            screen_out_if: None,
+            expect: None,
+            seconds: None,
+            always: false,
+            topic: None,
+            importance: None,
+            likelihood: None,
+            pilot: PilotCoding::default(),
+        }
+    }
+
+    pub fn ordinal(id: &str, codes: Vec<f64>) -> Self {
+        Self::new(id, Kind::Ordinal(Choices::of(codes)))
+    }
+
+    pub fn number(id: &str, min: f64, max: f64) -> Self {
+        Self::new(id, Kind::Number(Bounds::between(min, max)))
+    }
+
+    /// Whether it offers a list of options.
     pub fn is_choice(&self) -> bool {
-        matches!(self.kind, Kind::Single | Kind::Multiple)
+        self.kind.choices().is_some()
+    }
+
+    /// Whether its answer is one of its codes.
+    pub fn is_single(&self) -> bool {
+        matches!(self.kind, Kind::Ordinal(_) | Kind::Nominal(_))
     }
 
     pub fn is_numeric(&self) -> bool {
-        matches!(self.kind, Kind::Number | Kind::Slider)
+        self.kind.bounds().is_some()
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self.kind, Kind::Text { .. })
+    }
+
+    /// The code of each option. Empty unless it is a choice.
+    pub fn codes(&self) -> &[f64] {
+        self.kind.choices().map_or(&[], |choices| &choices.codes)
     }
 
     /// The codes of a choice, or the two ends of a number's range.
     pub fn span(&self) -> Vec<f64> {
-        if self.is_choice() { self.codes.clone() } else { vec![self.min.unwrap_or(-1e15), self.max.unwrap_or(1e15)] }
-    }
-
-    pub fn accepts(&self, code: f64) -> bool {
-        match self.kind {
-            Kind::Single | Kind::Multiple => self.codes.contains(&code),
-            Kind::Number | Kind::Slider => (self.min.unwrap_or(-1e15)..=self.max.unwrap_or(1e15)).contains(&code),
-            Kind::Text => false,
+        match self.kind.bounds().map(Bounds::range) {
+            Some(range) => vec![*range.start(), *range.end()],
+            None => self.codes().to_vec(),
         }
     }
 
-    pub fn text_limit(&self) -> usize {
-        self.max_length.unwrap_or(DEFAULT_TEXT_LENGTH)
+    /// Whether an answer could be this number, or include this code.
+    pub fn accepts(&self, code: f64) -> bool {
+        self.kind.bounds().map_or_else(|| self.codes().contains(&code), |bounds| bounds.range().contains(&code))
+    }
+
+    /// The wording for tables and reports. A row of a grid comes after the grid's own question.
+    pub fn wording(&self) -> String {
+        match &self.grid {
+            Some(grid) => format!("{} {}", grid.text.first(), self.text.first()),
+            None => self.text.first().into(),
+        }
     }
 
     /// The label of a code, or the code itself if it has none.
     pub fn label(&self, code: f64) -> String {
-        let place = self.codes.iter().position(|&other| other == code);
+        let place = self.codes().iter().position(|&other| other == code);
         let label = place.and_then(|place| self.labels.get(place)).map(Text::first).filter(|label| !label.is_empty());
         label.map_or_else(|| code.to_string(), String::from)
     }
 
     /// The label of each code, if there are labels.
     pub fn code_labels(&self) -> Vec<String> {
-        self.codes.iter().filter(|_| !self.labels.is_empty()).map(|&code| self.label(code)).collect()
+        self.codes().iter().filter(|_| !self.labels.is_empty()).map(|&code| self.label(code)).collect()
     }
 
     /// Wording may be mended, but an earlier label that now has another code changes what the codes mean.
@@ -196,32 +177,24 @@ impl Question {
         let now = self.code_labels();
         earlier.iter().zip(&now).find(|&(was, is)| was != is && now.contains(was)).map(|(was, _)| was.as_str())
     }
-}
 
-/// A test of an earlier answer or a URL parameter. Every part that is given must hold.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Condition {
-    /// The question to test. In `screen_out_if` it is the question itself if left out.
-    #[serde(skip_serializing_if = "is_default")]
-    pub question: Option<String>,
-    /// The URL parameter to test.
-    #[serde(skip_serializing_if = "is_default")]
-    pub parameter: Option<String>,
-    /// Holds if the answer is one of these, or for multiple choice includes one.
-    #[serde(skip_serializing_if = "is_default")]
-    pub is: Vec<Value>,
-    /// Holds if the answer is none of these, or there is no answer.
-    #[serde(skip_serializing_if = "is_default")]
-    pub is_not: Vec<Value>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub at_least: Option<f64>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub at_most: Option<f64>,
-    /// Holds if all of these do.
-    #[serde(skip_serializing_if = "is_default")]
-    pub all: Vec<Condition>,
-    /// Holds if one of these does.
-    #[serde(skip_serializing_if = "is_default")]
-    pub any: Vec<Condition>,
+    /// The ids of the questions that its `show_if` tests.
+    pub fn tested(&self) -> Vec<&str> {
+        self.show_if.as_ref().map(Condition::questions).unwrap_or_default()
+    }
+
+    /// What the engine needs of it.
+    pub fn logic(&self) -> QuestionLogic {
+        QuestionLogic {
+            id: self.id.clone(),
+            kind: self.kind.clone(),
+            required: self.required,
+            dont_know: self.dont_know,
+            opt_outs: self.opt_outs.len() as u32,
+            same_screen: self.same_screen,
+            grid: self.grid.as_ref().map(|grid| grid.id.clone()),
+            show_if: self.show_if.clone(),
+            screen_out_if: self.screen_out_if.clone(),
+        }
+    }
 }

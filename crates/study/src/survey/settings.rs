@@ -1,4 +1,4 @@
-use super::{LikelihoodName, is_default};
+use super::LikelihoodName;
 use askfew_engine::{Rule, Target};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -28,6 +28,8 @@ impl Preset {
 pub struct Adaptive {
     /// The number of adaptive questions, or with `stop_at` the most.
     pub length: usize,
+    /// The expected time of a whole interview. Adaptive questions are asked for as long as it allows.
+    pub minutes: Option<f64>,
     /// Questions drawn at random at the end. Toplines need them.
     pub checks: usize,
     pub rule: Rule,
@@ -52,6 +54,7 @@ impl Default for Adaptive {
     fn default() -> Self {
         Self {
             length: 8,
+            minutes: None,
             checks: 2,
             rule: Rule::Adaptive,
             arms: Vec::new(),
@@ -97,16 +100,13 @@ pub enum Method {
 pub struct Endpoint {
     pub kind: EndpointKind,
     /// The address to post to. For the collector, `api/interviews` beside the page if left out.
-    #[serde(skip_serializing_if = "is_default")]
     pub url: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
     pub headers: IndexMap<String, String>,
     /// DataPipe's experiment id.
-    #[serde(skip_serializing_if = "is_default")]
     pub experiment: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum EndpointKind {
     #[default]
@@ -122,7 +122,6 @@ pub enum EndpointKind {
 #[serde(default, deny_unknown_fields)]
 pub struct Kiosk {
     /// Opens the staff screen. If left out, one is made and kept in the study's kiosk-pin file.
-    #[serde(skip_serializing_if = "is_default")]
     pub pin: Option<String>,
     /// Starts afresh after this long without a touch.
     pub idle_seconds: u32,

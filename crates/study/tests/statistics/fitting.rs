@@ -39,7 +39,7 @@ fn it_recovers_a_mixed_model_from_a_table_with_blanks() {
         item.loadings.iter_mut().for_each(|loading| *loading *= 0.1);
         (item.codes, item.continuous) = (vec![0.0, 100.0], true);
         item.likelihood = Likelihood::Gaussian { intercept: 0.1, noise: 0.04 };
-        (question.kind, question.min, question.max) = (askfew_study::survey::Kind::Number, Some(0.0), Some(100.0));
+        question.kind = askfew_engine::Kind::Number(askfew_engine::Bounds::between(0.0, 100.0));
     }
     let mut sample = respondents(&truth, 6000, 1);
     blank(&mut sample, 0.3);

@@ -57,7 +57,7 @@ fn a_number_that_is_skewed_and_often_zero_keeps_its_shape() {
     let (number, question) = (&mut truth.items[0], &mut survey.bank[0]);
     (number.codes, number.continuous, number.loadings) = (vec![-5.0, 5.0], true, vec![0.14, 0.0]);
     number.likelihood = Likelihood::Gaussian { intercept: 0.0, noise: 0.02 };
-    (question.kind, question.codes, question.min, question.max) = (Kind::Number, vec![], Some(0.0), Some(500.0));
+    question.kind = Kind::Number(askfew_engine::Bounds::between(0.0, 500.0));
     let [pilot, people] = [(500, 1), (4000, 2)].map(|(rows, seed)| {
         let mut sample = respondents(&truth, rows, seed);
         sample.answers.iter_mut().step_by(10).for_each(|hours| *hours = (3.0 * hours.exp() - 3.0).max(0.0).round());

@@ -5,7 +5,7 @@ use askfew_study::dataset::Dataset;
 use askfew_study::estimate::{Request, Toplines};
 use askfew_study::fit::{Options, Provenance, fit};
 use askfew_study::record::Record;
-use askfew_study::replay::{play_row, record};
+use askfew_study::replay::{Rehearsal, SampleRow, covariates_for, play, row_seed};
 use askfew_study::sample::Sample;
 use askfew_study::sheet::Sheet;
 use askfew_study::survey::Survey;
@@ -91,10 +91,10 @@ pub fn collect(
     edit: impl Fn(usize, &mut Record) + Sync,
 ) {
     let (version, first) = (&dataset.versions[version], dataset.cases.len());
+    let rehearsal = Rehearsal::new(version, |question| SampleRow::covers(&version.survey, question)).unwrap();
     let case = |(place, &row): (usize, &usize)| {
         let seed = (first + place) as u64;
-        let mut record =
-            record(version, sample, seed, row, &play_row(&version.survey, &version.bank, sample, seed, row));
+        let mut record = rehearsal.record("", seed, row, &SampleRow { version, sample, row }).unwrap();
         edit(row, &mut record);
         dataset.case(record, 0, false)
     };
@@ -142,7 +142,8 @@ pub fn column(sample: &Sample, item: usize) -> impl Iterator<Item = f64> {
 pub fn whole_error(survey: &Survey, model: &Model, sample: &Sample, length: usize) -> f64 {
     let bank = Arc::new(Bank::new(model.clone(), Design { length, checks: 0, ..Design::default() }).unwrap());
     let errors = |row: usize| {
-        let predictions = play_row(survey, &bank, sample, 1, row).predictions();
+        let covariates = covariates_for(bank.model(), survey, &sample.covariates[row]);
+        let predictions = play(&bank, row_seed(1, row), &covariates, sample.row(row), &|_| true).predictions();
         let error =
             |(item, code): (usize, f64)| ((predictions[item].mean - code) / bank.items()[item].half_range()).powi(2);
         sample.answered(row).map(error).collect::<Vec<_>>()
@@ -151,7 +152,7 @@ pub fn whole_error(survey: &Survey, model: &Model, sample: &Sample, length: usiz
 }
 
 pub fn given(value: impl ToString) -> CovariateValue {
-    askfew_study::sample::given(&value.to_string())
+    askfew_engine::CovariateValue::of_text(&value.to_string())
 }
 
 /// The pairs that are both known: their count, their correlation, and the slope of the second on the first with its variance.

@@ -1,14 +1,14 @@
 //! The crowd block.
 
-use super::questions::{choices, question, rising};
-use super::{Checked, is_web_address, new_id, translated, under};
+use super::entries::{has_words, options};
+use super::questions::rising;
+use super::{Checked, Ids, is_web_address, new_id, translated, under};
 use crate::survey::{Crowd, Survey};
-use std::collections::HashSet;
 
-pub(super) fn crowd<'a>(survey: &Survey, crowd: &'a Crowd, ids: &mut HashSet<&'a str>) -> Checked {
+pub(super) fn crowd(survey: &Survey, crowd: &Crowd, ids: &mut Ids) -> Checked {
     require!(!crowd.text.first().trim().is_empty(), ["text"], "write the question to ask about each item, as `text`");
     translated(survey, Some(&crowd.text), &[&"text"])?;
-    choices(survey, &crowd.codes, &crowd.labels, 2)?;
+    options(survey, &crowd.codes, &crowd.labels, 2)?;
     rising(&crowd.codes)?;
     require!(crowd.ratings <= 100, ["ratings"], "ask for at most 100 ratings");
     require!(crowd.top > 0, ["top"], "look for at least one item");
@@ -26,7 +26,8 @@ pub(super) fn crowd<'a>(survey: &Survey, crowd: &'a Crowd, ids: &mut HashSet<&'a
         require!(items.iter().all(fits), [key], "an item is one line of at most {longest} characters");
     }
     for (index, open) in crowd.open.iter().enumerate() {
-        under(new_id(&open.id, ids).and(question(survey, &open.question())), &[&"open", &index])?;
+        let wording = has_words(survey, &open.text).and(translated(survey, open.hint.as_ref(), &[&"hint"]));
+        under(new_id(&open.id, ids).and(wording), &[&"open", &index])?;
     }
     let pipeline = &crowd.pipeline;
     let uses_server =

@@ -13,9 +13,12 @@ pub(super) fn screens(survey: &Survey) -> Checked {
         translated(survey, screen.as_ref().and_then(|screen| screen.title.as_ref()), &[&name, &"title"])?;
         translated(survey, screen.as_ref().map(|screen| &screen.text), &[&name, &"text"])?;
     }
-    for (name, screen) in
-        [("closing", &survey.closing), ("screened_out", &survey.screened_out), ("declined", &survey.declined)]
-    {
+    for (name, screen) in [
+        ("closing", &survey.closing),
+        ("screened_out", &survey.screened_out),
+        ("declined", &survey.declined),
+        ("over_quota", &survey.over_quota),
+    ] {
         translated(survey, screen.title.as_ref(), &[&name, &"title"])?;
         translated(survey, screen.text.as_ref(), &[&name, &"text"])?;
         let Some(url) = &screen.redirect else { continue };

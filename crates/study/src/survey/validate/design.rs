@@ -1,12 +1,31 @@
 //! What the engine and the fit are given.
 
-use super::{Checked, new_id, under};
+use super::questions::condition;
+use super::{Checked, Ids, new_id, under};
 use crate::error::quoted;
-use crate::survey::{Kind, LikelihoodName, MAX_QUESTIONS, Method, Survey, Usage};
+use crate::survey::{LikelihoodName, MAX_QUESTIONS, Method, Survey, Usage};
 use askfew_engine::{MAX_RANK, Target};
 use std::collections::HashSet;
 
-pub(super) fn scales_and_covariates<'a>(survey: &'a Survey, ids: &mut HashSet<&'a str>) -> Checked {
+pub(super) fn quotas(survey: &Survey) -> Checked {
+    for (index, quota) in survey.quotas.iter().enumerate() {
+        let is_new = survey.quotas[..index].iter().all(|other| other.id != quota.id);
+        let is_name = !quota.id.trim().is_empty() && quota.id.len() <= 100;
+        require!(is_new && is_name, ["quota", index, "id"], "give each quota its own id, of 1 to 100 characters");
+        under(condition(survey, &quota.when, None), &[&"quota", &index, &"when"])?;
+        for id in quota.when.questions() {
+            require!(
+                survey.before.iter().any(|question| question.id == id),
+                ["quota", index, "when"],
+                "a quota turns people away before the bank, so make {} a [[before]] question",
+                quoted(id)
+            );
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn scales_and_covariates(survey: &Survey, ids: &mut Ids) -> Checked {
     for (index, scale) in survey.scales.iter().enumerate() {
         under(new_id(&scale.id, ids), &[&"scale", &index])?;
         let mut members = HashSet::new();
@@ -17,6 +36,12 @@ pub(super) fn scales_and_covariates<'a>(survey: &'a Survey, ids: &mut HashSet<&'
                 survey.bank.iter().any(|question| question.id == *id),
                 ["scale", index, key],
                 "the bank has no question {}; correct the id",
+                quoted(id)
+            );
+            require!(
+                survey.bank.iter().all(|question| question.id != *id || question.kind.coding().is_direct()),
+                ["scale", index, key],
+                "{} is no rating or number, so it cannot be added up; take it out of the scale",
                 quoted(id)
             );
             require!(
@@ -37,8 +62,7 @@ pub(super) fn scales_and_covariates<'a>(survey: &'a Survey, ids: &mut HashSet<&'
         );
         match survey.before.iter().find(|question| question.id == *id) {
             Some(opening) => {
-                let usable =
-                    opening.kind == Kind::Single || (opening.is_numeric() && covariate.usage != Usage::Subgroup);
+                let usable = opening.is_single() || (opening.is_numeric() && covariate.usage != Usage::Subgroup);
                 require!(
                     usable,
                     ["covariate", index, "use"],
@@ -64,6 +88,11 @@ pub(super) fn adaptive(survey: &Survey) -> Checked {
         adaptive.length <= MAX_QUESTIONS && adaptive.checks <= MAX_QUESTIONS,
         ["adaptive", "length"],
         "ask at most {MAX_QUESTIONS} questions"
+    );
+    require!(
+        adaptive.minutes.is_none_or(|minutes| (0.1..=600.0).contains(&minutes)),
+        ["adaptive", "minutes"],
+        "choose from 0.1 to 600 minutes"
     );
     require!((0.0..=1.0).contains(&adaptive.epsilon), ["adaptive", "epsilon"], "choose a chance from 0 to 1");
     require!(

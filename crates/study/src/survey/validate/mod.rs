@@ -1,11 +1,12 @@
 //! What survey.toml must satisfy beyond its types. Each fault says how to mend it.
 
-use super::{FORMAT, MAX_QUESTIONS, Survey, Text};
+use super::entry::Entry;
+use super::{FORMAT, MAX_QUESTIONS, Question, Survey, Text};
 use crate::error::quoted;
 use crowd::crowd;
 use delivery::{endpoint, screens};
-use design::{adaptive, model, scales_and_covariates};
-use questions::{bank_question, fixed_question, question};
+use design::{adaptive, model, quotas, scales_and_covariates};
+use questions::{bank_question, fixed_question, piping};
 use std::collections::HashSet;
 
 pub(super) struct Fault {
@@ -30,13 +31,88 @@ macro_rules! require {
 mod crowd;
 mod delivery;
 mod design;
+mod entries;
 mod questions;
 
-fn under(checked: Checked, keys: &[&dyn ToString]) -> Checked {
+/// Puts a fault's setting under these keys.
+fn under<T>(checked: Result<T, Fault>, keys: &[&dyn ToString]) -> Result<T, Fault> {
     checked.map_err(|fault| Fault { keys: keys.iter().map(|key| key.to_string()).chain(fault.keys).collect(), ..fault })
 }
 
-pub(super) fn validate(survey: &Survey) -> Checked {
+/// The ids taken so far, by questions, grids and scales.
+type Ids = HashSet<String>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Block {
+    Before,
+    Bank,
+    After,
+}
+
+pub(super) fn validate(file: Survey<Entry>) -> Result<Survey, Fault> {
+    let (mut survey, [before, bank, after]) = file.without_entries();
+    format_and_languages(&survey)?;
+    let count: usize = [&before, &bank, &after].into_iter().flatten().map(|entry| entry.rows.len().max(1)).sum();
+    require!(count > 0 || survey.crowd.is_some(), [], "the survey has no questions; add a [[question]]");
+    require!(count <= MAX_QUESTIONS, ["question", MAX_QUESTIONS], "a survey holds at most {MAX_QUESTIONS} questions");
+
+    let mut ids = Ids::new();
+    for (block, key, entries) in
+        [(Block::Before, "before", before), (Block::Bank, "question", bank), (Block::After, "after", after)]
+    {
+        for (index, entry) in entries.into_iter().enumerate() {
+            under(add_entry(&mut survey, block, entry, &mut ids), &[&key, &index])?;
+        }
+    }
+    screens(&survey)?;
+    if let Some(block) = &survey.crowd {
+        under(crowd(&survey, block, &mut ids), &[&"crowd"])?;
+    }
+    quotas(&survey)?;
+    scales_and_covariates(&survey, &mut ids)?;
+    adaptive(&survey)?;
+    under(model(&survey), &[&"model"])?;
+    under(endpoint(&survey), &[&"endpoint"])?;
+    Ok(survey)
+}
+
+/// Checks an entry against the questions before it, and adds its own to the survey.
+fn add_entry(survey: &mut Survey, block: Block, entry: Entry, ids: &mut Ids) -> Checked {
+    new_id(&entry.id, ids)?;
+    for (row, mut question) in entries::questions_of(survey, entry)?.into_iter().enumerate() {
+        if question.grid.is_some() {
+            under(new_id(&question.id, ids), &[&"rows", &row])?;
+        }
+        if block == Block::Bank {
+            // The engine decides which rows of a grid share a screen.
+            question.same_screen &= row == 0;
+            bank_question(survey, &question)?;
+            piping(survey, &question, &[])?;
+            question.always &= survey.parent_of(&question).is_none();
+            survey.bank.push(question);
+            continue;
+        }
+        let earlier = if block == Block::Before { &survey.before } else { &survey.after };
+        let screen = screen_shared(earlier, &question);
+        require!(
+            !question.same_screen || !screen.is_empty(),
+            ["same_screen"],
+            "no question comes before this one in its block; remove this line"
+        );
+        fixed_question(survey, &question, screen)?;
+        piping(survey, &question, screen)?;
+        if block == Block::Before { &mut survey.before } else { &mut survey.after }.push(question);
+    }
+    Ok(())
+}
+
+/// The last of the `earlier` questions, as far as they are on one screen with `question`.
+fn screen_shared<'a>(earlier: &'a [Question], question: &Question) -> &'a [Question] {
+    let first = earlier.iter().rposition(|other| !other.same_screen).filter(|_| question.same_screen);
+    &earlier[first.unwrap_or(earlier.len())..]
+}
+
+fn format_and_languages(survey: &Survey) -> Checked {
     require!(
         survey.format == FORMAT,
         ["format"],
@@ -53,30 +129,10 @@ pub(super) fn validate(survey: &Survey) -> Checked {
             quoted(tag)
         );
     }
-    let count = survey.bank.len() + survey.fixed().count();
-    require!(count > 0 || survey.crowd.is_some(), [], "the survey has no questions; add a [[question]]");
-    require!(count <= MAX_QUESTIONS, ["question", MAX_QUESTIONS], "a survey holds at most {MAX_QUESTIONS} questions");
-    screens(survey)?;
-    let mut ids = HashSet::new();
-    let mut earlier = Vec::new();
-    for (block, questions) in [("before", &survey.before), ("question", &survey.bank), ("after", &survey.after)] {
-        for (index, one) in questions.iter().enumerate() {
-            let role =
-                if block == "question" { bank_question(survey, one) } else { fixed_question(survey, one, &earlier) };
-            under(new_id(&one.id, &mut ids).and(question(survey, one)).and(role), &[&block, &index])?;
-            earlier.push(one);
-        }
-    }
-    if let Some(block) = &survey.crowd {
-        under(crowd(survey, block, &mut ids), &[&"crowd"])?;
-    }
-    scales_and_covariates(survey, &mut ids)?;
-    adaptive(survey)?;
-    under(model(survey), &[&"model"])?;
-    under(endpoint(survey), &[&"endpoint"])
+    Ok(())
 }
 
-fn new_id<'a>(id: &'a str, ids: &mut HashSet<&'a str>) -> Checked {
+fn new_id(id: &str, ids: &mut Ids) -> Checked {
     let sound = !id.trim().is_empty() && id.len() <= 200 && !id.contains(char::is_control);
     require!(sound, ["id"], "an id needs 1 to 200 characters on one line");
     require!(
@@ -86,7 +142,12 @@ fn new_id<'a>(id: &'a str, ids: &mut HashSet<&'a str>) -> Checked {
          name",
         quoted(id)
     );
-    require!(ids.insert(id), ["id"], "the id {} is used twice; give each question and scale its own", quoted(id));
+    require!(
+        ids.insert(id.into()),
+        ["id"],
+        "the id {} is used twice; give each question and scale its own",
+        quoted(id)
+    );
     Ok(())
 }
 

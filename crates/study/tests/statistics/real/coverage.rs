@@ -42,7 +42,7 @@ fn covered(estimate: Option<&Estimate>, truth: f64) -> f64 {
 fn widths(survey: &Survey, found: &[Vec<Topline>]) -> Vec<f64> {
     let width = |(item, question): (usize, &askfew_study::survey::Question)| {
         2.0 * mean(found.iter().filter_map(|all| all[item].mean).map(|one| one.high - one.low))
-            / (question.codes.len() - 1) as f64
+            / (question.codes().len() - 1) as f64
     };
     survey.bank.iter().enumerate().map(width).collect()
 }
@@ -71,7 +71,7 @@ fn intervals_cover() {
                         worst = worst.min(mean(hits.iter().copied()));
                     }
                     means.extend(hits);
-                    for (place, &code) in question.codes.iter().enumerate() {
+                    for (place, &code) in question.codes().iter().enumerate() {
                         let truth = mean(column(&people, item).filter(|y| !y.is_nan()).map(|y| (y == code).into()));
                         let hits = found.iter().map(|all| covered(all[item].shares.get(place), truth));
                         rare.extend(hits.clone().filter(|_| truth < 0.05));

@@ -1,0 +1,59 @@
+//! One order of questions for everyone, for paper and telephone surveys.
+
+use crate::cells;
+use crate::error::{Error, Result};
+use crate::replay::play;
+use crate::sheet::Sheet;
+use crate::version::Version;
+use askfew_engine::{Bank, CovariateValue, Design, Posterior};
+use std::sync::Arc;
+
+/// The questions as the rule picks them when it plans on answers that it has not seen, each with the share of the
+/// bank's variance that is expected to be left after it. A Gaussian model picks this order whatever the answers.
+pub fn fixed_order(version: &Version) -> Result<Sheet<'_>> {
+    if !version.is_fitted() {
+        return Err(Error::Refused("the order comes from the model; run `askfew fit` first".into()));
+    }
+    let whole = Design {
+        length: version.bank.question_count(),
+        checks: 0,
+        stop_at: 0.0,
+        seconds: 0.0,
+        epsilon: 0.0,
+        same_order: true,
+        arms: vec![version.survey.adaptive.rule],
+        ..version.bank.design().clone()
+    };
+    let bank = Arc::new(Bank::new(version.bank.model().clone(), whole)?);
+    let unknown = vec![CovariateValue::default(); bank.model().covariates.len()];
+    let prior = bank.posterior(&unknown, std::iter::empty());
+    let mut posterior = prior.clone();
+    let mut is_asked = vec![false; bank.question_count()];
+    let variance_left = |posterior: &Posterior, is_asked: &[bool]| -> f64 {
+        let unasked = (0..is_asked.len()).filter(|&question| !is_asked[question]);
+        unasked.map(|question| expected_variance(&bank, question, &prior, posterior)).sum()
+    };
+    let total = variance_left(&posterior, &is_asked);
+
+    let mut rows = Vec::new();
+    for step in play(&bank, 0, &unknown, &vec![f64::NAN; bank.items().len()], &|_| true).steps() {
+        bank.items()[bank.items_of(step.question)].iter().for_each(|item| posterior.anticipate(item));
+        is_asked[step.question] = true;
+        let question = &version.survey.bank[step.question];
+        let share_left = variance_left(&posterior, &is_asked) / total + 0.0;
+        rows.push(cells![rows.len() + 1, &*question.id, question.wording(), share_left].into());
+    }
+    Ok(Sheet::of_rows(&["position", "question", "text", "variance_left"], rows))
+}
+
+/// The variance of a question's answer on [-1, 1], less the part that narrowing `prior` to `posterior` explains.
+fn expected_variance(bank: &Bank, question: usize, prior: &Posterior, posterior: &Posterior) -> f64 {
+    let items = &bank.items()[bank.items_of(question)];
+    let variances = items.iter().map(|item| {
+        let before = prior.belief(&item.loadings);
+        let prediction = item.predict(before);
+        let explained = prediction.slope.powi(2) * (before.variance - posterior.belief(&item.loadings).variance);
+        (prediction.variance - explained).max(0.0) / item.half_range().powi(2)
+    });
+    variances.sum::<f64>() / items.len() as f64
+}
