@@ -178,3 +178,30 @@ fn a_database_that_cannot_be_opened_is_named_without_its_password() {
         assert!(printed.contains("cannot open the database") && !printed.contains("hunter2"), "{printed}");
     }
 }
+
+/// The stand-in answers a client's first message as PgBouncer 1.18 answers its start-up or, in transaction mode, a
+/// statement that it has mixed up with another client's.
+#[cfg(unix)]
+#[test]
+fn a_pooler_that_cannot_be_used_is_named_with_the_address_to_use() {
+    use std::io::{Read, Write};
+    for (code, message) in [
+        ("08P01", "unsupported startup parameter: extra_float_digits"),
+        ("42P05", "prepared statement \"sqlx_s_1\" already exists"),
+    ] {
+        let scratch = Scratch::with_survey(SURVEY);
+        let listener = std::os::unix::net::UnixListener::bind(scratch.path(".s.PGSQL.5432")).unwrap();
+        let pooler = std::thread::spawn(move || {
+            let (mut client, _) = listener.accept().unwrap();
+            assert!(client.read(&mut [0; 1024]).unwrap() > 0);
+            let fields = format!("SFATAL\0C{code}\0M{message}\0\0");
+            client
+                .write_all(&[b"E", &(fields.len() as u32 + 4).to_be_bytes()[..], fields.as_bytes()].concat())
+                .unwrap();
+        });
+        let socket = scratch.path("").display().to_string().replace('/', "%2F");
+        let printed = scratch.fail(&format!("serve study --database postgres://me@{socket}/study?sslmode=disable"));
+        assert_says(&printed, &[message, "direct address", "6543", "pool_mode = session"]);
+        pooler.join().unwrap();
+    }
+}

@@ -94,6 +94,9 @@ impl Address {
                 Box::pin(async move { sqlx::raw_sql(settings).execute(connection).await.map(drop) })
             });
         let pool = options.connect(&self.url).await.map_err(|error| self.failure(error))?;
+        if self.file.is_none() {
+            try_two_connections(&pool).await.map_err(|error| self.failure(error))?;
+        }
         if if_missing == IfMissing::Refuse && !self.has_tables(&pool).await? {
             pool.close().await;
             return Err(missing());
@@ -130,6 +133,16 @@ impl Address {
             other => other,
         }
     }
+}
+
+/// A pooler that lends one session to several clients mixes up their prepared statements. This brings that about at
+/// once, before a migration has taken a lock that such a session would keep.
+async fn try_two_connections(pool: &AnyPool) -> sqlx::Result<()> {
+    let mut connections = [pool.acquire().await?, pool.acquire().await?];
+    for connection in &mut connections {
+        sqlx::query("SELECT 1").execute(&mut **connection).await?;
+    }
+    Ok(())
 }
 
 /// The tables that the migrations make, which tells ours from others in a shared database.
