@@ -1,158 +1,86 @@
 /** @import { Progress } from './progress.js' */
 import { fill, h, saveFile } from '../page/dom.js';
-import { action, card, tiles } from '../page/panel.js';
+import { action, card, setText } from '../page/panel.js';
 import { callAdmin } from './admin.js';
-import { dayChart, recentTable } from './progress.js';
+import { Messages } from './messages.js';
+import { dayChart, quotaCard, totals } from './progress.js';
+import { RecentCard } from './recent.js';
+import { ResultsCard } from './results.js';
 
-const POLL_SECONDS = 4;
+const POLL_MS = 4000;
+/** What the collector's Qualtrics snippet holds, since a collector does not know its own address. */
 const UNKNOWN_SITE = 'https://YOUR-SITE/';
-const DOWNLOADS = {
-  'toplines.csv': 'Toplines',
-  'shares.csv': 'Answer shares',
-  'wide.csv': 'Interviews (CSV)',
-  'wide.xlsx': 'Interviews (Excel)',
-  'wide.sav': 'Interviews (SPSS)',
-  'long.csv': 'One row an answer',
-  'codebook.csv': 'Codebook',
-};
 
-/** Live progress, the results, and the two things that a researcher may change. */
+/** @type {(label: string, href: string) => HTMLElement} */
+const newTabLink = (label, href) => h('a', { class: 'button', href, target: '_blank' }, label);
+
+/** Live progress, the results, and the two things that a researcher may do: close the study, and erase. */
 export class Dashboard {
+  #messages = new Messages();
   #state = h('span', { class: 'badge' });
-  #toggle = action('', (event) => this.#run(event, () => this.#setClosed(!this.#progress.closed)));
-  #message = h('p', { class: 'toast', role: 'status' });
-  #messageTimer = 0;
+  #toggle = action('', (event) => this.#messages.run(event, () => this.#setClosed(!this.#progress.closed)));
   #outage = h('p', { class: 'fault', role: 'alert' });
-  #counts = h('div');
+  #totals = h('div');
   #chart = h('div');
-  #recent = h('div');
-  #report = h('div');
+  #quotas = h('div');
+  #recent = new RecentCard((id) => this.#erase(id));
+  #results;
   #progress;
 
   /** @param {Progress} progress */
   constructor(progress) {
     this.#progress = progress;
-    /** @type {(label: string, href: string) => HTMLElement} */
-    const link = (label, href) => h('a', { class: 'button', href, target: '_blank' }, label);
-    const title = h(
-      'div',
-      {},
-      h('h1', { dir: 'auto' }, progress.title),
-      h('p', { class: 'muted' }, this.#state, ` Version ${progress.version}`),
-    );
-    const review = progress.crowd && h('a', { class: 'button', href: 'review' }, 'Review crowd items');
-    const site = new URL('.', location.href).href;
-    const snippet = async () =>
-      saveFile('qualtrics.js', (await (await fetch('qualtrics.js')).text()).replace(UNKNOWN_SITE, site));
+    this.#results = new ResultsCard(progress, this.#messages);
     this.node = h(
       'div',
       {},
-      h('header', {}, title, h('div', { class: 'row' }, review, link('Preview', './?preview'), this.#toggle)),
+      this.#header(),
       this.#outage,
-      this.#counts,
-      h(
-        'div',
-        { class: 'columns' },
-        card('Interviews by day', this.#chart),
-        card(
-          'Share',
-          h(
-            'label',
-            {},
-            'The survey’s address',
-            h('input', { readonly: true, value: site, onfocus: (event) => event.target.select() }),
-          ),
-          h(
-            'div',
-            { class: 'row' },
-            link('Open as a kiosk', 'kiosk.html'),
-            action('Qualtrics snippet', (event) => this.#run(event, snippet)),
-          ),
-          h('p', { class: 'muted' }, 'The kiosk’s PIN is in survey.toml, or else in the study’s kiosk-pin file.'),
-        ),
-      ),
-      this.#resultsCard(),
-      card('Latest interviews', this.#recent, this.#eraseForm()),
-      this.#message,
+      this.#totals,
+      h('div', { class: 'columns' }, card('Interviews by day', this.#chart), this.#shareCard()),
+      this.#quotas,
+      this.#results.node,
+      this.#recent.node,
+      this.#messages.node,
     );
     this.#draw();
     this.#poll();
   }
 
-  #resultsCard() {
-    /** @type {(path: string, name: string) => (event: Event) => void} */
-    const download = (path, name) => (event) =>
-      this.#run(event, async () => saveFile(name, await (await callAdmin(path)).blob()));
-    const view = async () => {
-      const srcdoc = await (await callAdmin('report')).text();
-      fill(this.#report, h('iframe', { title: 'The results report', sandbox: '', srcdoc })).scrollIntoView({
-        block: 'nearest',
-      });
-    };
-    return card(
-      'Results',
-      h(
-        'p',
-        { class: 'muted' },
-        'Take means and shares from the report or the toplines. Averages of the interview columns are biased.',
-      ),
-      h(
-        'div',
-        { class: 'row' },
-        action('Show the report', (event) => this.#run(event, view), 'primary'),
-        action('Save the report', download('report', 'report.html')),
-      ),
-      h(
-        'div',
-        { class: 'row files' },
-        ...Object.entries(DOWNLOADS).map(([name, label]) => action(label, download(`download/${name}`, name))),
-      ),
-      this.#report,
-    );
+  #header() {
+    const { title, version, crowd } = this.#progress;
+    const subtitle = h('p', { class: 'muted' }, this.#state, ` Version ${version}`);
+    const review = crowd && h('a', { class: 'button', href: 'review' }, 'Review crowd items');
+    const buttons = h('div', { class: 'row' }, review, newTabLink('Preview', './?preview'), this.#toggle);
+    return h('header', {}, h('div', {}, h('h1', { dir: 'auto' }, title), subtitle), buttons);
   }
 
-  #eraseForm() {
-    const input = h('input', {
-      required: true,
-      pattern: '\\s*[0-9a-fA-F]{32}\\s*',
-      title: '32 hexadecimal digits',
-      autocomplete: 'off',
-    });
-    /** @param {Event} event */
-    const onsubmit = (event) => {
-      event.preventDefault();
-      this.#erase(input.value.trim().toLowerCase());
+  #shareCard() {
+    const site = new URL('.', location.href).href;
+    const address = h('input', { readonly: true, value: site, onfocus: (event) => event.target.select() });
+    const saveSnippet = async () => {
+      const snippet = await (await fetch('qualtrics.js')).text();
+      saveFile('qualtrics.js', snippet.replace(UNKNOWN_SITE, site));
     };
-    return h(
-      'form',
-      { class: 'row', onsubmit },
-      h('label', {}, 'Erase any interview by its id', input),
-      h('button', { class: 'danger' }, 'Erase'),
+    const snippetButton = action('Qualtrics snippet', (event) => this.#messages.run(event, saveSnippet));
+    return card(
+      'Share',
+      h('label', {}, 'The survey’s address', address),
+      h('div', { class: 'row' }, newTabLink('Open as a kiosk', 'kiosk.html'), snippetButton),
+      h('p', { class: 'muted' }, 'askfew serve prints the kiosk’s staff PIN as it starts.'),
     );
   }
 
   #draw() {
-    const { started, finished, screened_out, previews, flagged, closed, days, recent } = this.#progress;
-    fill(this.#state, closed ? 'Closed' : 'Open').classList.toggle('good', !closed);
-    fill(this.#toggle, closed ? 'Reopen the study' : 'Close the study');
-    const unfinished = started - finished - screened_out;
-    fill(
-      this.#counts,
-      tiles({
-        Finished: finished,
-        Unfinished: unfinished,
-        'Screened out': screened_out,
-        Previews: previews,
-        Flagged: flagged,
-      }),
-    );
+    const { closed, days, quotas = [], variables, recent } = this.#progress;
+    setText(this.#state, closed ? 'Closed' : 'Open');
+    this.#state.classList.toggle('good', !closed);
+    setText(this.#toggle, closed ? 'Reopen the study' : 'Close the study');
+    fill(this.#totals, totals(this.#progress));
     fill(this.#chart, dayChart(days));
-    // Rows must not move from under someone who is about to press Erase.
-    if (!this.#recent.querySelector('button:hover, button:focus'))
-      fill(
-        this.#recent,
-        recentTable(recent, (id) => this.#erase(id)),
-      );
+    fill(this.#quotas, quotas.length > 0 && quotaCard(quotas));
+    this.#results.offer(variables);
+    this.#recent.draw(recent);
   }
 
   async #refresh() {
@@ -161,14 +89,15 @@ export class Dashboard {
   }
 
   async #poll() {
-    await new Promise((resolve) => setTimeout(resolve, POLL_SECONDS * 1000));
-    try {
-      if (!document.hidden) await this.#refresh();
-      fill(this.#outage);
-    } catch (error) {
-      fill(this.#outage, `These figures are not live. ${/** @type {Error} */ (error).message}`);
+    for (;;) {
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      try {
+        if (!document.hidden) await this.#refresh();
+        setText(this.#outage, '');
+      } catch (error) {
+        setText(this.#outage, `These figures are not live. ${/** @type {Error} */ (error).message}`);
+      }
     }
-    this.#poll();
   }
 
   /** @param {boolean} closed */
@@ -181,27 +110,14 @@ export class Dashboard {
   /** @param {string} id */
   #erase(id) {
     if (!confirm(`Erase interview ${id} and its text? This cannot be undone.`)) return;
-    this.#run(undefined, async () => {
-      const { found } = await (await callAdmin(`interviews/${id}`, { method: 'DELETE' })).json();
-      fill(this.#recent);
-      fill(this.#report);
+    this.#messages.run(undefined, async () => {
+      const { found, warning } = await (await callAdmin(`interviews/${id}`, { method: 'DELETE' })).json();
+      this.#results.hideReport();
       await this.#refresh();
+      this.#recent.draw(this.#progress.recent, true);
+      // A copy that is left behind must not go unseen, as a message that fades could.
+      if (warning) alert(`Take note: ${warning}.`);
       return found ? 'The interview was erased.' : 'That interview is not here, and will not be stored if it arrives.';
     });
-  }
-
-  /**
-   * Does a job while its button shows as busy, and tells how it went.
-   * @param {Event | undefined} event
-   * @param {() => Promise<string | void>} job
-   */
-  async #run(event, job) {
-    const button = /** @type {HTMLElement | undefined} */ (event?.currentTarget);
-    if (button?.hasAttribute('aria-disabled')) return;
-    button?.setAttribute('aria-disabled', 'true');
-    fill(this.#message, await job().catch((error) => error.message));
-    button?.removeAttribute('aria-disabled');
-    clearTimeout(this.#messageTimer);
-    this.#messageTimer = setTimeout(() => fill(this.#message), 10_000);
   }
 }
