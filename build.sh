@@ -16,7 +16,7 @@ TEXT
 }
 
 ASKFEW=target/release/askfew
-PEERS=${XDG_CACHE_HOME:-$HOME/.cache}/askfew
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/askfew
 
 has() { command -v "$1" >/dev/null; }
 is_root() { [ "$(id -u)" = 0 ]; }
@@ -42,6 +42,18 @@ need_rust() {
 need_node() {
   has npm || stop "install Node.js 20 or later from https://nodejs.org, then run this again"
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund >&2
+}
+
+# conda-forge's build saves compiling it, which takes minutes.
+need_cargo_deny() {
+  PATH=$PATH:$CACHE/cargo-deny/bin
+  if has cargo-deny; then
+    return
+  elif has micromamba; then
+    micromamba create --quiet --yes --prefix "$CACHE/cargo-deny" --channel conda-forge cargo-deny >&2
+  else
+    cargo install --locked --root "$CACHE/cargo-deny" cargo-deny
+  fi
 }
 
 need_chromium() { [ -n "${CHROMIUM:-}" ] || has chromium || install chromium "or set CHROMIUM to Chrome's path"; }
@@ -75,7 +87,7 @@ as_owner() (
 
 # r_environment NAME PACKAGES... prints the path of its Rscript.
 r_environment() {
-  local folder=$PEERS/$1
+  local folder=$CACHE/$1
   if [ ! -e "$folder/complete" ]; then
     has micromamba || stop "install micromamba (https://mamba.readthedocs.io), or set RSCRIPT to an Rscript with" \
       "mirt, softImpute, survey, mice and jsonlite, and RSCRIPT_CAT to one with mirtCAT and jsonlite"
@@ -118,25 +130,14 @@ run_tests() {
   npm test
 }
 
-# crates EDGES prints "name version licence" for each crate that the binary or the wasm is built from.
-crates() {
-  local tree=(cargo tree --locked --edges "$1" --prefix none --format '{p} {l}')
-  { "${tree[@]}" --workspace && "${tree[@]}" --package askfew-engine --features bindings --target wasm32-unknown-unknown; } |
-    sed 's/ ([^A-Z)]*)//g; s/ (\/[^)]*)//; /^$/d' | sort -u
-}
-
-audit_licences() {
-  local permissive='MIT|Apache-2\.0|BSD-[23]-Clause|ISC|Zlib|Unicode-3\.0|CC0-1\.0'
-  local offered="([^ ]+( WITH [^ ]+)? OR |[^ ]+ ?/ ?)*\(?($permissive)( WITH LLVM-exception)?( OR [^ ]+| ?/ ?[^ ]+)*\)?"
-  local list
-  list=$(crates normal,build)
-  ! grep -Ev "^[^ ]+ [^ ]+ $offered( AND $offered)*$" <<<"$list" || stop "these crates offer no permissive licence"
-}
-
-# The licences and notices of the crates in the binary, which must go wherever it goes.
+# The licences and notices of the crates in the binary and its wasm, which must go wherever it goes.
 notices() {
-  local name version licence
-  crates normal | while read -r name version licence; do
+  local tree=(cargo tree --locked --edges normal --prefix none --no-dedupe --format '{l}|{p}')
+  local licence package name version
+  { "${tree[@]}" --workspace && "${tree[@]}" --package askfew-engine --features bindings --target wasm32-unknown-unknown; } |
+    sort -u -t '|' -k 2 | while IFS='|' read -r licence package; do
+    read -r name version _ <<<"$package"
+    [ -n "$name" ] || continue
     printf '\n==== %s %s: %s\n\n' "$name" "$version" "$licence"
     for file in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"$name-${version#v}"/{LICEN,licen,COPYING,NOTICE}*; do
       [ ! -f "$file" ] || cat "$file"
@@ -149,7 +150,8 @@ lint() {
   need_node
   cargo fmt --all --check
   rustfmt --check --edition 2024 fuzz/targets/*.rs
-  audit_licences
+  need_cargo_deny
+  cargo deny --locked --all-features check licenses
   cargo clippy --release --locked --all-targets -- -D warnings
   cargo clippy --release --locked --package askfew-engine --features bindings --target wasm32-unknown-unknown -- -D warnings
   npm run lint
