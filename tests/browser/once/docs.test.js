@@ -52,6 +52,16 @@ test('the script tag, with its policy and its theme', async (t) => {
   await sees(page, 'have been saved');
 });
 
+test('the iframe to paste fits its survey, and follows its redirect', async (t) => {
+  const site = await host(t, { '/done.html': 'Thanks again' });
+  const { url } = await new Study(shortSurvey(`[closing]\nredirect = "${site.origin}/done.html"`)).serve(t);
+  site.routes['/page.html'] = blocks('docs/embedding.md', 'html', url)[1];
+  const page = await visit(t, `${site.origin}/page.html`);
+  await page.waitForFunction(() => document.querySelector('iframe').style.height !== '640px');
+  await finishShort(page.frameLocator('iframe'));
+  await sees(page, 'Thanks again');
+});
+
 test('the jsPsych trial is the example that the tests run', () => {
   for (const line of blocks('docs/embedding.md', 'js', 'http://127.0.0.1:8080/')[0].split('\n')) {
     assert.ok(read('examples/embedding/jspsych.html').includes(line), line);
