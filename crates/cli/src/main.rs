@@ -1,5 +1,6 @@
 //! The one binary. Each command parses its flags, calls the libraries and reports.
 
+mod advice;
 mod commands;
 mod site;
 mod terminal;
@@ -85,7 +86,7 @@ fn main() -> ExitCode {
     };
     outcome.map_or_else(
         |error| {
-            note!("error: {error:#}");
+            note!("error: {}", advice::explain(&error));
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,

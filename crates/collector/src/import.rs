@@ -26,9 +26,9 @@ pub struct Imported {
     pub cells: usize,
     pub changed: u64,
     /// What could not be read, each with its place and cause. The rest is stored all the same.
-    pub refused: Vec<String>,
+    pub refused: Vec<askfew_study::Error>,
     /// The files that hold neither records nor anything to join, each with the cause.
-    pub passed_over: Vec<String>,
+    pub passed_over: Vec<askfew_study::Error>,
     /// The number of records that were refused as another study's, by what showed it.
     pub foreign: BTreeMap<Foreign, usize>,
     pub notices: Vec<Notice>,
@@ -71,7 +71,7 @@ pub async fn import(store: &Store, study: &Study, current: &Version, path: &Path
         importer.store_batch(batch).await?;
     }
     if let Err(error) = reader.await.map_err(std::io::Error::from)? {
-        importer.imported.refused.push(error.to_string());
+        importer.imported.refused.push(error);
     }
     Ok(importer.imported)
 }
@@ -111,8 +111,8 @@ impl Importer<'_> {
             match item {
                 Incoming::Record(record) => records.push(record),
                 Incoming::Attribute(attribute) => attributes.push(attribute),
-                Incoming::Unreadable(error) => self.imported.refused.push(error.to_string()),
-                Incoming::PassedOver(error) => self.imported.passed_over.push(error.to_string()),
+                Incoming::Unreadable(error) => self.imported.refused.push(error),
+                Incoming::PassedOver(error) => self.imported.passed_over.push(error),
                 Incoming::Notice(notice) => self.imported.notices.push(notice),
             }
         }
@@ -138,7 +138,9 @@ impl Importer<'_> {
                     rows.push(row);
                 }
                 Admission::Foreign(foreign) => *self.imported.foreign.entry(foreign).or_default() += 1,
-                Admission::Faulty(cause) => self.imported.refused.push(format!("{place}: {cause}")),
+                Admission::Faulty(cause) => {
+                    self.imported.refused.push(askfew_study::Error::file(place.as_ref(), cause))
+                }
             }
         }
         rows.iter_mut().for_each(Row::arrive);

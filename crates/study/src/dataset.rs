@@ -3,7 +3,7 @@
 use crate::catalogue::{Catalogue, FormChange, catalogue};
 use crate::counts::Counts;
 use crate::crowd::Ledger;
-use crate::error::{Error, Result, listed, quoted};
+use crate::error::{Error, Result};
 use crate::notice::Notice;
 use crate::record::{Answer, Entry, Record, Status, Via};
 use crate::sample::Sample;
@@ -280,16 +280,11 @@ impl Dataset {
                 .chain(fixed)
                 .chain(self.parameters())
                 .chain(["arm", "version", "language", "device"]);
-            let why = if self.catalogue.ids.contains_key(name) {
-                "is asked only of some, chosen by their answers"
-            } else {
-                "is not known"
-            };
-            Error::Refused(format!(
-                "the variable {} {why}. Choose from {}, or add one with `askfew import`",
-                quoted(name),
-                listed(known)
-            ))
+            let known = known.map(String::from).collect();
+            match self.catalogue.ids.contains_key(name) {
+                true => Error::AdaptiveVariable { name: name.into(), known },
+                false => Error::UnknownVariable { name: name.into(), known },
+            }
         })
     }
 

@@ -1,24 +1,93 @@
+//! Why a job could not be done. The wording suits any front end, and each adds its own way to mend the cause.
+
 use std::path::{Path, PathBuf};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    // Files.
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: String },
     #[error("{}, {place}: {cause}", path.display())]
     Place { path: PathBuf, place: String, cause: String },
+    #[error("this file is damaged: {cause}")]
+    Damaged { cause: String },
+    #[error("this is format {format}, from a later askfew; upgrade to open it")]
+    LaterFormat { format: u32 },
     #[error(transparent)]
     Engine(#[from] askfew_engine::Error),
-    #[error("no interviews have been collected yet")]
-    NoInterviews,
+
+    // The model.
+    #[error("there is no model yet")]
+    NoModel,
+    #[error("model.json does not match the survey: {cause}")]
+    ModelMismatch { cause: String },
+    #[error("a model needs at least two [[question]] entries in survey.toml")]
+    BankTooSmall,
+    #[error(
+        "the order of the answers to {} is a guess. Check their labels in survey.toml, then delete each \
+         `unconfirmed = true`",
+        listed(questions)
+    )]
+    UnconfirmedOrder { questions: Vec<String> },
     /// `label` is one that has moved in the first question, and `old_values` what the pilot held for each of its labels.
     #[error(
-        "the answers to {} have other codes than when the model was fitted, as {} does, but the pilot holds numbers. \
-         Say in survey.toml what it holds for each label, as in pilot_codes = [{}] for {}",
-        listed(questions), quoted(label), old_values.join(", "), questions[0]
+        "the answers to {} have other codes than when the model was fitted ({} has moved), and the pilot holds \
+         numbers. Say in survey.toml what it holds for each label: if it is the same pilot, {} takes \
+         pilot_codes = [{}]",
+        listed(questions), quoted(label), questions[0], old_values.join(", ")
     )]
     PilotCodesNeeded { questions: Vec<String>, label: String, old_values: Vec<String> },
+    #[error(
+        "the pilot is too small: {usable} respondents answered two or more questions, and it takes at least {least}. \
+         Aim for 200 or more. A study can also start with no model, and be fitted on its first respondents"
+    )]
+    PilotTooSmall { usable: usize, least: usize },
+    #[error("with {questions} questions the rank is from 1 to {most}")]
+    RankOutOfRange { questions: usize, most: usize },
+    #[error("the pilot is too small for rank {rank}: it has {usable} usable respondents")]
+    RankTooHigh { rank: usize, usable: usize },
+    #[error("matrix completion is biased on adaptively collected answers; use method = \"marginal\"")]
+    BiasedMethod,
+    #[error("the fit diverged. Try a lower rank, or remove questions that repeat each other")]
+    Diverged,
+
+    // Results.
+    #[error("no interviews have been collected yet")]
+    NoInterviews,
+    #[error("imputing takes {least} interviews with a bank answer, and there are {found}")]
+    TooFewToImpute { found: usize, least: usize },
+    #[error("the variable {} is not known. Choose from {}", quoted(name), listed(known))]
+    UnknownVariable { name: String, known: Vec<String> },
+    #[error(
+        "the variable {} is asked only of some, chosen by their answers. Choose from {}",
+        quoted(name),
+        listed(known)
+    )]
+    AdaptiveVariable { name: String, known: Vec<String> },
+    #[error("{variable} has more than {most} values")]
+    TooManyGroups { variable: String, most: usize },
+    #[error(
+        "the variable {} is the same for everyone, or is text with too many values; leave it out, or group its values",
+        quoted(variable)
+    )]
+    UselessPredictor { variable: String },
+    #[error("{} have more than {most} values between them; name fewer, or group them", listed(variables))]
+    TooManyPredictors { variables: Vec<String>, most: usize },
+    #[error("interview {interview} has the {variable} {}, and a weight is a number from 0 up", quoted(value))]
+    BadWeight { variable: String, interview: String, value: String },
+    #[error("no interview has a {variable} above 0; check what its table was joined on")]
+    NoWeights { variable: String },
+
+    // Joining an outside table.
+    #[error("{cause}. The file holds no records, so name what to join on")]
+    NoKey { cause: Box<Error> },
+    #[error("{} is not in the records; join on interview_id, a URL parameter or a fixed question", quoted(key))]
+    UnknownKey { key: String },
+    #[error("{}: this is an export; name the columns that you added", path.display())]
+    JoiningAnExport { path: PathBuf },
+
     /// The inputs are well formed, but the job cannot be done with them.
     #[error("{0}")]
     Refused(String),

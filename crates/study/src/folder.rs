@@ -95,10 +95,7 @@ impl Study {
 
     /// The survey and model as they stand.
     pub fn current(&self) -> Result<Version> {
-        current_version(&self.survey, self.model_file()?.as_ref()).map_err(|error| match error {
-            Error::File { cause, .. } => Error::file(&self.path(MODEL_FILE), cause),
-            other => Error::file(&self.path(MODEL_FILE), other),
-        })
+        current_version(&self.survey, self.model_file()?.as_ref())
     }
 
     /// For what needs only the survey.
@@ -182,8 +179,6 @@ pub fn give_new_id(folder: &Path) -> Result<()> {
     getrandom::fill(&mut bytes).in_file(&path)?;
     write_bytes(&path, format!("{}\n", askfew_engine::hex(&bytes)).as_bytes())
 }
-
-pub(crate) use crate::versioned::parse_versioned;
 
 /// A file's text: UTF-8, or what its byte order mark says.
 pub fn read_text(path: &Path) -> Result<String> {

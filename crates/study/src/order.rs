@@ -12,7 +12,7 @@ use std::sync::Arc;
 /// bank's variance that is expected to be left after it. A Gaussian model picks this order whatever the answers.
 pub fn fixed_order(version: &Version) -> Result<Sheet<'_>> {
     if !version.is_fitted() {
-        return Err(Error::Refused("the order comes from the model; run `askfew fit` first".into()));
+        return Err(Error::NoModel);
     }
     let whole = Design {
         length: version.bank.question_count(),

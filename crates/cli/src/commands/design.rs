@@ -40,7 +40,6 @@ impl Check {
         if self.schema {
             write_bytes(&study.path("survey.schema.json"), format!("{:#}\n", Survey::schema()).as_bytes())?;
         }
-        study.current()?;
         report(&study.project()?.check()?);
         Ok(())
     }

@@ -1,13 +1,14 @@
 //! `askfew import`.
 
 use super::Stored;
+use crate::advice::with_advice;
 use crate::say;
 use crate::terminal::{tell, warn};
 use anyhow::{Result, ensure};
 use askfew_collector::import::{Imported, import};
 use askfew_study::counted;
 use askfew_study::dataset::{Dataset, Variable};
-use askfew_study::error::InFile;
+use askfew_study::error::{Error, InFile};
 use askfew_study::folder::Study;
 use askfew_study::identity::Foreign;
 use askfew_study::incoming::{Join, is_hidden};
@@ -56,7 +57,7 @@ impl Import {
                 let keep = askfew_study::counts::Keep { previews: true, unknown_versions: true };
                 count_matches(&store.dataset(&mut study.project()?, keep).await?.0);
             }
-            let shown = total.refused[..total.refused.len().min(MOST_FAULTS_SHOWN)].join("\n");
+            let shown = total.refused.iter().take(MOST_FAULTS_SHOWN).map(with_advice).collect::<Vec<_>>().join("\n");
             let rest = if total.records + total.cells > 0 { "; everything else was" } else { "" };
             ensure!(total.refused.is_empty(), "{shown}\n{failures} could not be imported{rest}");
             Ok(())
@@ -92,19 +93,19 @@ fn describe(study: &Study, path: &Path, found: &mut Imported) {
             Foreign::Questions(_) => format!("copy that version's file into {}", study.path("versions").display()),
         };
         let records = counted(records, "record");
-        found.refused.push(format!("{}: {records} {foreign}. If it is this study after all, {remedy}", path.display()));
+        found.refused.push(Error::file(path, format!("{records} {foreign}. If it is this study after all, {remedy}")));
     }
     if records + cells == 0 && (path.is_dir() || !found.passed_over.is_empty() || !found.refused.is_empty()) {
         found.refused.append(&mut found.passed_over);
         if found.refused.is_empty() {
-            found.refused.push(format!("{}: this folder holds no records", path.display()));
+            found.refused.push(Error::file(path, "this folder holds no records"));
         }
         return;
     }
     let joined = (cells > 0).then(|| format!("{}, {changed} new or changed", counted(cells, "joined value")));
     let stored = (records > 0 || cells == 0).then(|| format!("{}, {added} new", counted(records, "record")));
     say!("{}: {}", path.display(), stored.into_iter().chain(joined).collect::<Vec<_>>().join("; "));
-    if let Some(first) = found.passed_over.first() {
+    if let Some(first) = found.passed_over.first().map(with_advice) {
         let files = counted(found.passed_over.len(), "file");
         warn(format!("passed over {files} with no records and nothing to join. The first is {first}"));
     }

@@ -122,9 +122,7 @@ fn subgroups(dataset: &Dataset, name: &str, cases: &[(usize, f64)]) -> Result<Ve
         let Some(text) = dataset.value(variable, case).filter(|_| case.version.is_some()) else { continue };
         levels.entry(text.trim().into()).or_default().push((index, weight));
         if levels.len() > MAX_LEVELS {
-            return Err(Error::Refused(format!(
-                "{name} has more than {MAX_LEVELS} values; group them, and join the groups with `askfew import`"
-            )));
+            return Err(Error::TooManyGroups { variable: name.into(), most: MAX_LEVELS });
         }
     }
     let number = |text: &str| text.parse().unwrap_or(f64::INFINITY);

@@ -1,7 +1,7 @@
 //! Each interview's survey weight.
 
 use crate::dataset::Dataset;
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 use crate::notice::{Notice, Subject};
 use crate::outliers::{are_few, plausible_weights};
 use crate::page::counted;
@@ -28,18 +28,16 @@ impl Weighted {
 
         let malformed: Vec<_> = given.iter().filter(|(_, weight)| !(0.0..f64::INFINITY).contains(weight)).collect();
         if let Some(&&(index, _)) = malformed.first().filter(|_| !are_few(malformed.len(), given.len())) {
-            return Err(Error::Refused(format!(
-                "interview {} has the {name} {}, and a weight is a number from 0 up",
-                dataset.cases[index].id,
-                quoted(&text_of(index).unwrap_or_default())
-            )));
+            return Err(Error::BadWeight {
+                variable: name.into(),
+                interview: dataset.cases[index].id.to_string(),
+                value: text_of(index).unwrap_or_default().into(),
+            });
         }
         let plausible = plausible_weights(given.iter().map(|&(_, weight)| weight));
         let (cases, odd): (Vec<_>, Vec<_>) = given.iter().partition(|(_, weight)| plausible.contains(weight));
         if cases.iter().all(|&(_, weight)| weight == 0.0) {
-            return Err(Error::Refused(format!(
-                "no interview has a {name} above 0; check what its table was joined on"
-            )));
+            return Err(Error::NoWeights { variable: name.into() });
         }
 
         let mut notes = Vec::new();

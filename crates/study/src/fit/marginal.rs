@@ -114,7 +114,7 @@ impl<'a> Marginal<'a> {
             (self.items, self.shifts, self.loading_covariances) = start.clone();
             self.sites.fill(Site::default());
         }
-        Err(Error::Refused("the fit diverged. Try a lower --rank, or remove questions that repeat each other".into()))
+        Err(Error::Diverged)
     }
 
     fn iterate(&mut self, momentum: f64, prune: bool, progress: Progress) -> Option<Convergence> {

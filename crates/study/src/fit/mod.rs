@@ -17,7 +17,7 @@ pub(crate) use bootstrap::{Draws, draws};
 pub use provenance::{FittedAnswers, Provenance};
 
 use crate::dataset::Dataset;
-use crate::error::{Error, Result, listed};
+use crate::error::{Error, Result};
 use crate::notice::Notice;
 use crate::sample::Sample;
 use crate::survey::{LikelihoodName, Method, Question, Survey, Usage};
@@ -88,10 +88,7 @@ pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
     let unconfirmed: Vec<_> =
         survey.bank.iter().filter(|question| question.pilot.unconfirmed).map(|question| &question.id).collect();
     if !unconfirmed.is_empty() {
-        return Err(Error::Refused(format!(
-            "`init` had to guess the order of the answers to {}. Check their labels in survey.toml, then delete each `unconfirmed = true`",
-            listed(unconfirmed)
-        )));
+        return Err(Error::UnconfirmedOrder { questions: unconfirmed.into_iter().cloned().collect() });
     }
     let (items, free) = templates(survey, sample);
     let cells = Cells::new(&items, sample, &free);
@@ -115,9 +112,7 @@ pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
         let (items, shifts) = rotation::varimax(marginal.items, marginal.shifts);
         Solution { model: Model::standard(items), shifts, convergence }
     } else if options.collected_with.is_some() {
-        return Err(Error::Refused(
-            "matrix completion is biased on adaptively collected answers; use method = \"marginal\"".into(),
-        ));
+        return Err(Error::BiasedMethod);
     } else {
         completion::fit(
             items,
@@ -170,21 +165,13 @@ fn rank_ceiling(cells: &Cells) -> usize {
 fn check_size(survey: &Survey, cells: &Cells, rank: Option<usize>) -> Result<Option<usize>> {
     let usable = (0..cells.len()).filter(|&row| cells.row(row).len() >= 2).count();
     let most = MAX_RANK.min(survey.bank.len());
-    let cause = match rank {
-        _ if survey.bank.len() < 2 => "a model needs at least two [[question]] entries in survey.toml".into(),
-        _ if usable < MIN_ROWS => format!(
-            "the pilot is too small to fit: {usable} respondents answered two or more questions, and it takes at least {MIN_ROWS}. \
-             Aim for 200 or more. A study can also start with no model, and be fitted on its first respondents"
-        ),
-        Some(rank) if !(1..=most).contains(&rank) => {
-            format!("with {} questions the rank is from 1 to {most}", survey.bank.len())
-        }
-        Some(rank) if 2 * rank > usable => {
-            format!("the pilot is too small for rank {rank}: it has {usable} usable respondents")
-        }
-        _ => return Ok(rank),
-    };
-    Err(Error::Refused(cause))
+    match rank {
+        _ if survey.bank.len() < 2 => Err(Error::BankTooSmall),
+        _ if usable < MIN_ROWS => Err(Error::PilotTooSmall { usable, least: MIN_ROWS }),
+        Some(rank) if !(1..=most).contains(&rank) => Err(Error::RankOutOfRange { questions: survey.bank.len(), most }),
+        Some(rank) if 2 * rank > usable => Err(Error::RankTooHigh { rank, usable }),
+        _ => Ok(rank),
+    }
 }
 
 /// An unfitted item for each bank question and free answer, and each free answer's values.

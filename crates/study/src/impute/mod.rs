@@ -48,10 +48,7 @@ impl<'a> Imputations<'a> {
         let counts = |&index: &usize| !dataset.cases[index].screened_out && all.answered(index).next().is_some();
         let cases: Vec<_> = (0..all.len()).filter(counts).collect();
         if cases.len() < fit::MIN_ROWS {
-            let (found, least) = (cases.len(), fit::MIN_ROWS);
-            return Err(Error::Refused(format!(
-                "imputing takes {least} interviews with a bank answer, and there are {found}"
-            )));
+            return Err(Error::TooFewToImpute { found: cases.len(), least: fit::MIN_ROWS });
         }
         let mut sample = all.select(&cases);
         drop(all);

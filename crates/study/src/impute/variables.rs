@@ -1,7 +1,7 @@
 //! The variables that imputations condition on. One that is left out has its slopes shrunk towards zero.
 
 use crate::dataset::{Case, Dataset, Variable};
-use crate::error::{Error, Result, listed, quoted};
+use crate::error::{Error, Result};
 use crate::outliers::{are_few, plausible_range};
 use crate::survey::Usage;
 use askfew_engine::CovariateValue;
@@ -66,12 +66,10 @@ pub(super) fn choose<'a>(dataset: &'a Dataset, names: &'a [String]) -> Result<(V
         let variable = dataset.variable(name)?;
         // A bank question is in the model already.
         if !survey.bank.iter().any(|question| question.id == *name) {
-            chosen.push(conditioned(dataset, name, variable).ok_or_else(|| {
-                Error::Refused(format!(
-                    "the variable {} is the same for everyone, or is text with too many values; leave it out, or group its values",
-                    quoted(name)
-                ))
-            })?);
+            chosen.push(
+                conditioned(dataset, name, variable)
+                    .ok_or_else(|| Error::UselessPredictor { variable: name.to_string() })?,
+            );
         }
     }
     // Covariates decided which questions were asked, so they always count.
@@ -82,12 +80,9 @@ pub(super) fn choose<'a>(dataset: &'a Dataset, names: &'a [String]) -> Result<(V
         wanted.extend(coded.filter(|question| question.expect.is_none()).map(|question| &*question.id));
         wanted.retain(|name| survey.participant_id.as_deref() != Some(name));
     }
-    let mut room = MAX_PREDICTORS.checked_sub(chosen.iter().map(|one| one.predictors).sum()).ok_or_else(|| {
-        let names = listed(names);
-        Error::Refused(format!(
-            "{names} have more than {MAX_PREDICTORS} values between them; name fewer, or group them"
-        ))
-    })?;
+    let mut room = MAX_PREDICTORS
+        .checked_sub(chosen.iter().map(|one| one.predictors).sum())
+        .ok_or_else(|| Error::TooManyPredictors { variables: names.to_vec(), most: MAX_PREDICTORS })?;
     let mut left_out = Vec::new();
     for name in wanted.into_iter().filter(|name| !names.iter().any(|named| named == name)) {
         match dataset.variable(name).ok().and_then(|variable| conditioned(dataset, name, variable)) {

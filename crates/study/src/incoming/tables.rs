@@ -26,8 +26,7 @@ impl Reader<'_> {
         if !holds_records {
             table.keep_respondents();
             if let Err(error) = find(&table, self.key_column(&table)) {
-                let cause = format!("{error}. The file holds no records, so name what to join on with --key");
-                return (self.take)(Incoming::PassedOver(Error::Refused(cause)));
+                return (self.take)(Incoming::PassedOver(Error::NoKey { cause: error.into() }));
             }
         }
         for notice in std::mem::take(&mut table.notices) {
@@ -97,17 +96,14 @@ impl Reader<'_> {
     fn outside<'t>(&mut self, table: &'t Table, mut columns: Vec<&'t Column>) -> Result<()> {
         let is_export = [INTERVIEW_ID, "version", "finished"].iter().all(|name| table.column(name).is_some());
         if is_export && columns.is_empty() {
-            return Err(Error::file(&table.path, "this is an export; name the columns that you added with --columns"));
+            return Err(Error::JoiningAnExport { path: table.path.clone() });
         }
         let key = self.key(table).to_string();
         let is_recorded = key == INTERVIEW_ID
             || self.survey.url_parameters.contains(&key)
             || self.survey.fixed().any(|question| question.id == key);
         if !is_recorded {
-            return Err(Error::Refused(format!(
-                "{} is not in the records; --key takes interview_id, a URL parameter or a fixed question",
-                quoted(&key)
-            )));
+            return Err(Error::UnknownKey { key });
         }
         let ids = find(table, self.key_column(table))?;
         if columns.is_empty() {

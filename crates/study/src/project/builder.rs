@@ -1,6 +1,6 @@
 //! Turns records into a dataset, whether they come from a database or from files.
 
-use super::{MODEL_FILE, Project, version_file};
+use super::{Project, version_file};
 use crate::counts::{Counts, Keep, Marks, Standing};
 use crate::dataset::{Case, Dataset, Joined};
 use crate::error::{Error, Result, listed};
@@ -50,8 +50,8 @@ impl<'a> DatasetBuilder<'a> {
         let mut notices = Vec::new();
         let current = match project.current() {
             // An edit that still awaits its fit must not lock the researcher out of their data.
-            Err(mismatch @ Error::Refused(_)) => {
-                notices.push(Notice::warning(Subject::file(MODEL_FILE), mismatch.to_string()));
+            Err(mismatch @ Error::ModelMismatch { .. }) => {
+                notices.push(Notice::warning(Subject::Study, mismatch.to_string()));
                 Version::new(&project.survey, None)?
             }
             other => other?,

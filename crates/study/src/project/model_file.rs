@@ -1,6 +1,6 @@
 //! model.json.
 
-use crate::error::{InFile, Result};
+use crate::error::{Error, Result};
 use crate::fit::Provenance;
 use crate::meaning::is_same_text;
 use crate::survey::{Question, Survey};
@@ -81,8 +81,10 @@ impl ModelFile {
 
     /// `path` is for messages.
     pub fn parse(json: &str, path: &Path) -> Result<Self> {
-        let fix = |cause| format!("{cause}. Restore it from git or a backup, or fit the model again");
-        parse_versioned(json, FORMAT).map_err(fix).in_file(path)
+        parse_versioned(json, FORMAT).map_err(|error| match error {
+            Error::Damaged { .. } => Error::file(path, format!("{error}. Restore it, or fit the model again")),
+            other => Error::file(path, other),
+        })
     }
 
     pub fn provenance(&self) -> Provenance {

@@ -46,11 +46,7 @@ impl<'a> Folds<'a> {
     pub fn new(survey: &'a Survey, pilot: &'a Sample, settings: &Settings, progress: Progress) -> Result<Self> {
         let mut rows: Vec<_> = (0..pilot.len()).filter(|&row| pilot.answered(row).nth(1).is_some()).collect();
         if rows.len() < 2 * MIN_ROWS {
-            return Err(Error::Refused(format!(
-                "the pilot is too small to simulate: {} respondents answered two or more questions, and it takes at least {}. Aim for 200 or more",
-                rows.len(),
-                2 * MIN_ROWS
-            )));
+            return Err(Error::PilotTooSmall { usable: rows.len(), least: 2 * MIN_ROWS });
         }
         rows.shuffle(&mut stream(settings.seed, 0));
         let answers: usize = rows.iter().map(|&row| pilot.answered(row).count()).sum();

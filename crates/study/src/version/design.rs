@@ -150,7 +150,7 @@ pub(super) fn unfitted_model(survey: &Survey) -> Model {
 }
 
 pub(crate) fn mismatch(cause: String) -> Error {
-    Error::Refused(format!("the model does not match the survey: {cause}. Run `askfew fit` again"))
+    Error::ModelMismatch { cause }
 }
 
 /// The model's items in the survey's order. Ids and codes must agree; wording and order may differ.

@@ -46,14 +46,14 @@ impl Version {
     }
 
     pub fn parse(json: String) -> Result<Self> {
-        let published: Published = crate::folder::parse_versioned(&json, FORMAT).map_err(Error::Refused)?;
+        let published: Published = crate::versioned::parse_versioned(&json, FORMAT)?;
         Self::assemble(json, published)
     }
 
     fn assemble(json: String, published: Published) -> Result<Self> {
         let survey = Survey::from(published.survey);
         if !published.model.items.iter().map(|item| &item.id).eq(survey.items().iter().map(|item| &item.id)) {
-            return Err(Error::Refused("its model does not match its survey".into()));
+            return Err(Error::Damaged { cause: "its model does not match its survey".into() });
         }
         let bank = Arc::new(Bank::new(published.model, published.design)?);
         let questionnaire = Questionnaire::new(outline(&survey), bank.clone())?.into();
