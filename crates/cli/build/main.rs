@@ -4,6 +4,7 @@
 mod modules;
 mod scripts;
 mod styles;
+mod trim;
 mod wasm;
 
 use anyhow::{Context, Result};

@@ -26,7 +26,7 @@ pub fn build(root: &Path, out: &Path) -> Result<(Vec<u8>, String)> {
         .web(true)?
         .omit_default_module_path(true)
         .generate(&generated)?;
-    Ok((trim(&generated.join("bindings_bg.wasm"))?, fs::read_to_string(generated.join("bindings.js"))?))
+    Ok((crate::trim::trim(&generated.join("bindings_bg.wasm"))?, fs::read_to_string(generated.join("bindings.js"))?))
 }
 
 /// In place of the outer build's flags, which are for the host.
@@ -48,27 +48,6 @@ fn without_reference_types(path: &Path) -> Result<walrus::Module> {
     module.customs.remove_raw(SECTION);
     module.customs.add(walrus::RawCustomSection { name: SECTION.into(), data: FEATURES.into() });
     Ok(module)
-}
-
-/// A panic in wasm is a trap with nowhere to print, so the code that words its message can go.
-fn trim(path: &Path) -> Result<Vec<u8>> {
-    let mut module =
-        walrus::ModuleConfig::new().generate_name_section(false).generate_producers_section(false).parse_file(path)?;
-    let marks = ["::panicking::", "_fail", "::handle_alloc_error", "::capacity_overflow", "::handle_error"];
-    for function in module.funcs.iter_mut() {
-        let name = function.name.as_deref().unwrap_or_default();
-        let is_std = ["core", "alloc", "std"].iter().any(|library| name.starts_with(library));
-        if let walrus::FunctionKind::Local(code) = &mut function.kind
-            && is_std
-            && marks.iter().any(|mark| name.contains(mark))
-        {
-            let mut body = code.builder_mut().func_body();
-            body.instrs_mut().clear();
-            body.unreachable();
-        }
-    }
-    walrus::passes::gc::run(&mut module);
-    Ok(module.emit_wasm())
 }
 
 fn ensure_target() -> Result<()> {
