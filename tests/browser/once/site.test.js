@@ -102,9 +102,12 @@ test('a new study’s PIN is too long to search for, and a short one draws a war
   assert.equal(digests.size, 2);
 });
 
-test('a site takes the pictures in images/, and no other file from there', async () => {
-  const study = new Study(shortSurvey());
+test('a site takes the pictures in images/ and no other file, and is not written while one is missing', async () => {
+  const picture =
+    '[[before]]\nid = "cup"\ntext = "Look"\ntype = "info"\nimage = { src = "images/cup.png", alt = "A cup" }';
+  const study = new Study(shortSurvey(picture));
   mkdirSync(join(study.folder, 'images'));
+  await assert.rejects(study.site(), /question cup shows .*cup.png, but there is no picture/);
   for (const name of ['cup.png', 'notes.txt']) study.write(`images/${name}`, name);
   assert.deepEqual(readdirSync(join(await study.site(), 'images')), ['cup.png']);
 });

@@ -114,6 +114,15 @@ pub fn read_site<'a>(study: &'a Study, version: &'a Version) -> Result<site::Sit
     if study.path(site::IMAGES).is_dir() {
         read_images(study, site::IMAGES, &mut study_files)?;
     }
+    for question in &version.questions {
+        let Some(image) = question.image.as_ref().filter(|image| image.src.starts_with(site::IMAGES)) else { continue };
+        ensure!(
+            study_files.contains_key(&image.src),
+            "question {} shows {}, but there is no picture of exactly that name, capitals included",
+            question.id,
+            study.path(&image.src).display()
+        );
+    }
     let earlier_versions = study.version_ids()?;
     Ok(site::Site { study_id: &study.id, version, earlier_versions, pin: kiosk_pin(study)?, study_files, url: None })
 }
