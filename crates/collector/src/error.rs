@@ -10,6 +10,11 @@ pub enum Error {
     Database(String),
     #[error("cannot open the database {name}: {cause}")]
     Open { name: String, cause: String },
+    #[error(
+        "the researcher's token needs {least} characters or more; unset ASKFEW_TOKEN or delete {} to get a new one",
+        file.display()
+    )]
+    ShortToken { least: usize, file: std::path::PathBuf },
     #[error("there is no study in the database {name}; check its address")]
     NoDatabase { name: String },
     #[error(

@@ -22,6 +22,7 @@ pub mod order;
 mod outliers;
 mod page;
 pub mod project;
+pub mod quota;
 pub mod record;
 pub mod replay;
 pub mod report;

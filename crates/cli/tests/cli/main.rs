@@ -9,6 +9,7 @@ mod front_ends;
 mod identity;
 mod import;
 mod pilots;
+mod quotas;
 mod released;
 mod results;
 mod study;

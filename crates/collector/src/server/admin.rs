@@ -1,6 +1,8 @@
 //! What the researcher's page calls.
 
-use super::{Refusal, Shared, downloads};
+use super::app::Shared;
+use super::downloads;
+use crate::reply::Refusal;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
@@ -23,6 +25,7 @@ async fn progress(State(app): State<Shared>) -> Result<Json<Value>, Refusal> {
     reply["version"] = app.version.id.as_str().into();
     reply["closed"] = app.store.is_closed().await?.into();
     reply["crowd"] = app.version.survey.crowd.is_some().into();
+    reply["quotas"] = json!(app.quotas.counts().await?);
     reply["downloads"] = downloads::names(&app.version).into();
     reply["variables"] = downloads::variables(&app).await?.into();
     Ok(Json(reply))

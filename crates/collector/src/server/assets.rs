@@ -1,12 +1,14 @@
 //! The site, from memory, compressed once.
 
-use super::{Refusal, Shared};
+use super::app::Shared;
+use crate::reply::Refusal;
 use crate::reply::gzip;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use std::collections::HashMap;
+use std::sync::Arc;
 
 const FOREVER: &str = "public, max-age=31536000, immutable";
 
@@ -39,8 +41,8 @@ fn not_found() -> Refusal {
     Refusal(StatusCode::NOT_FOUND, "there is nothing at this address".into())
 }
 
-pub(super) async fn file(State(app): State<Shared>, uri: Uri, headers: HeaderMap) -> Result<Response, Refusal> {
-    let Assets { files, lasting_query } = &app.assets;
+pub(super) async fn file(State(assets): State<Arc<Assets>>, uri: Uri, headers: HeaderMap) -> Result<Response, Refusal> {
+    let Assets { files, lasting_query } = &*assets;
     // A page's own addresses are relative, so it cannot be served from under a slash. The redirect is relative too,
     // which keeps it right behind a proxy.
     let page = uri.path().strip_suffix('/').and_then(|path| path.strip_prefix('/'));
@@ -76,7 +78,7 @@ pub(super) async fn version(State(app): State<Shared>, Path(file): Path<String>)
         .strip_suffix(".json")
         .filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))
         .ok_or_else(not_found)?;
-    let version = app.find_version(id).await?.ok_or_else(not_found)?;
+    let version = app.versions.find(id).await?.ok_or_else(not_found)?;
     Ok(([(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, FOREVER)], version.json.clone())
         .into_response())
 }

@@ -1,7 +1,8 @@
 //! The results over HTTP: the same files, with the same settings, as the commands write.
 
-use super::{Refusal, Shared};
+use super::app::Shared;
 use crate::error::{Error, Result};
+use crate::reply::Refusal;
 use askfew_study::project::{Output, ResultKind, ResultSettings};
 use askfew_study::survey::Question;
 use askfew_study::version::Version;

@@ -1,6 +1,7 @@
 //! The researcher's token, and the limit on each address's rate.
 
-use super::{Refusal, Shared};
+use crate::error::Error;
+use crate::reply::Refusal;
 use askfew_engine::{hex, id_of};
 use askfew_study::error::InFile;
 use askfew_study::folder::{Study, read_text};
@@ -14,16 +15,19 @@ use http_body_util::LengthLimitError;
 use std::io::Write;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::num::NonZeroU32;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 /// An address may send this many seconds' worth at once, which covers a kiosk's backlog.
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(100).unwrap();
 /// A large body counts as one more request for each of these, which bounds how fast one address fills the disk.
 const BYTES_PER_REQUEST: usize = 16 << 10;
+/// How often the addresses whose allowance has refilled are forgotten.
+const REQUESTS_BETWEEN_SWEEPS: u32 = 4096;
 const MIN_TOKEN_LENGTH: usize = 16;
 
 /// The token that was given, or else the one in the study's folder, which is made at first start.
-pub fn token(study: &Study, given: Option<String>) -> askfew_study::Result<String> {
+pub fn token(study: &Study, given: Option<String>) -> crate::Result<String> {
     let path = study.path("token");
     if given.is_none() && !path.exists() {
         let mut bytes = [0; 24];
@@ -34,14 +38,10 @@ pub fn token(study: &Study, given: Option<String>) -> askfew_study::Result<Strin
         file.persist(&path).in_file(&path)?;
     }
     let token = given.map_or_else(|| read_text(&path), Ok)?.trim().to_string();
-    let short = || {
-        askfew_study::Error::Refused(format!(
-            "the researcher's token needs {MIN_TOKEN_LENGTH} characters or more; unset ASKFEW_TOKEN or delete {} to \
-             get a new one",
-            path.display()
-        ))
-    };
-    Some(token).filter(|token| token.len() >= MIN_TOKEN_LENGTH).ok_or_else(short)
+    if token.len() < MIN_TOKEN_LENGTH {
+        return Err(Error::ShortToken { least: MIN_TOKEN_LENGTH, file: path });
+    }
+    Ok(token)
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -109,13 +109,13 @@ fn client(peer: IpAddr, headers: &HeaderMap, mut public_proxies: usize) -> Optio
 }
 
 pub(super) async fn limit_rate(
-    State(app): State<Shared>,
+    State(guard): State<Arc<Guard>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    let Guard { limiter, requests, public_proxies, .. } = &app.guard;
-    if requests.fetch_add(1, Ordering::Relaxed) % 4096 == 0 {
+    let Guard { limiter, requests, public_proxies, .. } = &*guard;
+    if requests.fetch_add(1, Ordering::Relaxed) % REQUESTS_BETWEEN_SWEEPS == 0 {
         limiter.retain_recent();
     }
     let address = client(peer.ip(), request.headers(), *public_proxies);
@@ -138,13 +138,13 @@ pub(super) async fn limit_rate(
 }
 
 pub(super) async fn require_token(
-    State(app): State<Shared>,
+    State(guard): State<Arc<Guard>>,
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
     let offered =
         request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
-    if offered.is_none_or(|token| id_of(token) != app.guard.token_digest) {
+    if offered.is_none_or(|token| id_of(token) != guard.token_digest) {
         return Err(Refusal(
             StatusCode::UNAUTHORIZED,
             "this needs the researcher's token, which is in the study's `token` file".into(),

@@ -1,29 +1,30 @@
 //! The site, the public routes that take records, and the researcher's routes behind a token.
 
 mod admin;
+mod app;
 mod assets;
 mod connections;
 mod downloads;
 mod guard;
+mod quotas;
 mod submit;
+mod versions;
 
 pub use guard::{Limits, token};
 
 use crate::crowd;
 use crate::error::Result;
-use crate::reply::Refusal;
 use crate::store::Store;
 use crate::writer::Writer;
+use app::App;
 use askfew_study::folder::Study;
-use askfew_study::identity::Identity;
 use askfew_study::version::Version;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderValue, header};
 use axum::middleware::from_fn_with_state;
 use axum::routing::{get, post};
-use std::collections::HashMap;
-use std::sync::{Arc, RwLock};
+use std::sync::Arc;
 use std::time::Duration;
 use tower_http::cors::{AllowHeaders, Any, CorsLayer};
 use tower_http::set_header::SetResponseHeaderLayer;
@@ -41,34 +42,6 @@ pub struct Config {
     pub limits: Limits,
 }
 
-pub(crate) struct App {
-    pub study: Study,
-    pub identity: Identity,
-    pub version: Arc<Version>,
-    pub store: Store,
-    versions: RwLock<HashMap<String, Arc<Version>>>,
-    assets: assets::Assets,
-    guard: guard::Guard,
-    pub writer: Writer,
-    /// Reports and downloads hold the whole dataset in memory, so they take turns.
-    analysis: tokio::sync::Mutex<()>,
-}
-
-pub(crate) type Shared = Arc<App>;
-
-impl App {
-    /// Any version that this study has published, through whichever collector or static site.
-    pub async fn find_version(&self, id: &str) -> Result<Option<Arc<Version>>> {
-        if let Some(version) = self.versions.read().expect("no holder panics").get(id) {
-            return Ok(Some(version.clone()));
-        }
-        let found = self.store.version(&self.study, id).await?.map(Arc::new);
-        Ok(found.inspect(|version| {
-            drop(self.versions.write().expect("no holder panics").insert(id.into(), version.clone()))
-        }))
-    }
-}
-
 /// Serves until `stop` resolves, then lets requests under way finish.
 pub async fn serve(config: Config, listener: tokio::net::TcpListener, stop: impl Future<Output = ()>) -> Result<()> {
     let Config { study, version, store, files, build, token, limits } = config;
@@ -78,30 +51,33 @@ pub async fn serve(config: Config, listener: tokio::net::TcpListener, stop: impl
     let version = Arc::new(version);
     let writer = Writer::start(store.clone());
     let crowd = crowd::Api::start(&study, &version, &store, &writer, &mut tasks).await?;
+    let versions = Arc::new(versions::Versions::new(study.clone(), store.clone()));
+    let quotas = Arc::new(quotas::Quotas::new(study.clone(), version.clone(), store.clone(), versions.clone()));
     let app = Arc::new(App {
         identity: study.identity(),
         study,
         version,
-        versions: RwLock::default(),
-        assets: assets::Assets::new(files, build),
-        guard: guard::Guard::new(&token, limits),
+        versions,
+        quotas,
         writer,
         analysis: tokio::sync::Mutex::default(),
         store,
     });
+    let assets = Arc::new(assets::Assets::new(files, build));
+    let guard = Arc::new(guard::Guard::new(&token, limits));
     let cors = CorsLayer::new().allow_origin(Any).allow_methods(Any).allow_headers(AllowHeaders::mirror_request());
     let public = Router::new()
         .route("/api/interviews", post(submit::submit))
         .merge(crowd.for_suggestions())
         .route("/api/status", get(submit::status))
-        .route_layer(from_fn_with_state(app.clone(), guard::limit_rate))
+        .route_layer(from_fn_with_state(guard.clone(), guard::limit_rate))
         .merge(crowd.for_draws())
         .route("/api/health", get(|| async { "ok" }))
         .route("/versions/{file}", get(assets::version))
-        .fallback(get(assets::file))
+        .fallback(get(assets::file).with_state(assets))
         .layer(cors.expose_headers([header::RETRY_AFTER]).max_age(Duration::from_secs(86_400)));
     let private =
-        admin::routes().merge(crowd.for_review()).route_layer(from_fn_with_state(app.clone(), guard::require_token));
+        admin::routes().merge(crowd.for_review()).route_layer(from_fn_with_state(guard.clone(), guard::require_token));
     let router = public
         .nest("/api/admin", private)
         .layer(DefaultBodyLimit::max(askfew_study::record::MAX_BYTES))

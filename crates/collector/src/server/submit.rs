@@ -1,5 +1,6 @@
-use super::{Refusal, Shared};
+use super::app::Shared;
 use crate::admission::Admission;
+use crate::reply::Refusal;
 use askfew_study::record::Record;
 use axum::Json;
 use axum::body::Bytes;
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 /// The reply is the same for a new record, a repeat and an erased one, so it tells nothing of what is stored.
 pub(super) async fn submit(State(app): State<Shared>, body: Bytes) -> Result<Json<Value>, Refusal> {
     let record = Record::parse(&body).map_err(|cause| Refusal(StatusCode::BAD_REQUEST, cause))?;
-    let version = app.find_version(&record.version).await?;
+    let version = app.versions.find(&record.version).await?;
     let receipt = json!({ "stored": true, "id": record.id, "revision": record.revision });
     // A page keeps a record that is refused with this status, so a wrong address loses nothing.
     let refusal = |cause| Refusal(StatusCode::UNPROCESSABLE_ENTITY, cause);
@@ -23,5 +24,7 @@ pub(super) async fn submit(State(app): State<Shared>, body: Bytes) -> Result<Jso
 }
 
 pub(super) async fn status(State(app): State<Shared>) -> Result<Json<Value>, Refusal> {
-    Ok(Json(json!({ "closed": app.store.is_closed().await? })))
+    let full = app.quotas.counts().await?.into_iter().filter(|quota| quota.is_full());
+    let full_quotas: Vec<_> = full.map(|quota| quota.id).collect();
+    Ok(Json(json!({ "closed": app.store.is_closed().await?, "full_quotas": full_quotas })))
 }

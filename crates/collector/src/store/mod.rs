@@ -4,6 +4,7 @@ mod claim;
 mod connect;
 mod copy;
 mod erase;
+mod finished;
 mod progress;
 mod purge;
 mod read;
@@ -12,6 +13,7 @@ mod versions;
 mod write;
 
 pub use connect::{Address, DATABASE_FILE, IfMissing};
+pub(crate) use finished::Finish;
 pub use progress::Progress;
 pub use purge::Leftover;
 pub use write::Row;
