@@ -28,12 +28,9 @@ async function timeSteps({ folder, people, length }) {
   const study = await loadStudy(published);
   const places = new Map(study.survey.question.map(({ id }, place) => [id, place]));
   const inEngine = (answers, seed) => {
-    const pass = study.bank.start(seed, []);
-    for (let step = 0; step < pass.advance(); step++) {
-      const item = pass.item(step);
-      pass.respond(item, answers[item]);
-    }
-    pass.free();
+    const flow = study.questionnaire.start(seed, [], undefined);
+    for (let question; (question = flow.questionAt(0)) >= 0; ) flow.respondWithCode(0, answers[question]);
+    flow.free();
   };
   const throughApi = (answers, seed) => {
     const interview = study.start({ seed });

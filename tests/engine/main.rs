@@ -2,6 +2,7 @@
 
 mod banks;
 mod interviews;
+mod kinds;
 mod reference;
 mod selection;
 mod updates;

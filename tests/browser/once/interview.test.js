@@ -109,7 +109,7 @@ test('a reply that the question does not offer is refused and changes nothing', 
     interview.record().log.map((entry) => entry.status),
     ['answered', 'dont_know', 'shown'],
   );
-  await assert.rejects(loadStudy({ format: 2 }), /format 1/);
+  await assert.rejects(loadStudy({ format: 3 }), /format 1 or 2/);
 });
 
 test('one extreme answer does not end an interview that stops early', async () => {
@@ -183,10 +183,12 @@ test('whatever a respondent does, the native reader accepts every revision, and 
     for (let seed = 0; seed < 12; seed++) {
       for (let interview = version.start({ seed }); !interview.finished;) {
         const { need, page, canGoBack } = interview;
-        const waiting = interview.record().log.filter((entry) => entry.status === 'shown');
+        const { log, position } = interview.record();
+        const waiting = log.filter((entry) => entry.status === 'shown');
         if (need?.kind === 'snapshot') interview.supplySnapshot(snapshot);
         else if (need) interview.supplyWording(pick([need.text, null]));
         else if (canGoBack && random() < 0.2) interview.back();
+        else if (position) page.forEach((question) => interview.respond(question.id, reply(question)));
         else {
           const { question } = pick(waiting);
           interview.respond(question, reply(page.find(({ id }) => id === question)), 1000 * random());

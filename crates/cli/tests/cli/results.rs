@@ -163,9 +163,11 @@ fn the_design_report_has_its_numbers_beside_it_and_never_overwrites_the_pilot() 
 }
 
 #[test]
-fn a_gaussian_model_has_one_order_for_everyone() {
+fn any_model_gives_one_order_and_a_gaussian_one_keeps_to_it() {
     let scratch = Scratch::with_example();
-    assert_says(&scratch.fail("order study"), &["only a Gaussian model"]);
+    scratch.run("order study --out order.csv");
+    let left: Vec<f64> = scratch.table("order.csv").iter().map(|row| row["variance_left"].parse().unwrap()).collect();
+    assert!(left.len() == 30 && left.is_sorted_by(|a, b| a > b) && left[29] == 0.0, "{left:?}");
     scratch.write("study/survey.toml", format!("preset = 'paper'\n{}", scratch.read("study/survey.toml")));
     for command in
         ["fit study pilot.csv", "order study --out order.csv", "replay study pilot.csv --checks 0 --record r.jsonl"]

@@ -248,7 +248,11 @@ pub fn record(version: &str, respondent: usize) -> Value {
     json!({
         "format": 1, "id": askfew_engine::id_of(&key), "key": key, "revision": 2, "version": version, "seed": 1,
         "finished": true,
-        "log": [{ "question": "a", "via": "check", "status": "answered", "answer": 2, "page": 1 }],
+        "log": [
+            { "question": "a", "via": "check", "status": "answered", "answer": 2, "page": 1 },
+            { "question": "b", "via": "check", "status": "skipped", "page": 2 },
+            { "question": "c", "via": "check", "status": "skipped", "page": 3 },
+        ],
     })
 }
 

@@ -8,6 +8,8 @@ use askfew_engine::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// The factor within which guessed times count as the same.
+const ROUGHNESS: f64 = 1.75;
 /// The least time left to the bank when the fixed questions use up the minutes, since zero would mean no limit.
 const LEAST_BANK_SECONDS: f64 = 0.1;
 
@@ -19,13 +21,14 @@ pub fn design(survey: &Survey, model: Option<&Model>) -> Design {
     let first_rows: FxHashMap<&str, usize> = (survey.bank.iter().enumerate().rev())
         .filter_map(|(index, question)| Some((&*question.grid.as_ref()?.id, index)))
         .collect();
-    let settings = |question: &Question| {
+    let guesses = rough_guesses(&survey.bank);
+    let settings = |(question, guess): (&Question, f64)| {
         let in_field = question.items().iter().find_map(|item| measured.get(&*item.id).copied());
         QuestionSettings {
             importance: question.importance.unwrap_or(1.0),
             always: question.always,
             topic: question.topic.as_ref().and_then(|topic| survey.topics.get_index_of(topic)),
-            seconds: question.seconds.or(in_field).unwrap_or_else(|| question.guessed_seconds()),
+            seconds: question.seconds.or(in_field).unwrap_or(guess),
             coding: question.kind.coding(),
             parent: survey.parent_of(question),
             grid: question.grid.as_ref().map(|grid| first_rows[&*grid.id]),
@@ -46,7 +49,7 @@ pub fn design(survey: &Survey, model: Option<&Model>) -> Design {
         page_size: adaptive.page_size.min(all.max(1)),
         same_order: adaptive.same_order,
         target: adaptive.target,
-        terms: survey.bank.iter().map(settings).collect(),
+        terms: survey.bank.iter().zip(guesses).map(settings).collect(),
         quotas: survey
             .topics
             .values()
@@ -55,6 +58,17 @@ pub fn design(survey: &Survey, model: Option<&Model>) -> Design {
         scales: survey.scales.iter().map(|scale| scoring_key(&items, scale)).collect(),
         ..Design::default()
     }
+}
+
+/// Each question's guessed time. A guess is too rough to tell apart questions that are near the usual length, so those
+/// all get the median, and rewording one does not change which are chosen.
+fn rough_guesses(bank: &[Question]) -> Vec<f64> {
+    let guesses: Vec<f64> = bank.iter().map(Question::guessed_seconds).collect();
+    let mut sorted = guesses.clone();
+    sorted.sort_by(f64::total_cmp);
+    let median = sorted.get(sorted.len().saturating_sub(1) / 2).copied().unwrap_or_default();
+    let usual = median / ROUGHNESS..=median * ROUGHNESS;
+    guesses.into_iter().map(|guess| if usual.contains(&guess) { median } else { guess }).collect()
 }
 
 /// The expected time of everything outside the bank. A question that only some are shown counts for half.
