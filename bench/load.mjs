@@ -1,4 +1,4 @@
-// What a respondent downloads, and how long a phone takes to show the first question, beside SurveyJS.
+// What a respondent downloads, and how long a phone takes to show the first screen, beside SurveyJS.
 // Both come gzipped from one static server. SurveyJS gets its fontless stylesheet and that one question alone.
 import { once } from 'node:events';
 import { cpSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
@@ -23,22 +23,27 @@ const PEER_FILES = [
 
 const inProject = (path) => new URL(`../${path}`, import.meta.url);
 
-/** The example study, opening on its first question. */
+const WELCOME = /\[welcome][^]*?(?=\[closing])/;
+const CONSENT = '\n[consent]\ntext = "We store your answers for research, and nothing that names you."\n';
+
+/** Publishes the study as it is, and again after an edit. */
+async function publishBoth(study, first, edit, second) {
+  await measure(ASKFEW, 'site', study, '--out', first);
+  writeFileSync(`${study}/survey.toml`, edit(readFileSync(`${study}/survey.toml`, 'utf8')));
+  await measure(ASKFEW, 'site', study, '--out', second);
+}
+
 async function publishExample() {
   cpSync(inProject('examples/opinions'), 'study', { recursive: true });
-  writeFileSync(
-    'study/survey.toml',
-    readFileSync('study/survey.toml', 'utf8').replace(/\[welcome][^]*?(?=\[closing])/, ''),
-  );
   await measure(ASKFEW, 'fit', 'study', 'study/pilot.csv');
-  await measure(ASKFEW, 'site', 'study', '--out', 'example');
+  await publishBoth('study', 'example-welcome', (toml) => toml.replace(WELCOME, ''), 'example');
 }
 
 async function publishLarge() {
   // To four decimals, as `fit` writes them.
   writeFileSync('parameters.csv', parameterTable(makeItems(1000, 32, 5, seeded(1))).replace(/(\.\d{4})\d+/g, '$1'));
   await measure(ASKFEW, 'init', 'parameters.csv', '--out', 'large-study');
-  await measure(ASKFEW, 'site', 'large-study', '--out', 'large');
+  await publishBoth('large-study', 'large', (toml) => toml + CONSENT, 'large-consent');
 }
 
 function publishPeer(question) {
@@ -56,12 +61,12 @@ function publishPeer(question) {
   );
 }
 
-/** Runs in the page, and resolves in the frame after the one that drew the answers. */
-function watchForQuestion() {
+/** Runs in the page, and resolves in the frame after the one that drew a screen that can be answered. */
+function watchForScreen() {
   window.shown = new Promise((resolve) => {
     const look = () => {
       const root = document.querySelector('askfew-survey')?.shadowRoot ?? document;
-      requestAnimationFrame(root.querySelector('[type=radio]') ? () => resolve(performance.now()) : look);
+      requestAnimationFrame(root.querySelector('[type=radio], [part~=next]') ? () => resolve(performance.now()) : look);
     };
     look();
   });
@@ -91,9 +96,11 @@ async function coldLoad(browser, url) {
   await devtools.send('Network.enable');
   await devtools.send('Network.emulateNetworkConditions', NETWORK);
   await devtools.send('Emulation.setCPUThrottlingRate', { rate: CPU_SLOWDOWN });
-  await page.addInitScript(watchForQuestion);
+  await page.addInitScript(watchForScreen);
   await page.goto(url, { waitUntil: 'commit' });
   const ms = await page.evaluate(() => window.shown);
+  // The sizes include what loads behind the first screen.
+  await page.waitForLoadState('networkidle');
   const [[title], choices] = await Promise.all(['h1', 'label'].map((tag) => page.locator(tag).allTextContents()));
   await page.close();
   return { ms, question: { title, choices } };
@@ -108,8 +115,10 @@ publishPeer((await coldLoad(browser, example.url)).question);
 const peer = await serve('peer');
 const sites = {
   'SurveyJS, one question': peer,
-  'askfew, the example': example,
-  'askfew, 1,000 questions at rank 32': await serve('large'),
+  'askfew, the example: welcome': await serve('example-welcome'),
+  'askfew, the example: first question': example,
+  'askfew, 1,000 questions at rank 32: consent': await serve('large-consent'),
+  'askfew, 1,000 questions at rank 32: first question': await serve('large'),
 };
 // Taking turns spreads the machine's noise over all of them.
 for (let run = 0; run < RUNS; run++) {
@@ -119,7 +128,7 @@ await browser.close();
 
 const median = ({ times }) => times.sort((a, b) => a - b)[RUNS >> 1];
 printTable(
-  ['Page', 'JS, wasm and CSS', 'All files', `First question, median of ${RUNS}`, 'Times faster'],
+  ['Page', 'JS, wasm and CSS', 'All files', `First screen, median of ${RUNS}`, 'Times faster'],
   Object.entries(sites).map(([name, site]) => [
     name,
     site.size(/\.(js|wasm|css)$/),

@@ -3,6 +3,7 @@
 import { postRecord } from './endpoints.js';
 import { RecordQueue } from './queue.js';
 import { Receipts } from './receipts.js';
+import { covers } from './revisions.js';
 
 /**
  * @typedef {object} QueuedRecord The newest revision of one interview that the endpoint has not acknowledged.
@@ -122,7 +123,7 @@ export class Outbox {
    */
   async add(record, seconds) {
     const earlier = this.#queue.get(record.id);
-    if (this.#receipts.cover(record) || (earlier && earlier.record.revision > record.revision)) return;
+    if (this.#receipts.cover(record) || (earlier && !covers(record, earlier.record))) return;
     // Steady answering must not put off the upload for ever, unless uploads are scarce.
     const keepsTime = earlier && this.#isHeld(earlier) && !this.route.fewUploads;
     const due = Math.min(Date.now() + seconds * 1000, keepsTime ? earlier.due : Infinity);
@@ -190,7 +191,7 @@ export class Outbox {
     for (const queued of others) {
       const { source, record } = queued;
       if (source.startsWith(ID_PREFIX) || !(await this.#inherits(source, record.version))) continue;
-      if ((this.#queue.get(record.id)?.record.revision ?? 0) >= record.revision) continue;
+      if (covers(this.#queue.get(record.id)?.record, record)) continue;
       writes.push(this.#queue.put({ ...queued, source: this.#source, route: this.route, due: 0, failures: 0 }));
     }
     await Promise.all(writes);

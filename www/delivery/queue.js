@@ -1,4 +1,5 @@
 /** @import { QueuedRecord } from './outbox.js' */
+import { covers } from './revisions.js';
 import { deleteStored, readStored, writeStored } from './store.js';
 
 /** How soon a write that failed is tried again. */
@@ -65,7 +66,8 @@ export class RecordQueue {
    */
   remove(records) {
     for (const { record } of records) {
-      if ((this.get(record.id)?.record.revision ?? 0) <= record.revision) this.#records.delete(record.id);
+      const held = this.get(record.id);
+      if (held && covers(record, held.record)) this.#records.delete(record.id);
     }
     return this.#inTurn(() => deleteStored(records));
   }
@@ -78,13 +80,15 @@ export class RecordQueue {
   refresh(source) {
     return this.#inTurn(async () => {
       const stored = await readStored();
-      const own = new Map(stored?.filter((one) => one.source === source).map((one) => [one.record.id, one]));
-      for (const queued of this.all.filter(({ record }) => !own.has(record.id))) {
+      const own = stored?.filter((one) => one.source === source) ?? [];
+      const ids = new Set(own.map(({ record }) => record.id));
+      for (const queued of this.all.filter(({ record }) => !ids.has(record.id))) {
         if (stored && this.#found.has(queued)) this.#records.delete(queued.record.id);
         else this.#stored.delete(queued);
       }
-      for (const [id, queued] of own) {
-        if (queued.record.revision <= (this.get(id)?.record.revision ?? 0)) continue;
+      for (const queued of own) {
+        const { id } = queued.record;
+        if (covers(this.get(id)?.record, queued.record)) continue;
         this.#records.set(id, queued);
         this.#stored.add(queued);
         this.#found.add(queued);

@@ -2,8 +2,9 @@
 
 /** @import { InterviewRecord } from '../package/interview.js' */
 import { recall, remember } from '../page/storage.js';
+import { covers } from './revisions.js';
 
-/** @typedef {Pick<InterviewRecord, 'id' | 'revision'>} Receipt */
+/** @typedef {Pick<InterviewRecord, 'id' | 'revision' | 'finished'>} Receipt */
 
 /** A receipt that has dropped off the list costs only a second upload, which endpoints store once. */
 const MOST_RECEIPTS = 100;
@@ -19,12 +20,13 @@ export class Receipts {
   }
 
   /** @param {Receipt} record */
-  add({ id, revision }) {
+  add({ id, revision, finished }) {
+    const receipt = { id, revision, finished };
     /** @param {Receipt[]} receipts */
-    const extended = (receipts) =>
-      [...receipts.filter((other) => other.id !== id || other.revision > revision), { id, revision }].slice(
-        -MOST_RECEIPTS,
-      );
+    const extended = (receipts) => {
+      const others = receipts.filter((other) => other.id !== id || !covers(receipt, other));
+      return [...others, receipt].slice(-MOST_RECEIPTS);
+    };
     this.#own = extended(this.#own);
     remember(this.#key, extended(this.#stored()));
   }
@@ -33,8 +35,8 @@ export class Receipts {
    * Whether the endpoint has this revision or a later one.
    * @param {Receipt} record
    */
-  cover({ id, revision }) {
-    return [...this.#own, ...this.#stored()].some((receipt) => receipt.id === id && receipt.revision >= revision);
+  cover(record) {
+    return [...this.#own, ...this.#stored()].some((receipt) => receipt.id === record.id && covers(receipt, record));
   }
 
   /** @returns {Receipt[]} */

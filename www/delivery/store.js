@@ -59,7 +59,8 @@ async function transact(mode, work) {
 }
 
 /** @param {QueuedRecord} queued */
-const upToRevision = ({ record: { id, revision } }) => IDBKeyRange.bound([id, 0], [id, revision]);
+const coveredBy = ({ record: { id, revision, finished } }) =>
+  IDBKeyRange.bound([id, 0], [id, finished ? Infinity : revision]);
 
 /**
  * The records of every study on this origin, in order of id and then revision.
@@ -74,7 +75,7 @@ export const readStored = async () => (await transact('readonly', (store) => sto
 export async function writeStored(records) {
   const written = await transact('readwrite', (store) => {
     for (const queued of records) {
-      store.delete(upToRevision(queued));
+      store.delete(coveredBy(queued));
       store.put(queued);
     }
     return true;
@@ -84,4 +85,4 @@ export async function writeStored(records) {
 
 /** @param {QueuedRecord[]} records */
 export const deleteStored = (records) =>
-  transact('readwrite', (store) => records.forEach((queued) => store.delete(upToRevision(queued))));
+  transact('readwrite', (store) => records.forEach((queued) => store.delete(coveredBy(queued))));

@@ -1,10 +1,18 @@
 /** @import { InterviewRecord, Reply } from '../package/interview.js' */
+import { covers } from '../delivery/revisions.js';
 import { recall, remember } from './storage.js';
 
 /**
- * @typedef {Pick<InterviewRecord, 'id' | 'revision' | 'study' | 'screened_out'> & { delivered: boolean }} Ended
+ * @typedef {Pick<InterviewRecord, 'id' | 'revision' | 'study' | 'screened_out' | 'over_quota'> & { delivered: boolean }} Ended
  *   What stays of an interview once its answers are safe elsewhere, so that a tab left behind learns how it ended.
  * @typedef {InterviewRecord | Ended} Place
+ */
+
+/**
+ * @typedef {object} Participant
+ * @property {string} name The URL parameter or fixed question that holds a participant's id.
+ * @property {string | undefined} inLink The id, if the link gives it.
+ * @property {unknown[]} scope What tells this study from another.
  */
 
 const RESUME_MS = 7 * 24 * 3600 * 1000;
@@ -19,22 +27,24 @@ const endedHere = new Set();
 export class Bookmark {
   #key;
   #studyId;
-  #participantKey;
+  #participant;
   #framed;
   /** What storage held when this tab last looked, as JSON. */
   #seen = '';
+  /** @type {InterviewRecord | undefined} */
+  #written;
 
   /**
    * @param {object} options
    * @param {unknown[]} options.identity All that tells this respondent's survey from another in the same browser.
    * @param {string | undefined} options.studyId
-   * @param {unknown[]} [options.participant] The study and the participant's id, if the link gives one.
+   * @param {Participant} [options.participant]
    * @param {boolean} options.framed
    */
   constructor({ identity, studyId, participant, framed }) {
     this.#key = JSON.stringify(identity);
     this.#studyId = studyId;
-    this.#participantKey = participant && `screened out ${JSON.stringify(participant)}`;
+    this.#participant = participant;
     this.#framed = framed;
   }
 
@@ -46,10 +56,10 @@ export class Bookmark {
   read(isUnsettled) {
     const place = this.#stored();
     this.#seen = JSON.stringify(place);
-    const screenedOut = this.#participantKey && recall(this.#participantKey);
+    const screenedOut = this.earlierScreenOut();
     if (screenedOut) return screenedOut;
     if (place && 'log' in place) {
-      if (place.finished && this.#participantKey) return place;
+      if (place.finished && this.#participant?.inLink) return place;
       const isRecent = Date.now() - Date.parse(place.started ?? '') < RESUME_MS;
       if (isRecent && (!place.finished || isUnsettled(place))) return place;
     }
@@ -58,12 +68,24 @@ export class Bookmark {
 
   /** @param {InterviewRecord} record */
   write(record) {
+    this.#written = record;
     this.#store(record);
     remember(this.#key, record.finished ? record : undefined, 'sessionStorage');
     if (!record.finished) return;
     endedHere.add(this.#key);
     remember(`drafts ${this.#key}`, undefined);
-    if (record.screened_out && this.#participantKey) remember(this.#participantKey, record);
+    const key = record.screened_out && this.#screenOutKey(record);
+    if (key) remember(key, record);
+  }
+
+  /**
+   * The interview in which this participant was screened out, if there was one in this browser.
+   * @param {InterviewRecord} [record] The one under way, whose answers may give the participant's id.
+   * @returns {InterviewRecord | undefined}
+   */
+  earlierScreenOut(record) {
+    const key = this.#screenOutKey(record);
+    return key ? recall(key) : undefined;
   }
 
   /**
@@ -72,16 +94,18 @@ export class Bookmark {
    * @param {InterviewRecord} record
    * @param {boolean} delivered
    */
-  settle({ id, revision, study, screened_out }, delivered) {
-    if (this.#participantKey || this.#stored()?.id !== id) return;
-    this.#store({ id, revision, study, screened_out, delivered });
+  settle({ id, revision, study, screened_out, over_quota }, delivered) {
+    if (this.#participant?.inLink || this.#stored()?.id !== id) return;
+    this.#store({ id, revision, study, screened_out, over_quota, delivered });
   }
 
-  clear() {
+  /** @param {InterviewRecord} [record] With it, a screen-out under an id that was typed is forgotten too. */
+  clear(record) {
     this.#store(undefined);
     remember(`drafts ${this.#key}`, undefined);
     remember(this.#key, undefined, 'sessionStorage');
-    if (this.#participantKey) remember(this.#participantKey, undefined);
+    const key = this.#screenOutKey(record);
+    if (key) remember(key, undefined);
   }
 
   /**
@@ -90,7 +114,10 @@ export class Bookmark {
    */
   movedElsewhere() {
     const place = this.#stored();
-    return JSON.stringify(place) === this.#seen ? undefined : place;
+    if (JSON.stringify(place) === this.#seen) return undefined;
+    // After storage was cleared, a tab that had been left behind may have written an earlier state.
+    const own = this.#written;
+    return place && 'log' in place && own?.id === place.id && !covers(place, own) ? undefined : place;
   }
 
   /**
@@ -118,6 +145,14 @@ export class Bookmark {
 
   set language(language) {
     remember(`language ${this.#key}`, language, 'sessionStorage');
+  }
+
+  /** @param {InterviewRecord} [record] */
+  #screenOutKey(record) {
+    if (!this.#participant) return undefined;
+    const { name, inLink, scope } = this.#participant;
+    const id = inLink || record?.log.find((entry) => entry.question === name)?.answer;
+    return id ? `screened out ${JSON.stringify([...scope, id])}` : undefined;
   }
 
   /** @param {Place | undefined} place */

@@ -1,11 +1,13 @@
 /** @import { DeliveryState } from '../delivery/outbox.js' */
+/** @import { Study } from '../engine/study.js' */
 /** @import { Interview } from '../package/interview.js' */
 /** @import { Frame } from './frame.js' */
 /** @import { Settings } from './session.js' */
 /** @import { Words } from './words.js' */
 import { fill, h, saveFile } from './dom.js';
+import { questionField } from './fields.js';
 import { mainButton, quietButton } from './form.js';
-import { predictionList } from './predictions.js';
+import { loadPart } from './lazy.js';
 import { endingOf, endingText, redirectAddress } from './screens.js';
 
 /**
@@ -41,7 +43,7 @@ export class Closing {
 
   /**
    * @param {Frame} frame
-   * @param {Settings} settings
+   * @param {Settings & { study: Study }} settings
    * @param {Interview} interview
    * @param {Words} words
    */
@@ -76,7 +78,7 @@ export class Closing {
     this.#words = words;
     fill(this.#text);
     this.#draw();
-    fill(this.#predictions, this.#showsPredictions && predictionList(this.#interview, words));
+    if (this.#showsPredictions) this.#drawPredictions();
     return this.#node;
   }
 
@@ -144,7 +146,7 @@ export class Closing {
     const ending = mayLeave ? endingOf(this.#record) : 'undelivered';
     this.#node.classList.toggle('delivered', isDelivered && ending === 'closing');
     if (this.#text.dataset.ending !== ending || !this.#text.firstChild) {
-      this.#frame.replace(this.#text, ...endingText(words, !kiosk, ending));
+      this.#frame.replace(this.#text, ...endingText(words, ending));
       this.#text.dataset.ending = ending;
     }
     this.#status.dataset.state = fate;
@@ -157,6 +159,12 @@ export class Closing {
       (this.#linksOnward || fate === 'kept') && this.#onwardLink(),
       kiosk && fate !== 'sending' && mainButton(words.phrase('done'), 'done', kiosk.onRestart),
     );
+  }
+
+  /** The ending stands without them, if they cannot be fetched. */
+  async #drawPredictions() {
+    const part = await loadPart('predictions').catch(() => undefined);
+    fill(this.#predictions, part?.predictionList(this.#interview, this.#words, questionField));
   }
 
   #onwardLink() {

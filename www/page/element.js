@@ -1,52 +1,18 @@
 /** @import { Study } from '../engine/study.js' */
 /** @import { InterviewRecord } from '../package/interview.js' */
-/** @import { Place } from './bookmark.js' */
-import { routeFor } from '../delivery/endpoints.js';
-import { openOutbox } from '../delivery/outbox.js';
-import { requestWithin } from '../delivery/request.js';
+/** @import { Bookmark, Place } from './bookmark.js' */
+/** @import { Opening } from './loading.js' */
+import { parsedOrNothing } from '../delivery/request.js';
 import { loadStudy } from '../engine/load.js';
-import { Bookmark } from './bookmark.js';
 import { Frame } from './frame.js';
-import { endingOf, failureScreen } from './screens.js';
+import { fetchOpening, studyOfRecord } from './loading.js';
+import { failureScreen } from './screens.js';
 import { Session } from './session.js';
-import { followLanguage, parentOrigin, reportToParent } from './standalone.js';
+import { followLanguage, isFramed, reportToParent } from './standalone.js';
 import { recall } from './storage.js';
-import { chooseLanguage } from './words.js';
+import { Visit } from './visit.js';
 
 const SURVEY_TAG = 'askfew-survey';
-const VERSION_SECONDS = 30;
-
-/**
- * Panels and frameworks write `preview=false`, and taking that for a preview would drop real answers.
- * @param {string | null} flag
- */
-const isOn = (flag) => flag !== null && !/^(0|false|no|off)$/i.test(flag);
-
-/**
- * An earlier version of the study at this address, or nothing if it has no such version.
- * @param {string} version
- * @param {string} base
- */
-async function publishedVersion(version, base) {
-  const reply = await requestWithin(new URL(`versions/${version}.json`, base), VERSION_SECONDS);
-  // A network fault must not cost the respondent their place.
-  if (!reply || reply.response.status >= 500) throw new Error(`Version ${version} could not be fetched.`);
-  return reply.json?.version === version ? reply.json : undefined;
-}
-
-/**
- * The version to resume a record on, if it should be resumed. One with no answers yet, or a preview,
- * gives way to a new version.
- * @param {InterviewRecord} saved
- * @param {Study} newest
- * @param {string} base
- */
-async function studyOfRecord(saved, newest, base) {
-  if (saved.version === newest.version) return newest;
-  if (saved.preview || saved.log.every((entry) => entry.status === 'shown' && !entry.ms)) return undefined;
-  const published = await publishedVersion(saved.version, base);
-  return published && loadStudy({ ...published, study: newest.id });
-}
 
 /** package/askfew.d.ts lists its attributes and events. */
 class SurveyElement extends HTMLElement {
@@ -60,13 +26,15 @@ class SurveyElement extends HTMLElement {
   #bookmark;
   /** Counts loads, so that a slow one cannot replace a later one. */
   #loads = 0;
+  /** Whether an opening has turned out to be of an earlier version, so that only survey.json is to be trusted. */
+  #isOpeningStale = false;
 
   connectedCallback() {
     // Moving the element within the page must not start it again.
     if (this.#frame) return;
     this.#frame = new Frame(this);
     if (this.hasAttribute('standalone')) followLanguage(this);
-    if (this.#framed) reportToParent(this);
+    if (isFramed(this)) reportToParent(this);
     this.#load();
   }
 
@@ -80,25 +48,20 @@ class SurveyElement extends HTMLElement {
     return this.#load();
   }
 
-  get #framed() {
-    return this.hasAttribute('standalone') && parent !== window;
-  }
-
   /** @param {Place} [place] Where another tab has got to. */
   async #load(place) {
     const frame = this.#frame;
     if (!frame) return;
     const load = ++this.#loads;
+    const isCurrent = () => load === this.#loads;
     this.#session?.stop();
     frame.freeze();
     try {
-      const { settings, saved } = await this.#prepare(frame, place);
-      if (load !== this.#loads) return;
-      this.#bookmark = settings.bookmark;
-      this.#session = new Session(frame, { ...settings, onMovedElsewhere: (later) => this.#load(later) }, saved);
+      await this.#open(frame, place, isCurrent);
     } catch (error) {
       await frame.styled;
-      if (load !== this.#loads) return;
+      if (!isCurrent()) return;
+      this.#session?.stop();
       frame.show(
         failureScreen(error, () => this.#load()),
         false,
@@ -108,63 +71,66 @@ class SurveyElement extends HTMLElement {
   }
 
   /**
+   * Shows the first screen as soon as there is enough for it, and resolves once the whole study has loaded.
    * @param {Frame} frame
-   * @param {Place} [place]
+   * @param {Place | undefined} place
+   * @param {() => boolean} isCurrent
    */
-  async #prepare(frame, place) {
+  async #open(frame, place, isCurrent) {
     const src = this.getAttribute('src');
     const base = new URL(src ?? 'survey.json', src ? document.baseURI : import.meta.url).href;
-    const loading = Promise.all([loadStudy(base), frame.styled]);
+    const { loading, first, newestOpening } = this.#fetch(base);
     // The first read of web storage blocks, so it is made while the engine downloads.
     recall(base);
-    const [newest] = await loading;
+    const [newest] = await Promise.all([first, frame.styled]);
 
-    const query = new URLSearchParams(location.search);
-    const parameters = Object.fromEntries([...query, ...new URLSearchParams(this.getAttribute('parameters') ?? '')]);
-    const preview = isOn(this.getAttribute('preview')) || isOn(query.get('preview'));
-    const override = this.#framed && query.get('endpoint') === 'none' ? 'none' : this.getAttribute('endpoint');
-    const name = this.#framed
-      ? [parentOrigin(), query.get('id')]
-      : this.id || [...document.querySelectorAll(SURVEY_TAG)].indexOf(this);
-    const identity = [
-      base,
-      name,
-      preview,
-      newest.survey.url_parameters.flatMap((key) => (parameters[key] ? [key, parameters[key]] : [])),
-    ];
-    const { participant_id, endpoint } = newest.survey;
-    const participantId = !preview && participant_id && parameters[participant_id];
-    const participant = participantId ? [newest.id, base, participantId] : undefined;
-    const bookmark =
-      this.getAttribute('resume') === 'off'
-        ? undefined
-        : new Bookmark({ identity, studyId: newest.id, participant, framed: this.#framed });
+    const visit = new Visit(this, newest, base);
+    const record = visit.savedRecord();
+    const saved = place ?? record;
+    const needsStudy = saved || !(newest.survey.welcome || newest.survey.consent);
+    const whole = needsStudy ? await loading : undefined;
+    const resumed = whole && saved && 'log' in saved ? await studyOfRecord(saved, whole, base) : whole;
+    const study = resumed ?? whole ?? newest;
+    if (!isCurrent()) return;
+    if (saved && !resumed) visit.bookmark?.clear(/** @type {InterviewRecord} */ (saved));
 
-    const route = routeFor(endpoint, base, override);
-    const hosted = override === 'none';
-    const outbox = openOutbox({
-      studyId: newest.id,
-      route,
-      address: base,
-      override,
-      inherits: async (source, version) =>
-        source === (override ? `${base} ${override}` : base) &&
-        (version === newest.version || publishedVersion(version, base).then(Boolean, () => false)),
-    });
-
-    // A panel pays on the redirect, and with no endpoint the respondent holds the only copy.
-    /** @param {InterviewRecord} record */
-    const isUnsettled = (record) => route.kind === 'none' || Boolean(newest.survey[endingOf(record)]?.redirect);
-    const own = bookmark?.read(isUnsettled);
-    const saved = place ?? own;
-    const study = saved && 'log' in saved ? await studyOfRecord(saved, newest, base) : newest;
-    const pageLanguage = !this.hasAttribute('standalone') && this.closest('[lang]')?.getAttribute('lang');
-    const wanted = [bookmark?.language, parameters.lang, pageLanguage || null, ...navigator.languages];
-    const language = chooseLanguage((study ?? newest).survey.languages, wanted);
-    const start = { parameters, language, preview };
+    const { parameters, preview, bookmark, outbox, hosted } = visit;
+    const start = { parameters, preview, language: visit.language(study.survey.languages) };
     const phrases = newest.survey.interface;
-    const settings = { study: study ?? newest, start, base, outbox, bookmark, hosted, phrases };
-    return { settings, saved: study && saved };
+    /** @param {Place} later */
+    const onMovedElsewhere = (later) => this.#load(later);
+    const settings = { study, loading, start, base, outbox, bookmark, hosted, phrases, onMovedElsewhere };
+    const session = new Session(frame, settings, resumed && saved);
+    this.#session = session;
+    this.#bookmark = bookmark;
+
+    /** @param {Study | Opening | undefined} other */
+    const reloadIfStale = (other) => {
+      if (!other || other.version === newest.version || this.#isOpeningStale || session.answered) return;
+      this.#isOpeningStale = true;
+      if (isCurrent()) this.#load();
+    };
+    newestOpening?.then(reloadIfStale);
+    reloadIfStale(await loading);
+  }
+
+  /**
+   * askfew's own page holds its opening, and names survey.json by its content so that it can be fetched early.
+   * A cache may have kept that page from an earlier version, which `newestOpening` shows.
+   * @param {string} base
+   * @returns {{ loading: Promise<Study>, first: Promise<Study | Opening>, newestOpening?: Promise<Opening | undefined> }}
+   */
+  #fetch(base) {
+    if (this.#isOpeningStale) {
+      const loading = loadStudy(base);
+      return { loading, first: loading };
+    }
+    const loading = loadStudy(new URL(this.dataset.src ?? base, base).href);
+    const newestOpening = fetchOpening(base);
+    /** @type {Opening | undefined} */
+    const inPage = parsedOrNothing(this.dataset.opening);
+    const first = Promise.race([inPage ?? newestOpening.then(async (opening) => opening ?? (await loading)), loading]);
+    return { loading, first, newestOpening };
   }
 }
 

@@ -63,10 +63,10 @@ export class Frame {
    * @param {(language: string) => void} onLanguage
    */
   dress(words, preview, onLanguage) {
-    const { title, languages } = words.survey;
+    const { languages } = words.survey;
     Object.assign(this.#card, { lang: words.language, dir: words.direction });
     fill(this.#notice, preview && h('p', { class: 'notice', part: 'notice' }, words.phrase('preview')));
-    fill(this.#title, words.say(title));
+    fill(this.#title, words.title);
     fill(this.#restart, words.phrase('start_again'));
     this.#languages.hidden = languages.length < 2;
     // Naming a language loads the browser's locale data, which is slow on a phone.

@@ -2,48 +2,31 @@
 
 /** @import { InterviewRecord, Screen } from '../package/interview.js' */
 /** @import { Ended } from './bookmark.js' */
-/** @import { Child } from './dom.js' */
 /** @import { Words } from './words.js' */
-import { optionRow } from './controls.js';
+import { optionRow } from './controls/choice.js';
 import { fill, h } from './dom.js';
-import { mainButton, quietButton, screenForm, screenHeading } from './form.js';
-
-/**
- * A blank line starts a paragraph.
- * @param {string} text
- * @param {boolean} linked Whether web addresses become links. On a kiosk they would lead out of the survey.
- */
-function prose(text, linked) {
-  /** @type {(piece: string, place: number) => Child} */
-  const link = (piece, place) =>
-    linked && place % 2 ? h('a', { href: piece, target: '_blank', rel: 'noreferrer' }, piece) : piece;
-  const paragraphs = text.split(/\n\s*\n/).filter((paragraph) => paragraph.trim());
-  const pieces = paragraphs.map((paragraph) => paragraph.trim().split(/(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)”’،。])/));
-  return h('div', { class: 'prose', part: 'text' }, ...pieces.map((parts) => h('p', {}, ...parts.map(link))));
-}
+import { mainButton, paragraphsOf, prose, quietButton, screenForm, screenHeading } from './form.js';
 
 /**
  * @param {Words} words
- * @param {boolean} linked
  * @param {() => void} onNext
  */
-export function welcomeScreen(words, linked, onNext) {
+export function welcomeScreen(words, onNext) {
   const { welcome, title } = words.survey;
   return screenForm(words, onNext, [
     screenHeading(words.say(welcome?.title ?? title)),
-    prose(words.say(welcome?.text), linked),
+    prose(words, paragraphsOf(words.say(welcome?.text))),
   ]);
 }
 
 /**
  * @param {Words} words
- * @param {boolean} linked
  * @param {(agreed: boolean) => void} onChoice
  */
-export function consentScreen(words, linked, onChoice) {
+export function consentScreen(words, onChoice) {
   const { consent } = words.survey;
   const title = words.say(consent?.title) || words.phrase('consent_title');
-  const [yes, no] = ['agree', 'disagree'].map((name) => optionRow('radio', 'consent', name, words.phrase(name), false));
+  const [yes, no] = ['agree', 'disagree'].map((name) => optionRow('radio', 'consent', name, false, words.phrase(name)));
   const error = h('p', { class: 'error', part: 'error', id: 'consent-error', role: 'alert' });
   const group = { role: 'radiogroup', 'aria-label': title, 'aria-describedby': error.id, oninput: () => fill(error) };
   const choice = h('fieldset', group, error, h('div', { class: 'options', part: 'options' }, yes.node, no.node));
@@ -52,7 +35,11 @@ export function consentScreen(words, linked, onChoice) {
     fill(error, words.phrase('required'));
     yes.input.focus();
   };
-  return screenForm(words, onNext, [screenHeading(title), prose(words.say(consent?.text), linked), choice]);
+  return screenForm(words, onNext, [
+    screenHeading(title),
+    prose(words, paragraphsOf(words.say(consent?.text))),
+    choice,
+  ]);
 }
 
 /** @param {Words} words */
@@ -77,20 +64,22 @@ export const coverScreen = (words, onContinue, onRestart) =>
     ),
   );
 
-/** @param {Pick<InterviewRecord, 'screened_out'>} record */
-export const endingOf = (record) => (record.screened_out ? 'screened_out' : 'closing');
+/** @param {Pick<InterviewRecord, 'screened_out' | 'over_quota'>} record */
+export function endingOf({ screened_out, over_quota }) {
+  if (over_quota) return 'over_quota';
+  return screened_out ? 'screened_out' : 'closing';
+}
 
 /**
  * @param {Words} words
- * @param {boolean} linked
- * @param {'closing' | 'screened_out' | 'declined' | 'undelivered'} ending
+ * @param {'closing' | 'screened_out' | 'over_quota' | 'declined' | 'undelivered'} ending
  */
-export function endingText(words, linked, ending) {
+export function endingText(words, ending) {
   if (ending === 'undelivered') return [screenHeading(words.phrase('almost_done') || words.phrase('working'))];
-  const { title, text } = words.survey[ending];
+  const { title, text } = words.survey[ending] ?? {};
   return [
     screenHeading(words.say(title) || words.phrase('thanks')),
-    prose(words.say(text) || words.phrase(ending), linked),
+    prose(words, paragraphsOf(words.say(text) || words.phrase(ending))),
   ];
 }
 
@@ -102,7 +91,7 @@ export const declinedScreen = (words, onDone) =>
   h(
     'div',
     { class: 'ending' },
-    ...endingText(words, !onDone, 'declined'),
+    ...endingText(words, 'declined'),
     onDone && h('div', { class: 'offer' }, mainButton(words.phrase('done'), 'done', onDone)),
   );
 
@@ -115,7 +104,7 @@ export function endedScreen(words, ended) {
   const ending = endingOf(ended);
   const classes = ended.delivered && ending === 'closing' ? 'ending delivered' : 'ending';
   const status = ended.delivered && h('p', { class: 'status', part: 'status' }, words.phrase('sent'));
-  return h('div', { class: classes }, ...endingText(words, true, ending), status);
+  return h('div', { class: classes }, ...endingText(words, ending), status);
 }
 
 /**

@@ -12,6 +12,9 @@ export function followLanguage(host) {
   });
 }
 
+/** @param {HTMLElement} host */
+export const isFramed = (host) => host.hasAttribute('standalone') && parent !== window;
+
 /** The origin of the page that frames this one, if it is known. */
 export const parentOrigin = () =>
   /^https?:\/\/[^/?#]+/.exec(new URLSearchParams(location.search).get('parent') || document.referrer)?.[0];

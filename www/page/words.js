@@ -1,6 +1,13 @@
 /** @import { Question, Survey, Text } from '../package/interview.js' */
+/** @import { Child } from './dom.js' */
+import { h } from './dom.js';
 
 const RIGHT_TO_LEFT = /^(ar|ckb|dv|fa|he|ks|ps|sd|ug|ur|yi)(?!-latn)(-|$)|-(arab|hebr)/i;
+const MARK = /{([^{}]+)}/g;
+const WEB_ADDRESS = /(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)”’،。])/;
+/** Web and e-mail addresses, and phone numbers: what reads from left to right in any language. */
+const LEFT_TO_RIGHT =
+  /((?:https?:\/\/|www\.|[\w.+-]{1,64}@)[!-~]*[\w/]|\+?\(?\p{Nd}(?:(?:\) ?| \(|[ .-])?\p{Nd}){6,})/u;
 
 /**
  * The first wanted language that the survey has, by its tag or else by its base.
@@ -33,28 +40,47 @@ export function languageName(tag) {
   }
 }
 
-/** A survey's words in one language. */
+/** A survey's words in one language, and how they are set on the page. */
 export class Words {
+  #options;
   #phrases;
 
   /**
    * @param {Survey} survey
    * @param {string} language
-   * @param {Survey['interface']} [phrases] For any that the survey lacks.
+   * @param {object} [options]
+   * @param {string} [options.base] The address of survey.json.
+   * @param {boolean} [options.links] Whether web addresses become links. On a kiosk they would lead out of the survey.
+   * @param {Survey['interface']} [options.phrases] For any that the survey lacks.
+   * @param {(id: string) => string | undefined} [options.answerTo] What `{id}` stands for in the author's text.
    */
-  constructor(survey, language, phrases) {
+  constructor(survey, language, options = {}) {
     this.survey = survey;
-    this.#phrases = { ...phrases, ...survey.interface };
     this.language = language;
     this.direction = RIGHT_TO_LEFT.test(language) ? 'rtl' : 'ltr';
+    this.#options = options;
+    this.#phrases = { ...options.phrases, ...survey.interface };
+  }
+
+  get title() {
+    return this.#translated(this.survey.title);
+  }
+
+  /** The language as `Intl` takes it, or nothing if its tag is the author's own. */
+  get locale() {
+    try {
+      return Intl.getCanonicalLocales(this.language)[0];
+    } catch {
+      return undefined;
+    }
   }
 
   /**
-   * The author's text.
+   * The author's text, with earlier answers in place of their `{ids}`.
    * @param {Text | undefined} text
    */
-  say(text = '') {
-    return typeof text === 'string' ? text : (text[this.language] ?? Object.values(text)[0]);
+  say(text) {
+    return this.#translated(text).replace(MARK, (mark, id) => this.#options.answerTo?.(id) ?? mark);
   }
 
   /**
@@ -63,7 +89,7 @@ export class Words {
    * @param {{ [mark: string]: unknown }} values
    */
   phrase(name, values = {}) {
-    return this.say(this.#phrases[name]).replace(/{(\w+)}/g, (mark, key) => String(values[key] ?? mark));
+    return this.#translated(this.#phrases[name]).replace(MARK, (mark, key) => String(values[key] ?? mark));
   }
 
   /**
@@ -72,5 +98,36 @@ export class Words {
    */
   labels({ codes = [], labels = [] }) {
     return codes.map((code, place) => this.say(labels[place]) || String(code));
+  }
+
+  /** @param {string} src A web address, or a file of the study. */
+  address(src) {
+    return new URL(src, this.#options.base).href;
+  }
+
+  /**
+   * Keeps addresses and phone numbers in order within right-to-left text.
+   * @param {string} text
+   * @returns {Child[]}
+   */
+  isolate(text) {
+    if (this.direction === 'ltr') return [text];
+    return text.split(LEFT_TO_RIGHT).map((piece, place) => (place % 2 ? h('bdo', { dir: 'ltr' }, piece) : piece));
+  }
+
+  /**
+   * @param {string} text
+   * @returns {Child[]}
+   */
+  withLinks(text) {
+    if (!this.#options.links) return this.isolate(text);
+    /** @param {string} href */
+    const link = (href) => h('a', { href, target: '_blank', rel: 'noreferrer', dir: 'ltr' }, href);
+    return text.split(WEB_ADDRESS).flatMap((piece, place) => (place % 2 ? link(piece) : this.isolate(piece)));
+  }
+
+  /** @param {Text | undefined} text */
+  #translated(text = '') {
+    return typeof text === 'string' ? text : (text[this.language] ?? Object.values(text)[0]);
   }
 }

@@ -1,5 +1,6 @@
 //! The files that a browser loads: those that the build embedded, the study's own, and the pages that name them.
 
+mod opening;
 pub mod pin;
 mod qualtrics;
 
@@ -90,6 +91,7 @@ impl Site<'_> {
                 survey = survey.replace(&setting(path), &setting(&data_url(path, bytes)));
             }
         }
+        assets.insert("opening.json".into(), opening::of(&survey).into());
         assets.insert("survey.json".into(), survey.into());
         assets
     }
@@ -110,6 +112,8 @@ impl Site<'_> {
             asset => addresses,
             images => images.iter().map(|(path, _)| path).collect::<Vec<_>>(),
             single_file => host == Host::SingleFile,
+            opening => String::from_utf8_lossy(&assets["opening.json"]),
+            opens_on_question => survey.welcome.is_none() && survey.consent.is_none(),
             build => BUILD,
             version => self.version.id,
             versions => self.earlier_versions.iter().chain([&self.version.id]).collect::<Vec<_>>(),

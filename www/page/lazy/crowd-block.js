@@ -1,0 +1,43 @@
+/** @import { Interview, Snapshot } from '../../package/interview.js' */
+/** @import { Settings } from '../session.js' */
+import { newestSnapshot, wordingFor } from '../crowd.js';
+
+/** Gets what one interview's crowd block needs from the collector. */
+export class CrowdBlock {
+  #settings;
+  /** @type {Promise<Snapshot> | undefined} */
+  #snapshot;
+
+  /** @param {Settings} settings */
+  constructor(settings) {
+    this.#settings = settings;
+    // The items are kept now, in case the network is gone by the time that they are wanted.
+    if (!settings.kiosk) newestSnapshot(settings.outbox.route, settings.base);
+  }
+
+  /**
+   * Meets the interview's need, if it has one.
+   * @param {Interview} interview
+   * @returns {Promise<(() => void) | undefined>} The change to make to the interview.
+   */
+  async supply(interview) {
+    const { outbox, study, start } = this.#settings;
+    const { crowd } = study.survey;
+    const { need, page } = interview;
+    // The items load while the respondent types.
+    if (crowd?.open.some(({ id }) => id === page[0]?.id)) this.#fetchSnapshot();
+    if (!need) return undefined;
+    if (need.kind === 'snapshot') {
+      const snapshot = await this.#fetchSnapshot();
+      return () => interview.supplySnapshot(snapshot);
+    }
+    const submission = { key: interview.record().key, question: need.question, text: need.text };
+    const wording = start.preview ? need.text : await wordingFor(outbox.route, submission, crowd?.wait_seconds ?? 0);
+    return () => interview.supplyWording(wording);
+  }
+
+  #fetchSnapshot() {
+    const { outbox, base, snapshot } = this.#settings;
+    return (this.#snapshot ??= newestSnapshot(outbox.route, base, snapshot));
+  }
+}
