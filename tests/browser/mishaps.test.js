@@ -181,9 +181,10 @@ test('an endpoint that redirects is no acknowledgement', async (t) => {
 });
 
 test('a collector may be named by its front page', async (t) => {
-  const collecting = new Study(shortSurvey());
-  const { url, admin } = await collecting.serve(t);
-  const { page } = await embedded(t, shortSurvey(`[endpoint]\nurl = "${url.slice(0, -1)}"`));
+  const study = new Study(shortSurvey());
+  const { url, admin } = await study.serve(t);
+  study.write('survey.toml', shortSurvey(`[endpoint]\nurl = "${url.slice(0, -1)}"`));
+  const page = await visit(t, (await host(t, { '/': await study.site() })).origin);
   await finishShort(page);
   await sees(page, 'have been saved');
   assert.equal((await admin('progress')).finished, 1);
