@@ -107,7 +107,6 @@ impl Replay {
     pub fn run(self) -> Result<()> {
         let study = Study::open(&self.study)?;
         self.out.iter().chain(&self.record).try_for_each(|path| distinct(path, &self.table))?;
-        let sample = read_sample(&study, &self.table, OffScale::Clamp)?;
         // Another length makes another version, so that its records are ones that their version could have made.
         let mut resized = study.clone();
         let adaptive = &mut resized.survey.adaptive;
@@ -115,6 +114,7 @@ impl Replay {
         adaptive.length = self.length.map_or(adaptive.length, usize::from);
         adaptive.checks = self.checks.map_or(adaptive.checks, usize::from);
         let (version, survey) = (resized.current()?, &resized.survey);
+        let sample = read_sample(&study, &self.table, OffScale::Clamp)?;
         let rehearsal = replay::Rehearsal::new(&version, |question| replay::SampleRow::covers(survey, question))?;
         let script = |row| replay::SampleRow { version: &version, sample: &sample, row };
 

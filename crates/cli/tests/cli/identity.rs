@@ -126,7 +126,7 @@ fn the_records_of_another_study_are_refused_in_a_way_that_a_page_keeps_them() {
     scratch.run("check twin --new-id");
     let with_id = begun(&publish(&scratch, "twin"), 0);
     let mut without_id = record("0123456789abcdef", 1);
-    without_id["log"][0]["question"] = "x".into();
+    without_id["log"] = json!([{ "question": "x", "via": "check", "status": "skipped" }]);
 
     let server = scratch.serve("");
     for foreign in [&with_id, &without_id] {
