@@ -42,6 +42,12 @@ pub enum Error {
          ignore_startup_parameters = extra_float_digits"
     )]
     Pooler { cause: String },
+    #[error(
+        "this study has published crowd items from a database that is not {name}, or from a later copy of it. Going on \
+         would lose the approved items, and ratings of them would not count. Copy responses.db here from the original \
+         folder, or set ASKFEW_DATABASE. To start a new bank from the seeds, delete {file}"
+    )]
+    BankElsewhere { name: String, file: String },
     #[error(transparent)]
     Study(#[from] askfew_study::Error),
     #[error(transparent)]

@@ -9,8 +9,8 @@ pub enum Outage {
     Timeout,
     #[error("the server answered with status {0}")]
     Status(u16),
-    #[error("the server refused the request's parameters")]
-    Parameter,
+    #[error("the model used up its tokens before it answered")]
+    Unfinished,
     #[error("the server says that the key's quota is used up")]
     Quota,
     #[error("the server's reply was not in the form asked for")]

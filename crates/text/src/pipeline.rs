@@ -1,80 +1,63 @@
-//! From a respondent's words to a verdict: rewrite, relevance, toxicity, redundancy.
+//! A study's settings and models, and how they turn a wording into something to compare.
 
-use super::chat::{self, Allowance};
-use super::language::topic::{self, Phrase};
-use super::language::{claim, screen, words};
-use super::readers::{Readers, Tone};
-use super::{Outage, redundancy};
-use askfew_study::crowd::{Item, Origin, State, Verdict, item_id};
-use askfew_study::survey::{Crowd, Mode, OpenQuestion};
-use serde::Serialize;
+use crate::Outage;
+use crate::bank::{Bank, Subject};
+use crate::chat::Allowance;
+use crate::draft::cleaned;
+use crate::language::lexicon::Lexicon;
+use crate::language::phrase::Phrase;
+use crate::language::screen::without_contacts;
+use crate::language::statements::statements;
+use crate::language::topic::is_topic;
+use crate::language::words::{Word, words};
+use crate::readers::{Readers, Vector};
+use askfew_study::crowd::Item;
+use askfew_study::survey::{Admit, Crowd, Mode};
+use regex::Regex;
+use std::collections::HashSet;
 use std::path::Path;
+use std::sync::{Arc, LazyLock};
 
-/// A rewording less like its answer than this may be the chat model's own invention.
-const FAITHFUL_COSINE: f32 = 0.25;
-
-/// Unrelated texts score about this or less.
-const RELEVANT_COSINE: f32 = 0.25;
-
-/// The outcome of the slow steps, which stands however the bank changes meanwhile.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Draft {
-    Rejected(&'static str),
-    /// The researcher may find an item in it, but it is not one as it stands.
-    Unfit {
-        text: String,
-        reason: &'static str,
-    },
-    Worded {
-        wording: String,
-        doubts: Vec<String>,
-    },
-}
-
-impl Draft {
-    /// For a text that the models cannot be run on.
-    pub fn unread(text: &str) -> Self {
-        let text = words::tidy(text);
-        Self::Unfit {
-            text: screen::without_contacts(&text).unwrap_or(text),
-            reason: "the pipeline stopped while reading it",
-        }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Outcome {
-    pub verdict: Verdict,
-    pub reason: String,
-    /// The respondent's words as an item, if they make one.
-    pub wording: Option<String>,
-    /// The wording of the item that the text became or joined.
-    pub item: Option<String>,
-    /// Text for the review queue that must not be an item as it stands.
-    #[serde(skip)]
-    pub unfit: Option<String>,
-}
-
-impl Outcome {
-    /// The wording to add to the bank, if the text is new to it.
-    pub fn candidate(&self) -> Option<&str> {
-        self.item.as_deref().or(self.unfit.as_deref()).filter(|_| self.verdict != Verdict::Same)
-    }
-}
+/// How many like items a chat model or a reviewer is offered.
+const NEAREST: usize = 5;
 
 pub struct Pipeline {
-    crowd: Crowd,
-    readers: Readers,
+    pub(crate) crowd: Crowd,
+    pub(crate) readers: Arc<Readers>,
+    /// The languages that answers are likely to be in, the likeliest first.
+    languages: Vec<&'static Lexicon>,
+    /// The words of the open questions, in the singular. Every answer could have them, so they say nothing of
+    /// its subject.
+    question_words: HashSet<String>,
+}
+
+/// A question's words, less any examples or alternatives that it offers, since those are real answers.
+fn setting_words(question: &str) -> Vec<Word> {
+    static OFFERED: LazyLock<Regex> = LazyLock::new(|| {
+        let examples = r"\(.*?\)|(?:\b(?:e\.g\.|for example|for instance|such as|por ejemplo|par exemple)|[:?]).*";
+        let alternatives = r"(?:\w+, )*\w+(?: \w+)?,? (?:or|o|ou|oder) \w+(?: \w+)?";
+        Regex::new(&format!("(?i){examples}|{alternatives}")).expect("the pattern is constant")
+    });
+    words(&OFFERED.replace_all(question, " "))
 }
 
 impl Pipeline {
-    /// Blocks while any models are fetched, and says on the terminal which could not be had.
-    pub fn load(crowd: &Crowd, study: &Path, allowance: Allowance) -> Self {
-        let readers = Readers::load(crowd, study, allowance);
-        for outage in readers.outages() {
-            eprintln!("warning: {outage}. Suggestions are still collected, and each new one is held for review");
+    /// Blocks while any models are fetched. `languages` are the survey's, and `study` is its folder.
+    pub fn load(crowd: &Crowd, languages: &[String], study: &Path, allowance: Allowance) -> Self {
+        Self::with_readers(crowd, languages, Readers::load(crowd, study, allowance).into())
+    }
+
+    pub(crate) fn with_readers(crowd: &Crowd, languages: &[String], readers: Arc<Readers>) -> Self {
+        let mut languages: Vec<_> = languages.iter().map(|code| Lexicon::for_code(code)).collect();
+        let questions = || crowd.open.iter().flat_map(|open| open.text.all());
+        // A survey in one language often leaves `languages` at its default.
+        if let Some(question) = questions().next().filter(|_| languages.iter().all(|known| known.code == "en")) {
+            languages.insert(0, Lexicon::of(question, &languages));
         }
-        Self { crowd: crowd.clone(), readers }
+        let is_grammar = |word: &Word| languages.iter().any(|lexicon| lexicon.is_grammar(word));
+        let question_words = questions().flat_map(setting_words).filter(|word| !is_grammar(word));
+        let question_words = question_words.map(|word| word.singular().to_owned()).collect();
+        Self { crowd: crowd.clone(), readers, languages, question_words }
     }
 
     /// The models that could not be loaded. Text is still processed, and every new item is held.
@@ -82,208 +65,121 @@ impl Pipeline {
         self.readers.outages()
     }
 
-    /// Runs texts in order against a copy of the bank, as if each new item were approved.
-    pub fn rehearse(&self, texts: &[String], question: &str, mut bank: Vec<Item>, done: impl Fn()) -> Vec<Outcome> {
-        let rehearse = |text: &String| {
-            let outcome = self.place(&self.draft(text, question, None, &bank), &bank);
-            let new = outcome.candidate().filter(|_| outcome.unfit.is_none());
-            bank.extend(new.map(|text| Item::new(text, State::Active, Origin::Respondent)));
-            done();
-            outcome
+    /// Whether a new item goes to respondents unreviewed. Among topics a sentence does not: it waits to be
+    /// gathered into a theme, or the bank would fill with many wordings of one subject.
+    pub fn admits(&self, item: &Item) -> bool {
+        let is_finished = self.crowd.mode == Mode::Claim || is_topic(&item.text, self.lexicon(&item.text));
+        self.crowd.admit == Admit::Auto && item.reason.is_empty() && is_finished
+    }
+
+    pub(crate) fn lexicon(&self, text: &str) -> &'static Lexicon {
+        Lexicon::of(text, &self.languages)
+    }
+
+    pub(crate) fn is_question_word(&self, word: &Word) -> bool {
+        self.crowd.mode == Mode::Topic && self.question_words.contains(word.singular())
+    }
+
+    pub(crate) fn only_repeats_question(&self, phrase: &Phrase) -> bool {
+        phrase.content().iter().all(|word| self.is_question_word(word))
+    }
+
+    /// What the model is given for a wording. Among topics that is its subject alone: grammar and demands are much
+    /// the same whatever the subject, and so are the question's words.
+    fn gist(&self, text: &str) -> String {
+        if self.crowd.mode == Mode::Claim {
+            return text.into();
+        }
+        let lexicon = self.lexicon(text);
+        let is_kept = |word: &Word| {
+            let is_grammar = lexicon.is_grammar(word) && !lexicon.joiners.has(word);
+            !is_grammar && !lexicon.stances.has(word) && !self.is_question_word(word)
         };
-        texts.iter().map(rehearse).collect()
+        let mut rest = text.to_owned();
+        for word in words(text).iter().rev().filter(|word| !is_kept(word)) {
+            rest.replace_range(word.start..word.end, "");
+        }
+        let rest = rest.trim_matches(|letter: char| !letter.is_alphanumeric());
+        if rest.is_empty() { text.into() } else { rest.split_whitespace().collect::<Vec<_>>().join(" ") }
+    }
+
+    pub(crate) fn vectors<'a>(&self, texts: impl Iterator<Item = &'a str>) -> Result<Option<Vec<Vector>>, Outage> {
+        let texts: Vec<_> = texts.map(|text| self.gist(text)).collect();
+        self.readers.embed(&texts.iter().map(String::as_str).collect::<Vec<_>>())
+    }
+
+    /// Gives each subject its vector, if there is a model.
+    pub(crate) fn embed<'a>(&self, subjects: impl IntoIterator<Item = &'a mut Subject>) -> Result<(), Outage> {
+        let subjects: Vec<_> = subjects.into_iter().collect();
+        let vectors = self.vectors(subjects.iter().map(|subject| subject.text.as_str()))?;
+        for (subject, vector) in subjects.into_iter().zip(vectors.into_iter().flatten()) {
+            subject.vector = Some(vector);
+        }
+        Ok(())
+    }
+
+    /// An item's wording, with no vector yet.
+    pub(crate) fn subject(&self, text: &str) -> Subject {
+        let lexicon = self.lexicon(text);
+        let is_topic = self.crowd.mode == Mode::Topic && is_topic(text, lexicon);
+        Subject { text: text.into(), phrase: Phrase::new(text, lexicon), is_topic, vector: None }
+    }
+
+    /// Brings a bank up to date with new items, and new states of old ones, in order.
+    pub fn update(&self, bank: &mut Bank, items: impl IntoIterator<Item = Item>) {
+        for item in items {
+            if !bank.restate(&item) {
+                let subject = self.subject(&item.text);
+                let needs_vector = subject.is_topic || self.crowd.mode == Mode::Claim;
+                let place = bank.add(item, subject);
+                bank.unembedded.extend(needs_vector.then_some(place));
+            }
+        }
+        let texts = bank.unembedded.iter().map(|&place| bank.entries[place].subject.text.as_str());
+        // After a failure the entries stay listed, and the next update tries again.
+        let Ok(vectors) = self.vectors(texts) else { return };
+        for (place, vector) in std::mem::take(&mut bank.unembedded).into_iter().zip(vectors.into_iter().flatten()) {
+            Arc::make_mut(&mut bank.entries[place].subject).vector = Some(vector);
+            bank.embedded.push(place);
+        }
+    }
+
+    /// How like `text` each of the others is: their cosine, or without a model their share of letter pairs.
+    fn likeness(&self, text: &str, others: &[&str]) -> Vec<f32> {
+        match self.vectors(std::iter::once(text).chain(others.iter().copied())) {
+            Ok(Some(vectors)) => vectors[1..].iter().map(|other| vectors[0].cosine(other)).collect(),
+            _ => {
+                let text = text.to_lowercase();
+                others.iter().map(|other| strsim::sorensen_dice(&text, &other.to_lowercase()) as f32).collect()
+            }
+        }
+    }
+
+    /// For each answer, whether one of its statements belongs with `name` better than with `current`.
+    pub fn prefer(&self, answers: &[&str], name: &str, current: &str) -> Vec<bool> {
+        let name_key = self.subject(name).phrase.key();
+        let threshold = self.readers.thresholds().same_subject;
+        let suits = |statement: &str, lexicon| {
+            let said = Phrase::new(statement, lexicon);
+            let has_name = said.runs().any(|(key, _)| key == name_key);
+            let cosines = self.vectors([statement, name, current].into_iter()).ok().flatten();
+            has_name || cosines.is_some_and(|all| all[0].cosine(&all[1]) >= all[0].cosine(&all[2]).max(threshold))
+        };
+        let prefers = |answer: &&str| {
+            let Some(answer) = Some(cleaned(answer)).filter(|answer| without_contacts(answer).is_none()) else {
+                return false;
+            };
+            let lexicon = self.lexicon(&answer);
+            statements(&answer, lexicon).into_iter().any(|statement| suits(statement, lexicon))
+        };
+        answers.iter().map(prefers).collect()
     }
 
     /// The items most like a text, best first.
-    pub fn nearest<'a>(&self, text: &str, bank: &[&'a Item]) -> Vec<&'a Item> {
-        let texts: Vec<_> = bank.iter().map(|item| item.text.as_str()).collect();
-        redundancy::nearest(&self.readers, text, &texts).unwrap_or_default().iter().map(|&(at, _)| bank[at]).collect()
-    }
-
-    /// `prompt` replaces the study's, for trying one out.
-    pub fn draft(&self, text: &str, question: &str, prompt: Option<&str>, bank: &[Item]) -> Draft {
-        let text = words::shortened(&words::tidy(text), OpenQuestion::MAX_LENGTH);
-        // Before anything else, so that contact details never go to a server.
-        if let Some(text) = screen::without_contacts(&text) {
-            return Draft::Unfit { text, reason: "it has contact details or a link" };
-        }
-        if screen::says_nothing(&text) {
-            return Draft::Rejected("it gives no answer");
-        }
-        if screen::is_noise(&text, &|word| self.readers.pieces(word)) {
-            return Draft::Rejected("it is not words");
-        }
-        let question = self.crowd.open.iter().find(|open| open.id == question);
-        let planted = screen::is_planted(&text).then_some("it reads as markup, an order or an advertisement");
-        let mut doubts = Vec::from_iter(planted.map(String::from));
-        let wording = match self.by_chat(&text, question, prompt, bank, &mut doubts) {
-            Some(None) => return Draft::Rejected("the chat model found it irrelevant"),
-            Some(wording) => wording,
-            None => match planted {
-                Some(reason) => return Draft::Unfit { text, reason },
-                None => self.in_own_words(&text, question, bank, &mut doubts),
-            },
-        };
-        let Some(wording) = wording else {
-            return Draft::Rejected(if self.crowd.mode == Mode::Topic {
-                "it names no topic"
-            } else {
-                "it makes no claim"
-            });
-        };
-        // A mild phrase can come from an abusive answer, and a chat model can add abuse of its own.
-        let added = !text.to_lowercase().contains(&wording.to_lowercase());
-        for part in [&text].into_iter().chain(added.then_some(&wording)) {
-            match self.readers.tone(part) {
-                Ok(Tone::Civil) => {}
-                Ok(Tone::Doubtful) => doubts.push("it may be offensive".into()),
-                Ok(Tone::Abusive) => return Draft::Unfit { text: text.clone(), reason: "it reads as abuse" },
-                Err(outage) => doubts.push(format!("toxicity was not checked: {outage}")),
-            }
-        }
-        Draft::Worded { wording, doubts }
-    }
-
-    /// The chat model's wording or refusal, if there is a model and it gave a usable reply.
-    fn by_chat(
-        &self,
-        text: &str,
-        question: Option<&OpenQuestion>,
-        prompt: Option<&str>,
-        bank: &[Item],
-        doubts: &mut Vec<String>,
-    ) -> Option<Option<String>> {
-        let client = self.readers.client.as_ref().filter(|_| self.crowd.pipeline.model.is_some())?;
-        // Only approved items: the model may repeat one, and its reply goes to the respondent.
-        let approved: Vec<_> = bank.iter().filter(|item| item.state == State::Active).collect();
-        let existing: Vec<_> = self.nearest(text, &approved).iter().map(|item| item.text.as_str()).collect();
-        let prompt = prompt.unwrap_or(chat::prompt(&self.crowd));
-        let checked = |wording: Option<String>| match wording.as_deref().and_then(screen::without_contacts) {
-            Some(_) => Err(Outage::Malformed),
-            None => Ok(wording),
-        };
-        let wording = match chat::rewrite(client, &self.crowd, prompt, question, text, &existing).and_then(checked) {
-            Ok(Some(wording)) => wording,
-            Ok(None) => return Some(None),
-            Err(outage) => {
-                doubts.push(format!("it was not rewritten: {outage}"));
-                return None;
-            }
-        };
-        if self.crowd.mode == Mode::Claim {
-            let own = claim::sentence(text).unwrap_or(text.into());
-            let differs = claim::differ(&own, &wording) && claim::differ(text, &wording);
-            if existing.iter().any(|item| claim::reads_as(item, &wording))
-                && (differs || !self.may_repeat(&own, &wording))
-            {
-                // The model's word alone does not merge claims. The respondent's own sentence goes on instead.
-                return None;
-            } else if differs {
-                doubts.push("the rewording may have changed its meaning".into());
-            }
-        }
-        if matches!(self.readers.likeness(text, &[&wording]), Ok(Some(cosines)) if cosines[0] < FAITHFUL_COSINE) {
-            doubts.push("the rewording is unlike the answer".into());
-        }
-        Some(Some(wording))
-    }
-
-    fn may_repeat(&self, own: &str, item: &str) -> bool {
-        matches!(redundancy::twin(&self.readers, Mode::Claim, own, &[item]), Ok(Some(_)))
-    }
-
-    fn in_own_words(
-        &self,
-        text: &str,
-        question: Option<&OpenQuestion>,
-        bank: &[Item],
-        doubts: &mut Vec<String>,
-    ) -> Option<String> {
-        let wording = match self.crowd.mode {
-            Mode::Claim => claim::sentence(text).inspect(|claim| doubts.extend(claim::doubt(claim).map(String::from))),
-            Mode::Topic => self.phrase(text, bank),
-        }?;
-        let strange = |word: &words::Word| {
-            word.plain.is_ascii() && self.readers.pieces(&word.plain).is_some_and(|pieces| pieces > 3)
-        };
-        if words::words(&wording).iter().all(strange) {
-            doubts.push("its words are unfamiliar".into());
-        }
-        if self.is_far_afield(text, question, bank) {
-            doubts.push("it may be beside the question".into());
-        }
-        Some(wording)
-    }
-
-    /// Whether a text is unlike both the question and every approved item, once there are enough to tell.
-    fn is_far_afield(&self, text: &str, question: Option<&OpenQuestion>, bank: &[Item]) -> bool {
-        let approved = bank.iter().filter(|item| item.state == State::Active).map(|item| item.text.as_str());
-        let subject: Vec<_> = approved.chain(question.map(|open| open.text.first())).collect();
-        let cosines = (subject.len() > 5).then(|| self.readers.likeness(text, &subject).ok()?).flatten();
-        cosines.is_some_and(|cosines| cosines.iter().all(|&cosine| cosine < RELEVANT_COSINE))
-    }
-
-    /// The phrase closest in meaning to the whole answer.
-    fn phrase(&self, text: &str, bank: &[Item]) -> Option<String> {
-        let phrases: Vec<_> = topic::phrases(text).into_iter().filter(|phrase| !screen::says_nothing(phrase)).collect();
-        if phrases.len() < 2 {
-            return phrases.into_iter().next();
-        }
-        let cosines =
-            self.readers.likeness(text, &phrases.iter().map(String::as_str).collect::<Vec<_>>()).ok().flatten();
-        let known: Vec<_> = bank.iter().map(|item| Phrase::new(&item.text)).collect();
-        let merit = |at: usize| {
-            let phrase = Phrase::new(&phrases[at]);
-            // Longer phrases are closer by sheer overlap, people lead with their subject, and a topic
-            // that others have named is more likely to be one.
-            let closeness = cosines.as_ref().map_or(0.1 * phrase.size().min(2) as f32, |cosines| cosines[at]);
-            let named = known.iter().any(|item| item.reads_as(&phrase));
-            // A proper name weighs heavily in an embedding, but in a sentence it is mostly the setting.
-            let proper = phrase.size() > 1 && phrases[at].split(' ').all(|word| word.starts_with(char::is_uppercase));
-            closeness - 0.04 * phrase.size().saturating_sub(2) as f32 - 0.05 * at as f32 / phrases.len() as f32
-                + if proper {
-                    -0.2
-                } else if named {
-                    0.12
-                } else {
-                    0.0
-                }
-        };
-        let best = (0..phrases.len()).map(|at| (at, merit(at))).max_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some(phrases[best.0].clone())
-    }
-
-    /// Sets a draft against the bank as it now stands.
-    pub fn place(&self, draft: &Draft, bank: &[Item]) -> Outcome {
-        let bare =
-            |verdict, reason: &str| Outcome { verdict, reason: reason.into(), wording: None, item: None, unfit: None };
-        let (wording, mut doubts) = match draft.clone() {
-            Draft::Rejected(reason) => return bare(Verdict::Rejected, reason),
-            Draft::Unfit { text, reason } => {
-                let id = item_id(&text);
-                let verdict = if bank.iter().any(|item| item.id == id) { Verdict::Same } else { Verdict::Held };
-                return Outcome { unfit: Some(text), ..bare(verdict, reason) };
-            }
-            Draft::Worded { wording, doubts } => (wording, doubts),
-        };
-        // Retired items count too, or whatever the researcher turned down would keep coming back.
-        let mut known: Vec<_> = bank.iter().filter(|item| !item.text.contains(screen::REMOVED)).collect();
-        known.sort_by_key(|item| item.state != State::Active);
-        let (texts, id): (Vec<_>, _) = (known.iter().map(|item| item.text.as_str()).collect(), item_id(&wording));
-        let twin = match known.iter().position(|item| item.id == id) {
-            Some(at) => Ok(Some((at, "it has the same words".into()))),
-            None => redundancy::twin(&self.readers, self.crowd.mode, &wording, &texts),
-        };
-        doubts.extend(twin.as_ref().err().map(|outage| format!("redundancy was not checked: {outage}")));
-        if doubts.is_empty() {
-            doubts = self.outages();
-        }
-        doubts.dedup();
-        let (outcome, item) = match twin {
-            Ok(Some((at, reason))) => (bare(Verdict::Same, &reason), known[at].current(bank).text.clone()),
-            _ if doubts.is_empty() => (bare(Verdict::New, "it passed every filter"), wording.clone()),
-            _ => (bare(Verdict::Held, &doubts.join("; ")), wording.clone()),
-        };
-        Outcome { wording: Some(wording), item: Some(item), ..outcome }
+    pub fn nearest<'a>(&self, text: &str, items: &[&'a Item]) -> Vec<&'a Item> {
+        let texts: Vec<_> = items.iter().map(|item| item.text.as_str()).collect();
+        let mut ranked: Vec<_> = items.iter().zip(self.likeness(text, &texts)).collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranked.into_iter().take(NEAREST).map(|(&item, _)| item).collect()
     }
 }

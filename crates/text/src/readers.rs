@@ -1,22 +1,49 @@
 //! The models that a study's settings ask for, here or on a server, behind one set of questions.
 
-use super::Outage;
-use super::chat::{Allowance, Client};
-use super::models::{Classifier, Embedder};
+use crate::Outage;
+use crate::chat::{Allowance, Client};
+use crate::models::{Classifier, ENGLISH, ENTAILMENT, Embedder, MULTILINGUAL};
 use askfew_study::survey::{Crowd, Mode, Pipeline};
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-const ENGLISH: &str = "sentence-transformers/all-MiniLM-L6-v2";
-const MULTILINGUAL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
-const ENTAILMENT: &str = "cross-encoder/nli-MiniLM2-L6-H768";
 const MOST_REMEMBERED: usize = 30_000;
+/// The chance of an insult or a threat above which a text is abuse.
+const ABUSIVE_CHANCE: f32 = 0.6;
+/// Holding costs the researcher a key press, and a miss reaches respondents, so the bar is low.
+const DOUBTFUL_CHANCE: f32 = 0.2;
 
-pub type Vector = Arc<[f32]>;
+/// An embedding, of unit length.
+#[derive(Clone)]
+pub struct Vector(Arc<[f32]>);
 
-pub fn cosine(a: &Vector, b: &Vector) -> f32 {
-    a.iter().zip(b.iter()).map(|(a, b)| a * b).sum()
+impl Vector {
+    fn new(values: &[f32]) -> Self {
+        let length = values.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
+        Self(values.iter().map(|value| value / length).collect())
+    }
+
+    pub fn cosine(&self, other: &Self) -> f32 {
+        // Separate sums let the compiler use vector instructions.
+        const LANES: usize = 16;
+        let (own, own_rest) = self.0.as_chunks::<LANES>();
+        let (others, other_rest) = other.0.as_chunks::<LANES>();
+        let mut sums = [0.0; LANES];
+        for (a, b) in own.iter().zip(others) {
+            (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+        }
+        sums.iter().sum::<f32>() + own_rest.iter().zip(other_rest).map(|(a, b)| a * b).sum::<f32>()
+    }
+}
+
+/// Cosines, which belong to one embedding model.
+#[derive(Debug, Clone, Copy)]
+pub struct Thresholds {
+    /// Two topics are one.
+    pub same_topic: f32,
+    /// A statement is about a topic whose words it lacks.
+    pub same_subject: f32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -93,14 +120,27 @@ impl Readers {
         outages.into_iter().flatten().map(Outage::to_string).collect()
     }
 
-    /// The cosine at which two topics are one.
-    pub fn threshold(&self) -> f32 {
-        self.settings.similarity.unwrap_or(match self.settings.embeddings.as_str() {
-            _ if self.settings.embedding_model.is_some() => 0.9,
-            "english" | ENGLISH => 0.75,
-            "multilingual" | MULTILINGUAL => 0.85,
-            _ => 0.9,
-        })
+    /// Goes on by words alone if the embedding model could not be had, and says why.
+    pub fn without_failed_embedder(self) -> (Self, Option<Outage>) {
+        match self.embedder {
+            Ok(_) => (self, None),
+            Err(outage) => (Self { embedder: Ok(None), ..self }, Some(outage)),
+        }
+    }
+
+    pub fn thresholds(&self) -> Thresholds {
+        // Some models put even unrelated texts at 0.8, so an unknown one is trusted only with near repeats.
+        let unknown = Thresholds { same_topic: 0.9, same_subject: 0.9 };
+        let usual = match self.settings.embeddings.as_str() {
+            _ if self.settings.embedding_model.is_some() => unknown,
+            "english" | ENGLISH => Thresholds { same_topic: 0.75, same_subject: 0.47 },
+            "multilingual" | MULTILINGUAL => Thresholds { same_topic: 0.85, same_subject: 0.54 },
+            _ => unknown,
+        };
+        Thresholds {
+            same_topic: self.settings.similarity.unwrap_or(usual.same_topic),
+            same_subject: self.settings.theme_similarity.unwrap_or(usual.same_subject),
+        }
     }
 
     pub fn pieces(&self, word: &str) -> Option<usize> {
@@ -111,27 +151,24 @@ impl Readers {
     pub fn embed(&self, texts: &[&str]) -> Result<Option<Vec<Vector>>, Outage> {
         let remote = self.client.as_ref().zip(self.settings.embedding_model.as_deref());
         let local = self.embedder.as_ref().map_err(Outage::clone)?;
-        let mut vectors: Vec<_> = texts.iter().map(|text| self.vectors.get(text)).collect();
-        let missing: Vec<_> = (0..texts.len()).filter(|&at| vectors[at].is_none()).collect();
-        for batch in missing.chunks(128) {
-            let inputs: Vec<_> = batch.iter().map(|&at| texts[at]).collect();
-            let found = match (remote, local) {
-                (Some((client, model)), _) => client.embed(model, &inputs)?,
-                (None, Some(embedder)) => embedder.embed(&inputs)?,
-                (None, None) => return Ok(None),
-            };
-            for (&at, vector) in batch.iter().zip(found) {
-                let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt().max(1e-12);
-                vectors[at] = Some(self.vectors.keep(texts[at], vector.iter().map(|x| x / length).collect()));
-            }
+        let mut vectors: HashMap<_, _> = texts.iter().map(|&text| (text, self.vectors.get(text))).collect();
+        let mut missing: Vec<_> = vectors.iter().filter(|(_, known)| known.is_none()).map(|(&text, _)| text).collect();
+        missing.sort_unstable();
+        let found = match (remote, local) {
+            (Some((client, model)), _) => client.embed(model, &missing)?,
+            (None, Some(embedder)) => embedder.embed(&missing)?,
+            (None, None) => return Ok(None),
+        };
+        for (text, values) in missing.into_iter().zip(found) {
+            vectors.insert(text, Some(self.vectors.keep(text, Vector::new(&values))));
         }
-        Ok(vectors.into_iter().collect())
+        Ok(texts.iter().map(|text| vectors[text].clone()).collect())
     }
 
     /// The cosine of one text with each of the others.
     pub fn likeness(&self, text: &str, others: &[&str]) -> Result<Option<Vec<f32>>, Outage> {
         let vectors = self.embed(&[&[text], others].concat())?;
-        Ok(vectors.map(|vectors| vectors[1..].iter().map(|other| cosine(&vectors[0], other)).collect()))
+        Ok(vectors.map(|vectors| vectors[1..].iter().map(|other| vectors[0].cosine(other)).collect()))
     }
 
     pub fn tone(&self, text: &str) -> Result<Tone, Outage> {
@@ -153,18 +190,19 @@ impl Readers {
                 .map(|(_, logit)| 1.0 / (1.0 + (baseline - logit).exp()));
             chances.fold(0.0, f32::max)
         };
-        // Holding costs the researcher a key press, and a miss reaches respondents, so the bar is low.
-        Ok(match () {
-            _ if worst(&|label| matches!(label, "insult" | "threat")) > 0.6 => Tone::Abusive,
-            _ if worst(&|label| !harmless(label)) > 0.2 => Tone::Doubtful,
-            _ => Tone::Civil,
+        Ok(if worst(&|label| matches!(label, "insult" | "threat")) > ABUSIVE_CHANCE {
+            Tone::Abusive
+        } else if worst(&|label| !harmless(label)) > DOUBTFUL_CHANCE {
+            Tone::Doubtful
+        } else {
+            Tone::Civil
         })
     }
 
     /// Whether each claim follows from the other, at these odds. Without a model to say so, they do not.
     pub fn equivalent(&self, a: &str, b: &str, least_odds: f32) -> Result<bool, Outage> {
         let Some(classifier) = self.entailment.as_ref().map_err(Outage::clone)? else { return Ok(false) };
-        let follows = |premise: &str, conclusion: &str| {
+        let follows = |premise: &str, conclusion: &str| -> Result<bool, Outage> {
             let sentence = |claim: &str| format!("{}.", claim.trim_end_matches('.'));
             let logits = classifier.logits((sentence(premise), sentence(conclusion)))?;
             let odds = |entails: bool| {

@@ -1,31 +1,25 @@
 //! The commands for crowd questions.
 
-use super::{Stored, distinct};
-use crate::say;
+use super::Stored;
 use crate::terminal::{bar, warn};
-use anyhow::{Context, Result, anyhow, ensure};
-use askfew_collector::crowd::{Decision, Moderator, seeded};
-use askfew_collector::store::{DATABASE_FILE, Store};
-use askfew_study::cells;
-use askfew_study::crowd::{Item, State};
-use askfew_study::error::{listed, quoted};
-use askfew_study::folder::{Study, read_text};
-use askfew_study::sheet::Sheet;
-use askfew_study::table::Table;
-use askfew_text::{Outcome, Pipeline};
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU32, Ordering};
+use crate::{note, say};
+use anyhow::{Context, Result, anyhow};
+use askfew_collector::crowd::{Chances, Decision, Moderator};
+use askfew_collector::store::Store;
+use askfew_study::crowd::{Item, State, TextThemes};
+use askfew_study::dataset::Dataset;
+use askfew_study::folder::Study;
+use askfew_text::{Pipeline, tidy};
 
-const NO_BLOCK: &str = "this survey has no [crowd] block; `askfew init --template issues` writes one";
-const MAX_TEXT_BYTES: u64 = 64 << 20;
+pub(super) const NO_BLOCK: &str = "this survey has no [crowd] block; `askfew init --template issues` writes one";
 
 #[derive(clap::Subcommand)]
 pub enum Crowd {
     /// Run lines of text through the pipeline, on a scratch copy of the bank
-    Try(Try),
+    Try(super::crowd_try::Try),
     /// Compare samplers and study sizes on made-up or past ratings
     Simulate(super::crowd_plan::Simulate),
-    /// List the items that wait for review
+    /// List the items that wait for review, the most suggested first
     List {
         #[command(flatten)]
         stored: Stored,
@@ -66,6 +60,32 @@ pub enum Crowd {
         item: String,
         into: String,
     },
+    /// List the answers that count towards an item, the most typical first
+    Show {
+        #[command(flatten)]
+        stored: Stored,
+        item: String,
+    },
+    /// Take some of an item's answers into a new item, which waits for review
+    Split {
+        #[command(flatten)]
+        stored: Stored,
+        item: String,
+        /// The new item's wording
+        text: String,
+        /// Their ids, from `crowd show`. If left out, those that are closer to the new wording
+        answers: Vec<String>,
+    },
+    /// Take answers from one item to another
+    Move {
+        #[command(flatten)]
+        stored: Stored,
+        item: String,
+        into: String,
+        /// Their ids, from `crowd show`
+        #[arg(required = true)]
+        answers: Vec<String>,
+    },
     /// Add items of your own
     Add {
         #[command(flatten)]
@@ -80,37 +100,48 @@ impl Crowd {
         match self {
             Self::Try(command) => command.run(),
             Self::Simulate(command) => command.run(),
-            Self::List { stored, all } => stored.with(async |study, store| {
-                Moderator::open(&study, store).await?.context(NO_BLOCK)?;
-                let items = store.crowd_items().await?;
-                items.iter().filter(|item| all || item.state == State::Pending).for_each(show);
-                eprintln!("{}", summary(&items));
+            Self::List { stored, all } => moderate(&stored, async |moderator| list(moderator, all).await),
+            Self::Show { stored, item } => moderate(&stored, async |moderator| {
+                let themes = moderator.themes().await?;
+                for answer in themes.answers_of(themes.named(&item)?) {
+                    say!("{}  {}", answer.id, tidy(&answer.text));
+                }
                 Ok(())
             }),
-            Self::Approve { stored, items, passed } => decide(&stored, |bank| {
-                let clean = bank.iter().filter(|item| passed && item.state == State::Pending && item.reason.is_empty());
-                items
-                    .into_iter()
-                    .chain(clean.map(|item| item.id.clone()))
-                    .map(|item| Decision::Approve { item })
-                    .collect()
+            Self::Approve { stored, mut items, passed } => moderate(&stored, async |moderator| {
+                let has_passed = |item: &Item| passed && item.state == State::Pending && item.reason.is_empty();
+                items.extend(moderator.themes().await?.items.into_iter().filter(has_passed).map(|item| item.id));
+                carry_out(moderator, items.into_iter().map(|item| Decision::Approve { item })).await
             }),
-            Self::Retire { stored, items } => {
-                decide(&stored, |_| items.into_iter().map(|item| Decision::Retire { item }).collect())
+            Self::Retire { stored, items } => decide(&stored, items.into_iter().map(|item| Decision::Retire { item })),
+            Self::Reword { stored, item, text } => decide(&stored, [Decision::Reword { item, text }]),
+            Self::Merge { stored, item, into } => decide(&stored, [Decision::Merge { item, into }]),
+            Self::Add { stored, texts } => decide(&stored, texts.into_iter().map(|text| Decision::Add { text })),
+            Self::Move { stored, item, into, answers } => {
+                decide(&stored, [Decision::Move { item, into: Some(into), answers }])
             }
-            Self::Reword { stored, item, text } => decide(&stored, |_| vec![Decision::Reword { item, text }]),
-            Self::Merge { stored, item, into } => decide(&stored, |_| vec![Decision::Merge { item, into }]),
-            Self::Add { stored, texts } => {
-                decide(&stored, |_| texts.into_iter().map(|text| Decision::Add { text }).collect())
-            }
+            Self::Split { stored, item, text, mut answers } => moderate(&stored, async |moderator| {
+                if answers.is_empty() {
+                    let themes = moderator.themes().await?;
+                    answers = themes.better_under(themes.named(&item)?, &text, &*moderator.pipeline().await?);
+                }
+                let count = answers.len();
+                carry_out(moderator, [Decision::Split { item, text, answers }]).await?;
+                note!("It has {}.", askfew_study::counted(count, "answer"));
+                Ok(())
+            }),
         }
     }
 }
 
-fn show(item: &Item) {
-    let held = item.state == State::Pending && !item.reason.is_empty();
-    let reason = if held { format!("  (held: {})", item.reason) } else { String::new() };
-    say!("{}  {:8}  {}{reason}", item.id, item.state.name(), item.text);
+fn moderate<T>(stored: &Stored, job: impl AsyncFnOnce(&Moderator) -> Result<T>) -> Result<T> {
+    stored.with(async |study, store| job(&Moderator::open(&study, store).await?.context(NO_BLOCK)?).await)
+}
+
+fn line(item: &Item) -> String {
+    let is_held = item.state == State::Pending && !item.reason.is_empty();
+    let reason = if is_held { format!("  (held: {})", item.reason) } else { String::new() };
+    format!("{}  {:8}  {}{reason}", item.id, item.state.name(), item.text)
 }
 
 fn summary(items: &[Item]) -> String {
@@ -118,14 +149,36 @@ fn summary(items: &[Item]) -> String {
     format!("Crowd items: {} in the bank, {} waiting for review.", count(State::Active), count(State::Pending))
 }
 
-fn decide(stored: &Stored, decisions: impl FnOnce(&[Item]) -> Vec<Decision>) -> Result<()> {
-    stored.with(async |study, store| {
-        let moderator = Moderator::open(&study, store).await?.context(NO_BLOCK)?;
-        let changed = moderator.decide(&decisions(&store.crowd_items().await?)).await?;
-        changed.map_err(|cause| anyhow!("{cause}. Nothing was changed"))?.iter().for_each(show);
-        eprintln!("{}", summary(&store.crowd_items().await?));
-        Ok(())
-    })
+async fn list(moderator: &Moderator, all: bool) -> Result<()> {
+    let themes = moderator.themes().await?;
+    for (item, members) in themes.by_size().into_iter().filter(|(item, _)| all || item.state == State::Pending) {
+        match members.respondents() {
+            0 => say!("{}", line(item)),
+            count => say!("{}  (suggested by {count})", line(item)),
+        }
+    }
+    note!("{}", summary(&themes.items));
+    Ok(())
+}
+
+fn decide(stored: &Stored, decisions: impl IntoIterator<Item = Decision>) -> Result<()> {
+    moderate(stored, async |moderator| carry_out(moderator, decisions).await)
+}
+
+async fn carry_out(moderator: &Moderator, decisions: impl IntoIterator<Item = Decision>) -> Result<()> {
+    let decided = moderator.decide(&Vec::from_iter(decisions)).await?;
+    for item in decided.map_err(|cause| anyhow!("{cause}. Nothing was changed"))?.items {
+        say!("{}", line(&item));
+    }
+    moderator.publish(Chances::Keep).await?;
+    note!("{}", summary(&moderator.themes().await?.items));
+    Ok(())
+}
+
+pub(super) fn warn_of_outages(pipeline: &Pipeline) {
+    for outage in pipeline.outages() {
+        warn(format!("{outage}. Suggestions are still collected, and each new one is held for review"));
+    }
 }
 
 /// Runs the pipeline on whatever text has arrived, as `import` does where no collector runs.
@@ -133,11 +186,12 @@ pub async fn process(study: &Study, store: &Store) -> Result<()> {
     let Some(moderator) = Moderator::open(study, store).await? else { return Ok(()) };
     let waiting = moderator.take_in().await?;
     if waiting > 0 {
+        warn_of_outages(&*moderator.pipeline().await?);
         let progress = bar("Reading suggestions", waiting as u64);
         moderator.drain(|| progress.inc(1)).await?;
         progress.finish_and_clear();
     }
-    moderator.publish(true).await?;
+    moderator.publish(Chances::Renew).await?;
     say!("{}", summary(&store.crowd_items().await?));
     match moderator.take_in().await? {
         0 => {}
@@ -152,80 +206,19 @@ pub fn snapshot(stored: &Stored, study: &Study) -> Result<Option<String>> {
         let moderator = Moderator::open(&study, store).await?.context(NO_BLOCK)?;
         moderator.take_in().await?;
         say!("{}", summary(&store.crowd_items().await?));
-        Ok(serde_json::to_string(&moderator.publish(true).await?)?)
+        Ok(serde_json::to_string(&moderator.publish_for_site().await?)?)
     };
     study.survey.crowd.is_some().then(|| stored.with(publish)).transpose()
 }
 
-#[derive(clap::Args)]
-pub struct Try {
-    #[command(flatten)]
-    stored: Stored,
-    /// A text file with an answer on each line, or a table with --column
-    file: PathBuf,
-    /// The table to write. To the terminal if left out
-    #[arg(long, value_name = "CSV")]
-    out: Option<PathBuf>,
-    /// Read the answers from this column of a table
-    #[arg(long, value_name = "NAME")]
-    column: Option<String>,
-    /// The open question that the lines answer. The first if left out
-    #[arg(long, value_name = "ID")]
-    question: Option<String>,
-}
-
-impl Try {
-    fn run(self) -> Result<()> {
-        let study = Study::open(&self.stored.study)?;
-        let crowd = study.survey.crowd.as_ref().context(NO_BLOCK)?;
-        self.out.iter().try_for_each(|out| distinct(out, &self.file))?;
-        let ids: Vec<_> = crowd.open.iter().map(|open| open.id.as_str()).collect();
-        let question = self.question.as_deref().or(ids.first().copied()).unwrap_or_default();
-        ensure!(self.question.is_none() || ids.contains(&question), "the open questions are {}", listed(&ids));
-        let texts = answers(&self.file, self.column.as_deref())?;
-        let bank = match self.stored.database.is_some() || study.path(DATABASE_FILE).exists() {
-            true => self.stored.with(async |_, store| Ok(store.crowd_items().await?))?,
-            false => Vec::new(),
-        };
-        let (calls, most) = (AtomicU32::new(0), crowd.pipeline.max_calls);
-        let pipeline =
-            Pipeline::load(crowd, &study.folder, Box::new(move || calls.fetch_add(1, Ordering::Relaxed) < most));
-        let progress = bar("Reading", texts.len() as u64);
-        let outcomes = pipeline.rehearse(&texts, question, seeded(crowd, bank), || progress.inc(1));
-        progress.finish_and_clear();
-
-        let row = |(text, outcome): (String, Outcome)| {
-            cells![text, outcome.verdict.name(), outcome.item, outcome.reason].into()
-        };
-        let sheet =
-            Sheet::of_rows(&["text", "verdict", "item", "reason"], texts.into_iter().zip(outcomes).map(row).collect());
-        super::save_or_print(&sheet, self.out.as_deref())
+/// Groups the answers to ordinary text questions, for the report.
+pub fn add_text_themes(study: &Study, dataset: &mut Dataset) {
+    let questions = TextThemes::ungrouped(dataset);
+    let progress = bar("Finding themes", questions.iter().map(|question| question.answers.len() as u64).sum());
+    let (themes, outage) = askfew_text::text_themes(&study.survey, &study.folder, questions, || progress.inc(1));
+    progress.finish_and_clear();
+    if let Some(outage) = outage {
+        warn(format!("{outage}. Written answers are grouped by their words alone"));
     }
-}
-
-fn answers(path: &Path, column: Option<&str>) -> Result<Vec<String>> {
-    if let Some(name) = column {
-        let table = Table::read(path)?;
-        let names = || listed(table.columns.iter().map(|column| &column.name));
-        let column = table
-            .column(name)
-            .with_context(|| format!("{}: there is no column {}, only {}", path.display(), quoted(name), names()))?;
-        return Ok((0..table.rows.len()).map(|row| column.cell(row).text.to_string()).collect());
-    }
-    ensure!(
-        path.metadata().map_or(0, |file| file.len()) <= MAX_TEXT_BYTES,
-        "{}: a text file is at most 64 MB",
-        path.display()
-    );
-    let text = read_text(path)?.replace("\r\n", "\n");
-    ensure!(
-        !text.contains('\0'),
-        "{}: this is not plain text; for a table, name its column with --column",
-        path.display()
-    );
-    let lines: Vec<_> = text.trim_end().split_terminator(['\n', '\r']).map(String::from).collect();
-    if let Some(line) = lines.iter().position(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
-        warn(format!("{}, line {}: a character is unreadable; save the file as UTF-8", path.display(), line + 1));
-    }
-    Ok(lines)
+    dataset.crowd.text_themes = themes;
 }

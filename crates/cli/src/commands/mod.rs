@@ -1,5 +1,6 @@
 pub mod crowd;
 mod crowd_plan;
+mod crowd_try;
 pub mod design;
 pub mod import;
 pub mod init;

@@ -21,10 +21,14 @@ struct Plan<'a> {
 
 impl Plan<'_> {
     fn run(&self, collected: &Collected) -> Result<()> {
-        let mut project = collected.stored.study()?.project()?;
-        let dataset = collected.load(&mut project, self.main.keep(collected.previews))?;
+        let study = collected.stored.study()?;
+        let mut project = study.project()?;
+        let mut dataset = collected.load(&mut project, self.main.keep(collected.previews))?;
         if dataset.cases.is_empty() && matches!(self.main, ResultKind::Toplines | ResultKind::Shares) {
             return Err(Error::NoInterviews.into());
+        }
+        if self.main == ResultKind::Report && self.settings.themes {
+            super::crowd::add_text_themes(&study, &mut dataset);
         }
         // Only imputations take long enough to move it.
         let meter = Meter::new("Refitting");
@@ -85,14 +89,14 @@ pub struct Export {
 
 impl Export {
     pub fn run(self) -> Result<()> {
-        use ResultKind::{Codebook, Crowd, CrowdAnswers, CrowdPredicted, Imputations, Long, Wide};
+        use ResultKind::{Codebook, Crowd, CrowdAnswers, CrowdEarlier, CrowdPredicted, Imputations, Long, Wide};
         let Self { collected, out, long, imputations, with, seed } = self;
         let settings = ResultSettings { long, imputations, with, seed, ..ResultSettings::default() };
         if imputations.is_some() {
             return Plan { main: Imputations, others: &[Codebook], out: Some(&out), settings }.run(&collected);
         }
         let main = if long { Long } else { Wide };
-        let others = &[Codebook, Crowd, CrowdAnswers, CrowdPredicted];
+        let others = &[Codebook, Crowd, CrowdAnswers, CrowdEarlier, CrowdPredicted];
         Plan { main, others, out: Some(&out), settings }.run(&collected)?;
         note!("For means and shares use `askfew estimate`: averages of these columns are biased.");
         Ok(())
@@ -140,7 +144,7 @@ impl Estimate {
         let Self { collected, out, shares, groups, all_pairs, inverse_probability } = self;
         let plan = Plan {
             main: if shares { ResultKind::Shares } else { ResultKind::Toplines },
-            others: &[ResultKind::Differences, ResultKind::Crowd],
+            others: &[ResultKind::Differences, ResultKind::Crowd, ResultKind::CrowdEarlier],
             out: out.as_deref(),
             settings: ResultSettings { shares, all_pairs, inverse_probability, ..groups.settings() },
         };
@@ -157,15 +161,18 @@ pub struct Report {
     out: Option<PathBuf>,
     #[command(flatten)]
     groups: Groups,
+    /// Do not group the answers to text questions, which takes a language model and some time
+    #[arg(long)]
+    no_themes: bool,
     #[arg(long, default_value_t = 1)]
     seed: u64,
 }
 
 impl Report {
     pub fn run(self) -> Result<()> {
-        let Self { collected, out, groups, seed } = self;
+        let Self { collected, out, groups, no_themes, seed } = self;
         let page = page_path(out, &collected.stored.study()?, "report.html");
-        let settings = ResultSettings { seed, ..groups.settings() };
+        let settings = ResultSettings { seed, themes: !no_themes, ..groups.settings() };
         Plan { main: ResultKind::Report, others: &[ResultKind::Suspects], out: Some(&page), settings }.run(&collected)
     }
 }

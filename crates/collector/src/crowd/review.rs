@@ -1,15 +1,22 @@
 //! What the researcher's decisions do to the bank.
 
-use askfew_study::crowd::{Item, Origin, State, item_id};
+use super::seeds::DROPPED;
+use super::undo::{Receipt, Revisions};
+use super::{Moderator, Themes};
+use crate::error::Result;
+use crate::ledger::placements::{self, Placement};
+use crate::ledger::{self, items};
+use askfew_study::crowd::{Item, Members, Mention, Origin, State, Submission, current_items, item_id};
 use askfew_study::error::quoted;
 use askfew_study::survey::Crowd;
-use askfew_text::{REMOVED, tidy};
-use serde::Deserialize;
-use std::collections::{HashMap, HashSet};
+use askfew_text::{Pipeline, REMOVED, tidy};
+use serde::{Deserialize, Serialize};
+use sqlx::AnyConnection;
 
-const DROPPED: &str = "it was taken out of survey.toml";
+/// The fit of an answer that the researcher moved. It belongs, but need not be typical.
+const FIT_OF_A_MOVED_ANSWER: f32 = 0.5;
 
-/// An item is named by its id or by its exact wording.
+/// An item is named by its id or by its wording, and an answer by its id.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(tag = "action", rename_all = "lowercase", deny_unknown_fields)]
 pub enum Decision {
@@ -35,94 +42,252 @@ pub enum Decision {
     Add {
         text: String,
     },
+    /// Takes some of an item's answers into a new one, which waits for review.
+    Split {
+        item: String,
+        text: String,
+        answers: Vec<String>,
+    },
+    /// Takes answers from an item to another, or to none.
+    Move {
+        item: String,
+        into: Option<String>,
+        answers: Vec<String>,
+    },
 }
 
-fn find<'a>(bank: &'a [Item], name: &str) -> Option<&'a Item> {
-    let id = item_id(name.trim());
-    bank.iter().find(|item| (item.id == name || item.id == id) && !item.is_erased())
+/// Why a decision cannot be carried out.
+#[derive(Debug, thiserror::Error)]
+pub enum Refused {
+    #[error("there is no item {}", quoted(.0))]
+    NoSuchItem(String),
+    #[error("the answer {} does not count towards {}", quoted(answer), quoted(item))]
+    NoSuchAnswer { answer: String, item: String },
+    #[error("choose at least one answer")]
+    NoAnswers,
+    #[error("{} is under `fixed` in survey.toml; change it there", quoted(.0))]
+    Fixed(String),
+    #[error("{} is in the bank already", quoted(.0))]
+    AlreadyThere(String),
+    #[error("choose another item than this one")]
+    IntoItself,
+    #[error("contact details were cut from this text; reword it without the gap")]
+    HasGap,
+    #[error("an item has from 1 to {} characters", Crowd::MAX_ITEM_LENGTH)]
+    Length,
+    #[error("this cannot be undone, because {} has been changed since", quoted(.0))]
+    ChangedSince(String),
 }
 
-fn fit_wording(text: &str) -> Result<String, String> {
+#[derive(Debug, Serialize)]
+pub struct Decided {
+    /// Those that changed, as they now are.
+    pub items: Vec<Item>,
+    pub undo: Receipt,
+}
+
+#[derive(Default)]
+pub(super) struct Changes {
+    pub items: Vec<Item>,
+    pub placements: Vec<Placement>,
+}
+
+impl From<Vec<Item>> for Changes {
+    fn from(items: Vec<Item>) -> Self {
+        Self { items, placements: Vec::new() }
+    }
+}
+
+impl Changes {
+    pub async fn store(&self, connection: &mut AnyConnection) -> Result<()> {
+        for item in &self.items {
+            items::put(connection, item).await?;
+        }
+        for placement in &self.placements {
+            placements::put(connection, placement).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Moderator {
+    /// Carries out all of the decisions or none.
+    pub async fn decide(&self, decisions: &[Decision]) -> Result<std::result::Result<Decided, Refused>> {
+        let mut transaction = ledger::locked(&self.store.pool).await?;
+        let before = Revisions::now(&mut transaction).await?;
+        let mut themes = Themes { items: items::all(&mut transaction).await?, answers: Vec::new() };
+        let mut changed = Vec::new();
+        for decision in decisions {
+            if matches!(decision, Decision::Split { .. } | Decision::Move { .. }) {
+                themes.answers = placements::submissions(&mut transaction).await?;
+            }
+            let changes = match themes.changes(decision) {
+                Ok(changes) => changes,
+                Err(refused) => return Ok(Err(refused)),
+            };
+            changes.store(&mut transaction).await?;
+            for item in changes.items {
+                themes.items.retain(|other| other.id != item.id);
+                themes.items.push(item.clone());
+                changed.push(item);
+            }
+        }
+        let undo = Receipt { before, after: Revisions::now(&mut transaction).await? };
+        transaction.commit().await?;
+        Ok(Ok(Decided { items: changed, undo }))
+    }
+}
+
+fn fit_wording(text: &str) -> std::result::Result<String, Refused> {
     let text = tidy(text);
     if text.contains(REMOVED) {
-        Err("contact details were cut from this text; reword it without the gap".into())
+        Err(Refused::HasGap)
     } else if text.is_empty() || text.chars().count() > Crowd::MAX_ITEM_LENGTH {
-        Err(format!("an item has from 1 to {} characters", Crowd::MAX_ITEM_LENGTH))
+        Err(Refused::Length)
     } else {
         Ok(text)
     }
 }
 
-impl Decision {
-    /// The items that change, as they will then be.
-    pub(super) fn changes(&self, bank: &[Item]) -> Result<Vec<Item>, String> {
-        let named = |name: &str| find(bank, name).ok_or_else(|| format!("there is no item {}", quoted(name)));
-        let movable = |name: &str| match named(name)? {
+/// What wordings share if they differ only in case, spacing or a closing point.
+fn folded(text: &str) -> String {
+    text.trim_end_matches(['.', '!', ' ']).to_lowercase().split_whitespace().collect()
+}
+
+fn moved(item: &Item, state: State, successor: Option<&Item>) -> Item {
+    let mut item = Item { state, successor: successor.map(|next| next.id.clone()), ..item.clone() };
+    // Otherwise the next start would drop it again.
+    if item.reason == DROPPED {
+        item.origin = Origin::Researcher;
+        item.reason.clear();
+    }
+    item
+}
+
+impl Themes {
+    /// The item with this id or these very words, or else one that differs only in case or spacing.
+    pub fn named(&self, name: &str) -> std::result::Result<&Item, Refused> {
+        let id = item_id(name.trim());
+        let exact = self.items.iter().find(|item| item.is_listed() && (item.id == name || item.id == id));
+        exact.or_else(|| self.worded_like(name, None)).ok_or_else(|| Refused::NoSuchItem(name.into()))
+    }
+
+    fn worded_like(&self, text: &str, besides: Option<&Item>) -> Option<&Item> {
+        let sought = folded(text);
+        let alike =
+            self.items.iter().filter(|item| item.is_listed() && Some(*item) != besides && folded(&item.text) == sought);
+        alike.min_by_key(|item| (item.state != State::Active, item.text != text))
+    }
+
+    fn current<'a>(&'a self, item: &Item) -> std::result::Result<&'a Item, Refused> {
+        let current = current_items(&self.items).get(item.id.as_str()).copied();
+        current.filter(|current| current.is_listed()).ok_or_else(|| Refused::NoSuchItem(item.text.clone()))
+    }
+
+    /// The answers that count towards an item, the most typical first.
+    pub fn answers_of(&self, item: &Item) -> Vec<&Submission> {
+        Members::of_each(&self.items, &self.answers).remove(item.id.as_str()).unwrap_or_default().answers
+    }
+
+    /// The ids of an item's answers that would be better placed under another name.
+    pub fn better_under(&self, item: &Item, name: &str, pipeline: &Pipeline) -> Vec<String> {
+        let answers = self.answers_of(item);
+        let texts: Vec<_> = answers.iter().map(|answer| answer.text.as_str()).collect();
+        let preferring = answers.iter().zip(pipeline.prefer(&texts, name, &item.text));
+        preferring.filter(|&(_, prefers)| prefers).map(|(answer, _)| answer.id.clone()).collect()
+    }
+
+    fn changes(&self, decision: &Decision) -> std::result::Result<Changes, Refused> {
+        let movable = |name: &str| match self.named(name)? {
             item if item.origin == Origin::Fixed && item.state == State::Active => {
-                Err(format!("{} is under `fixed` in survey.toml; change it there", quoted(&item.text)))
+                Err(Refused::Fixed(item.text.clone()))
             }
             item => Ok(item),
         };
-        let moved = |item: &Item, state, successor: Option<&Item>| {
-            // Otherwise the next start would drop it again.
-            let origin = if item.reason == DROPPED { Origin::Researcher } else { item.origin };
-            let reason = if item.reason == DROPPED { String::new() } else { item.reason.clone() };
-            Item { state, origin, reason, successor: successor.map(|next| next.id.clone()), ..item.clone() }
-        };
-        let approved = |text: &str, origin, author: Option<String>| match find(bank, text) {
-            Some(item) => moved(item, State::Active, None),
-            None => Item { author, ..Item::new(text, State::Active, origin) },
-        };
-        Ok(match self {
-            Self::Approve { item } => {
-                let item = named(item)?;
+        Ok(match decision {
+            Decision::Approve { item } => {
+                let item = self.named(item)?;
                 fit_wording(&item.text)?;
-                vec![moved(item, State::Active, None)]
+                vec![moved(item, State::Active, None)].into()
             }
-            Self::Retire { item } => vec![moved(movable(item)?, State::Retired, None)],
-            Self::Reopen { item } => vec![moved(movable(item)?, State::Pending, None)],
-            Self::Add { text } => vec![approved(&fit_wording(text)?, Origin::Researcher, None)],
-            Self::Reword { item, text } => {
-                let old = movable(item)?;
-                let origin = if old.origin == Origin::Respondent { old.origin } else { Origin::Researcher };
-                let new = approved(&fit_wording(text)?, origin, old.author.clone());
-                let replaced = (new.id != old.id).then(|| moved(old, State::Replaced, Some(&new)));
-                [new].into_iter().chain(replaced).collect()
-            }
-            Self::Merge { item, into } => {
-                let (item, into) = (movable(item)?, named(into)?.current(bank));
+            Decision::Retire { item } => vec![moved(movable(item)?, State::Retired, None)].into(),
+            Decision::Reopen { item } => vec![moved(movable(item)?, State::Pending, None)].into(),
+            Decision::Add { text } => vec![self.added(&fit_wording(text)?)?].into(),
+            Decision::Reword { item, text } => self.reworded(movable(item)?, &fit_wording(text)?).into(),
+            Decision::Merge { item, into } => {
+                let item = movable(item)?;
+                let into = self.current(self.named(into)?)?;
                 if item.id == into.id {
-                    return Err("an item cannot be merged into itself".into());
+                    return Err(Refused::IntoItself);
                 }
-                vec![moved(item, State::Replaced, Some(into))]
+                vec![moved(item, State::Replaced, Some(into))].into()
+            }
+            Decision::Split { item, text, answers } => {
+                let text = fit_wording(text)?;
+                let is_in_use = |known: &&Item| matches!(known.state, State::Active | State::Pending);
+                let known = self.worded_like(&text, None);
+                let new = match known {
+                    Some(known) => moved(known, State::Pending, None),
+                    None => Item::new(&text, State::Pending, Origin::Researcher),
+                };
+                let placements = self.moves(self.named(item)?, Some(&new), answers)?;
+                Changes { items: Vec::from_iter(known.filter(is_in_use).is_none().then_some(new)), placements }
+            }
+            Decision::Move { item, into, answers } => {
+                let into = into.as_ref().map(|into| self.current(self.named(into)?)).transpose()?;
+                Changes { items: Vec::new(), placements: self.moves(self.named(item)?, into, answers)? }
             }
         })
     }
-}
 
-/// The changes that bring the bank into line with the survey's seeds and fixed items. A seed that the
-/// researcher has retired stays so.
-pub(super) fn seeding(crowd: &Crowd, bank: &[Item]) -> Vec<Item> {
-    let known: HashMap<_, _> = bank.iter().map(|item| (&item.id, item)).collect();
-    let fixed = crowd.fixed.iter().map(|text| Item::new(text, State::Active, Origin::Fixed));
-    let seeds = crowd.seeds.iter().map(|text| Item::new(text, State::Active, Origin::Seed));
-    let mut listed = HashSet::new();
-    let mut changes: Vec<_> = (fixed.chain(seeds).filter(|item| listed.insert(item.id.clone())))
-        .filter(|item| known.get(&item.id).is_none_or(|old| old.origin != item.origin || old.reason == DROPPED))
-        .collect();
-    let dropped = |item: &&Item| {
-        matches!(item.origin, Origin::Seed | Origin::Fixed) && item.state == State::Active && !listed.contains(&item.id)
-    };
-    let retired = |item: &Item| Item { state: State::Retired, reason: DROPPED.into(), ..item.clone() };
-    changes.extend(bank.iter().filter(dropped).map(retired));
-    changes
-}
+    fn added(&self, text: &str) -> std::result::Result<Item, Refused> {
+        match self.worded_like(text, None) {
+            Some(known) if known.state == State::Active && known.text != text => {
+                Err(Refused::AlreadyThere(known.text.clone()))
+            }
+            Some(known) => Ok(moved(known, State::Active, None)),
+            None => Ok(Item::new(text, State::Active, Origin::Researcher)),
+        }
+    }
 
-/// The bank as it will be once it has the survey's seeds and fixed items, less what was erased.
-pub fn seeded(crowd: &Crowd, bank: Vec<Item>) -> Vec<Item> {
-    let changes = seeding(crowd, &bank);
-    // The last state of an item is the one in force.
-    let latest: indexmap::IndexMap<_, _> =
-        bank.into_iter().chain(changes).map(|item| (item.id.clone(), item)).collect();
-    latest.into_values().filter(|item| !item.is_erased()).collect()
+    fn reworded(&self, old: &Item, text: &str) -> Vec<Item> {
+        if old.text == text {
+            return vec![moved(old, State::Active, None)];
+        }
+        // The words of an item that is in use stay as they are, and this one joins it.
+        let is_taken = |known: &&Item| known.text == text || known.state == State::Active;
+        let new = match self.worded_like(text, Some(old)).filter(is_taken) {
+            Some(known) => moved(known, State::Active, None),
+            None => {
+                let origin = if old.origin == Origin::Respondent { old.origin } else { Origin::Researcher };
+                Item { author: old.author.clone(), ..Item::new(text, State::Active, origin) }
+            }
+        };
+        let replaced = moved(old, State::Replaced, Some(&new));
+        vec![new, replaced]
+    }
+
+    fn moves(&self, from: &Item, into: Option<&Item>, ids: &[String]) -> std::result::Result<Vec<Placement>, Refused> {
+        if ids.is_empty() {
+            return Err(Refused::NoAnswers);
+        }
+        if into.is_some_and(|into| into.id == from.id) {
+            return Err(Refused::IntoItself);
+        }
+        let current = current_items(&self.items);
+        let is_of = |mention: &Mention, item: &Item| current.get(&*mention.item).is_some_and(|now| now.id == item.id);
+        let members: std::collections::HashMap<_, _> =
+            self.answers_of(from).into_iter().map(|one| (&one.id, one)).collect();
+        let placement = |id: &String| {
+            let unknown = || Refused::NoSuchAnswer { answer: id.clone(), item: from.text.clone() };
+            let mut mentions = members.get(id).ok_or_else(unknown)?.mentions.clone();
+            let place = mentions.iter().position(|mention| is_of(mention, from)).unwrap_or(0);
+            mentions.retain(|mention| !is_of(mention, from));
+            if let Some(into) = into.filter(|into| !mentions.iter().any(|mention| mention.item == into.id)) {
+                mentions.insert(place, Mention::new(into.id.clone(), FIT_OF_A_MOVED_ANSWER));
+            }
+            Ok(Placement { answer: id.clone(), mentions, by_hand: true })
+        };
+        ids.iter().map(placement).collect()
+    }
 }

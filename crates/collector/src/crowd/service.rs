@@ -1,12 +1,13 @@
 //! Keeps a moderator at work while the collector runs, and holds the newest snapshot ready to send.
 
-use super::Moderator;
-use crate::error::{Error, Result};
-use crate::ledger::queue::{self, Text};
-use crate::ledger::{self, snapshots};
+use super::{Chances, Moderator};
+use crate::error::{Error, Result, log};
+use crate::ledger::queue::{self, OwnWording, Text, Urgency};
+use crate::ledger::{self, items, snapshots};
 use askfew_study::crowd::Snapshot;
+use askfew_text::regrouping_is_due;
 use axum::body::Bytes;
-use std::io::Write;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
 use tokio::sync::{Mutex, Notify};
@@ -18,6 +19,14 @@ const POLL: Duration = Duration::from_millis(200);
 const AFTER_FAILURE: Duration = Duration::from_secs(2);
 /// The most texts that one interview may send ahead of its record for each open question.
 const MOST_TRIES: usize = 5;
+/// Snapshots are kept for good, so a large bank makes them less often. These are the pauses for each item in it.
+const PAUSE_BEFORE_NEW_CHANCES: Duration = Duration::from_millis(10);
+const PAUSE_BEFORE_NEW_ITEMS: Duration = Duration::from_millis(1);
+/// Chances are worked out again when the ratings have grown by one part in this many.
+const RATINGS_GROWTH: usize = 200;
+/// After a regrouping the collector rests for this many times as long, so that respondents get most of its time.
+const REST_AFTER_REGROUPING: u32 = 3;
+const REGROUPING_POLL: Duration = Duration::from_secs(1);
 
 pub struct Published {
     pub snapshot: Snapshot,
@@ -39,26 +48,33 @@ pub struct Service {
     publishing: Mutex<()>,
     queued: Notify,
     judged: Notify,
+    /// The texts read here since the last regrouping.
+    ungrouped: AtomicUsize,
 }
 
 async fn survive(error: Error) {
-    let _ = writeln!(std::io::stderr(), "error: crowd questions will try again: {error}");
+    log(format!("crowd questions will try again: {error}"));
     sleep(AFTER_FAILURE).await;
 }
 
 impl Service {
     /// The work stops when `tasks` is dropped.
     pub async fn start(moderator: Moderator, tasks: &mut JoinSet<()>) -> Result<Arc<Self>> {
-        let published = RwLock::new(Arc::new(moderator.publish(true).await?.into()));
+        let published = RwLock::new(Arc::new(moderator.publish(Chances::Renew).await?.into()));
         let service = Arc::new(Self {
             moderator,
             published,
             publishing: Mutex::default(),
             queued: Notify::new(),
             judged: Notify::new(),
+            ungrouped: AtomicUsize::new(0),
         });
-        for _ in 0..if service.moderator.crowd.open.is_empty() { 0 } else { service.moderator.workers() } {
-            tasks.spawn(service.clone().work());
+        if !service.moderator.crowd.open.is_empty() {
+            tasks.spawn(service.clone().warm_up());
+            for _ in 0..service.moderator.workers() {
+                tasks.spawn(service.clone().work());
+            }
+            tasks.spawn(service.clone().regroup());
         }
         tasks.spawn(service.clone().keep());
         Ok(service)
@@ -68,9 +84,9 @@ impl Service {
         self.published.read().expect("no holder panics").clone()
     }
 
-    pub async fn publish(&self, reweigh: bool) -> Result<()> {
+    pub async fn publish(&self, wanted: Chances) -> Result<()> {
         let _turn = self.publishing.lock().await;
-        let snapshot = self.moderator.publish(reweigh).await?;
+        let snapshot = self.moderator.publish(wanted).await?;
         if snapshot != self.published().snapshot {
             let published = Arc::new(snapshot.into());
             *self.published.write().expect("no holder panics") = published;
@@ -78,14 +94,53 @@ impl Service {
         Ok(())
     }
 
+    /// The first respondent should not wait for the bank to be indexed. A failure here shows again in `work`.
+    async fn warm_up(self: Arc<Self>) {
+        for outage in self.moderator.pipeline().await.map(|pipeline| pipeline.outages()).unwrap_or_default() {
+            log(format!("{outage}. Suggestions are still collected, and each new one is held for review"));
+        }
+        drop(self.moderator.indexed().await);
+    }
+
     async fn work(self: Arc<Self>) {
         loop {
-            match self.moderator.step().await {
-                Ok(true) => self.judged.notify_waiters(),
+            match self.moderator.read_next().await {
+                Ok(true) => {
+                    self.ungrouped.fetch_add(1, Relaxed);
+                    self.judged.notify_waiters();
+                }
                 Ok(false) => drop(timeout(POLL, self.queued.notified()).await),
                 Err(error) => survive(error).await,
             }
         }
+    }
+
+    /// Regroups when new texts have been read and the queue is empty, and from time to time during a backlog.
+    async fn regroup(self: Arc<Self>) {
+        let mut in_all = 0;
+        loop {
+            sleep(REGROUPING_POLL).await;
+            let fresh = self.ungrouped.load(Relaxed);
+            let is_idle = async || queue::length(&self.moderator.store.pool).await.is_ok_and(|length| length == 0);
+            if fresh == 0 || !(regrouping_is_due(fresh, in_all) || is_idle().await) {
+                continue;
+            }
+            let started = Instant::now();
+            match self.moderator.regroup().await {
+                Ok(true) => {
+                    self.ungrouped.fetch_sub(fresh, Relaxed);
+                    in_all += fresh;
+                }
+                Ok(false) => {}
+                Err(error) => survive(error).await,
+            }
+            sleep(REST_AFTER_REGROUPING * started.elapsed()).await;
+        }
+    }
+
+    /// Whether texts that were read here have yet to be gathered into themes.
+    pub fn is_regrouping(&self) -> bool {
+        self.ungrouped.load(Relaxed) > 0
     }
 
     async fn keep(self: Arc<Self>) {
@@ -101,42 +156,40 @@ impl Service {
 
     /// Returns whether a backlog of records remains.
     async fn catch_up(&self, pace: &mut Pace) -> Result<bool> {
-        let (ratings, more) = ledger::take_in(&self.moderator.store.pool).await?;
-        pace.fresh += ratings;
-        let (revision, newest) = {
-            let mut connection = self.moderator.store.pool.acquire().await?;
-            (ledger::revision(&mut connection).await?, snapshots::newest(&mut connection).await?)
-        };
+        let pool = &self.moderator.store.pool;
+        let intake = ledger::take_in(pool).await?;
+        pace.fresh += intake.ratings;
+        let revision = items::revision(&mut *pool.acquire().await?).await?;
+        let newest = snapshots::newest(&mut *pool.acquire().await?).await?;
         let current = &self.published().snapshot;
-        // Snapshots are kept for good, so a large bank or a long study makes them less often.
-        let rested =
-            |each_item: u64| pace.last.elapsed() >= Duration::from_millis(each_item * current.items.len() as u64);
-        let reweigh = pace.fresh > pace.total / 200 && rested(10);
-        if reweigh || newest != current.snapshot || (revision != pace.revision && rested(1)) {
-            self.publish(reweigh).await?;
+        let has_rested = |each_item: Duration| pace.last.elapsed() >= each_item * current.items.len() as u32;
+        let has_new_ratings = pace.fresh > pace.total / RATINGS_GROWTH && has_rested(PAUSE_BEFORE_NEW_CHANCES);
+        let has_new_items = revision != pace.revision && has_rested(PAUSE_BEFORE_NEW_ITEMS);
+        if has_new_ratings || has_new_items || newest != current.snapshot {
+            self.publish(if has_new_ratings { Chances::Renew } else { Chances::Keep }).await?;
             pace.revision = revision;
-            if reweigh || newest != self.published().snapshot.snapshot {
-                (pace.total, pace.fresh, pace.last) = (pace.total + pace.fresh, 0, Instant::now());
+            if has_new_ratings || newest != self.published().snapshot.snapshot {
+                *pace = Pace { revision, fresh: 0, total: pace.total + pace.fresh, last: Instant::now() };
             }
         }
-        Ok(more)
+        Ok(intake.has_more)
     }
 
-    /// Queues a text and waits as long as a respondent would for its wording, which is none if it makes
-    /// no item. The outer none means that the verdict is still to come.
-    pub async fn word(&self, text: &Text) -> Result<Option<Option<String>>> {
-        let (store, crowd) = (&self.moderator.store.pool, &self.moderator.crowd);
+    /// Queues a text, and waits for its wording as long as a respondent would.
+    pub async fn word(&self, text: &Text) -> Result<OwnWording> {
+        let pool = &self.moderator.store.pool;
+        let crowd = &self.moderator.crowd;
         let deadline = Instant::now() + Duration::from_secs_f64(crowd.wait_seconds);
-        if queue::sent_by(store, &text.interview).await?.len() < MOST_TRIES * crowd.open.len() {
-            let mut transaction = ledger::locked(store).await?;
-            queue::add(&mut transaction, text, ledger::now(), true).await?;
+        if queue::sent_by(pool, &text.interview).await?.len() < MOST_TRIES * crowd.open.len() {
+            let mut transaction = ledger::locked(pool).await?;
+            queue::add(&mut transaction, text, ledger::now(), Urgency::RespondentWaits).await?;
             transaction.commit().await?;
             self.queued.notify_one();
         }
         loop {
             let judged = self.judged.notified();
-            let wording = queue::wording(store, &text.id).await?;
-            if wording.is_some() || Instant::now() >= deadline {
+            let wording = queue::wording(pool, &text.id).await?;
+            if !matches!(wording, OwnWording::Unread) || Instant::now() >= deadline {
                 return Ok(wording);
             }
             drop(timeout(POLL, judged).await);

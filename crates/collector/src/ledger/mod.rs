@@ -2,25 +2,30 @@
 
 mod erase;
 mod intake;
+pub(crate) mod items;
+pub(crate) mod placements;
 pub(crate) mod queue;
-mod read;
+pub(crate) mod ratings;
 pub(crate) mod snapshots;
 
 pub(crate) use erase::erase;
-pub(crate) use intake::note_arrivals;
-pub(crate) use intake::take_in;
-pub(crate) use read::{ranking, read_into, submissions, suggestions, tallies};
+pub(crate) use intake::{note_arrivals, take_in};
+pub(crate) use items::all as items;
 
 use crate::error::{Error, Result};
-use askfew_study::crowd::{Item, Origin, State};
-use indexmap::IndexMap;
+use askfew_engine::Model;
+use askfew_study::crowd::Ledger;
+use askfew_study::dataset::Dataset;
+use askfew_study::version::Version;
 use sqlx::{Any, AnyConnection, AnyPool, Transaction};
+use std::collections::HashSet;
 
 /// Microseconds since 1970.
 pub(crate) fn now() -> i64 {
     jiff::Timestamp::now().as_microsecond()
 }
 
+/// In these tables an empty text stands for none.
 fn present(text: String) -> Option<String> {
     Some(text).filter(|text| !text.is_empty())
 }
@@ -43,33 +48,11 @@ pub(crate) async fn locked(pool: &AnyPool) -> Result<Transaction<'static, Any>> 
     Ok(transaction)
 }
 
-/// Rises whenever an item is added or changed.
-pub(crate) async fn revision(connection: &mut AnyConnection) -> Result<i64> {
-    Ok(sqlx::query_scalar("SELECT COALESCE(MAX(revision), 0) FROM crowd_items").fetch_one(connection).await?)
-}
-
-/// Every item as it now stands, the oldest first.
-pub(crate) async fn items(connection: &mut AnyConnection) -> Result<Vec<Item>> {
-    let select = "SELECT id, text, state, origin, reason, successor, author FROM crowd_items ORDER BY revision";
-    let rows: Vec<(String, String, String, String, String, String, String)> =
-        sqlx::query_as(select).fetch_all(connection).await?;
-    let mut items = IndexMap::new();
-    for (id, text, state, origin, reason, successor, author) in rows {
-        let (state, origin) = State::named(&state).zip(Origin::named(&origin)).ok_or_else(|| damaged("item"))?;
-        let (successor, author) = (present(successor), present(author));
-        items.insert(id.clone(), Item { id, text, state, origin, reason, successor, author });
-    }
-    Ok(items.into_values().collect())
-}
-
-/// Adds an item, or a new state of one.
-pub(crate) async fn put(connection: &mut AnyConnection, item: &Item) -> Result<()> {
-    let insert = "INSERT INTO crowd_items (revision, id, text, state, origin, reason, successor, author) \
-        VALUES ((SELECT COALESCE(MAX(revision), 0) + 1 FROM crowd_items), $1, $2, $3, $4, $5, $6, $7)";
-    let (successor, author) = (item.successor.as_deref().unwrap_or(""), item.author.as_deref().unwrap_or(""));
-    let values = [&item.id, &item.text, item.state.name(), item.origin.name(), &item.reason, successor, author];
-    values.into_iter().fold(sqlx::query(insert), |query, value| query.bind(value)).execute(connection).await?;
-    Ok(())
+/// None if the database lacks it or it cannot be read.
+async fn version(connection: &mut AnyConnection, id: &str) -> Result<Option<Version>> {
+    let json =
+        sqlx::query_scalar("SELECT json FROM versions WHERE id = $1").bind(id).fetch_optional(connection).await?;
+    Ok(json.and_then(|json| Version::parse(json).ok()))
 }
 
 /// Counts a call to the model server, and returns the study's total.
@@ -78,4 +61,25 @@ pub(crate) async fn count_call(pool: &AnyPool) -> Result<i64> {
         DO UPDATE SET value = CAST(CAST(settings.value AS BIGINT) + 1 AS TEXT) RETURNING CAST(value AS BIGINT)";
     let counts: Vec<i64> = sqlx::query_scalar(upsert).fetch_all(pool).await?;
     Ok(counts[0])
+}
+
+/// Gives a dataset its items and texts, and gives its ratings the chances that were really in force.
+pub(crate) async fn read_into(pool: &AnyPool, dataset: &mut Dataset, model: Option<Model>) -> Result<()> {
+    if dataset.versions.iter().all(|version| version.survey.crowd.is_none()) {
+        return Ok(());
+    }
+    let connection = &mut *pool.acquire().await?;
+    snapshots::verify(connection, dataset.cases.iter_mut().flat_map(|case| &mut case.ratings).collect()).await?;
+
+    // A text whose record has yet to come counts, as it does on the review page.
+    let recorded = "SELECT DISTINCT interview FROM crowd_texts WHERE interview IN (SELECT id FROM records)";
+    let mut left_out: HashSet<String> =
+        HashSet::from_iter(sqlx::query_scalar(recorded).fetch_all(&mut *connection).await?);
+    for case in &dataset.cases {
+        left_out.remove(&*case.id);
+    }
+    let mut submissions = placements::submissions(connection).await?;
+    submissions.iter_mut().for_each(|answer| answer.left_out = left_out.contains(&answer.interview));
+    dataset.crowd = Ledger { items: items(connection).await?, submissions, model, ..Ledger::default() };
+    Ok(())
 }

@@ -2,8 +2,9 @@
 
 use super::{now, present};
 use crate::error::Result;
-use askfew_study::crowd::Verdict;
+use askfew_text::Outcome;
 use sqlx::{AnyConnection, AnyPool};
+use std::collections::HashSet;
 use std::time::Duration;
 
 pub const LEASE: Duration = Duration::from_secs(6);
@@ -26,15 +27,45 @@ impl Text {
     }
 }
 
-/// Passes over repeats and the erased. If a respondent is `waiting`, the text goes ahead of any backlog.
-pub async fn add(connection: &mut AnyConnection, text: &Text, received: i64, waiting: bool) -> Result<()> {
+#[derive(Clone, Copy)]
+pub enum Urgency {
+    /// It goes ahead of any backlog.
+    RespondentWaits,
+    Backlog,
+}
+
+/// What a respondent is to rate as their own.
+pub enum OwnWording {
+    /// The verdict is still to come.
+    Unread,
+    NoItem,
+    Ready(String),
+}
+
+impl OwnWording {
+    /// The respondent's own `words` stand in while the verdict is to come.
+    pub fn or_words(self, words: String) -> Option<String> {
+        match self {
+            Self::Unread => Some(words),
+            Self::NoItem => None,
+            Self::Ready(wording) => Some(wording),
+        }
+    }
+}
+
+/// Passes over repeats and the erased.
+pub async fn add(connection: &mut AnyConnection, text: &Text, received: i64, urgency: Urgency) -> Result<()> {
     let insert = "INSERT INTO crowd_texts (id, interview, question, text, received) SELECT $1, $2, $3, $4, $5 \
         WHERE NOT EXISTS (SELECT 1 FROM erased WHERE id = $2) ON CONFLICT DO NOTHING";
     let insert = sqlx::query(insert).bind(&text.id).bind(&text.interview).bind(&text.question).bind(&text.text);
     if insert.bind(received).execute(&mut *connection).await?.rows_affected() > 0 {
-        // The newest of those waiting goes first, since the oldest have given up.
+        let turn = match urgency {
+            // The newest of those waiting goes first, since the oldest have given up.
+            Urgency::RespondentWaits => -received,
+            Urgency::Backlog => received,
+        };
         let insert = sqlx::query("INSERT INTO crowd_queue (id, turn, lease, attempts) VALUES ($1, $2, 0, 0)");
-        insert.bind(&text.id).bind(if waiting { -received } else { received }).execute(connection).await?;
+        insert.bind(&text.id).bind(turn).execute(connection).await?;
     }
     Ok(())
 }
@@ -64,21 +95,27 @@ pub async fn renew(pool: &AnyPool, id: &str) -> Result<()> {
 }
 
 /// Stores the verdict, and says whether it stands: the text may have been erased, or have one already.
-pub async fn settle(connection: &mut AnyConnection, id: &str, verdict: Verdict, details: [&str; 3]) -> Result<bool> {
-    let [reason, wording, item] = details;
+pub async fn settle(connection: &mut AnyConnection, id: &str, outcome: &Outcome) -> Result<bool> {
+    let wording = outcome.wording.as_deref().unwrap_or_default();
+    let item = outcome.mentions.first().map_or("", |mention| &mention.item);
     let insert = "INSERT INTO crowd_verdicts (id, verdict, reason, wording, item) \
         SELECT id, $2, $3, $4, $5 FROM crowd_texts WHERE id = $1 ON CONFLICT DO NOTHING";
-    let insert = sqlx::query(insert).bind(id).bind(verdict.name()).bind(reason).bind(wording).bind(item);
+    let insert =
+        sqlx::query(insert).bind(id).bind(outcome.verdict.name()).bind(&outcome.reason).bind(wording).bind(item);
     let stands = insert.execute(&mut *connection).await?.rows_affected() > 0;
     sqlx::query("DELETE FROM crowd_queue WHERE id = $1").bind(id).execute(connection).await?;
     Ok(stands)
 }
 
-/// A text's wording as an item, if it has one, or none while its verdict is still to come.
-pub async fn wording(pool: &AnyPool, id: &str) -> Result<Option<Option<String>>> {
+pub async fn wording(pool: &AnyPool, id: &str) -> Result<OwnWording> {
     let select = "SELECT COALESCE((SELECT wording FROM crowd_verdicts WHERE id = $1), '') \
         WHERE NOT EXISTS (SELECT 1 FROM crowd_queue WHERE id = $1)";
-    Ok(sqlx::query_scalar(select).bind(id).fetch_optional(pool).await?.map(present))
+    let stored = sqlx::query_scalar(select).bind(id).fetch_optional(pool).await?;
+    Ok(stored.map_or(OwnWording::Unread, |wording| present(wording).map_or(OwnWording::NoItem, OwnWording::Ready)))
+}
+
+pub async fn answer_ids(connection: &mut AnyConnection) -> Result<HashSet<String>> {
+    Ok(HashSet::from_iter(sqlx::query_scalar("SELECT id FROM crowd_texts").fetch_all(connection).await?))
 }
 
 pub async fn length(pool: &AnyPool) -> Result<i64> {

@@ -15,6 +15,11 @@ pub async fn newest(connection: &mut AnyConnection) -> Result<u32> {
     Ok(select.fetch_one(connection).await? as u32)
 }
 
+pub async fn exists(connection: &mut AnyConnection, number: u32) -> Result<bool> {
+    let select = sqlx::query("SELECT 1 FROM crowd_snapshots WHERE number = $1").bind(i64::from(number));
+    Ok(number == 0 || select.fetch_optional(connection).await?.is_some())
+}
+
 /// Empty if there is no such snapshot.
 pub async fn chances(connection: &mut AnyConnection, number: u32) -> Result<Chances> {
     let select = sqlx::query_scalar("SELECT chances FROM crowd_snapshots WHERE number = $1").bind(i64::from(number));

@@ -3,6 +3,7 @@
 use super::app::Shared;
 use crate::error::{Error, Result};
 use crate::reply::Refusal;
+use askfew_study::crowd::TextThemes;
 use askfew_study::project::{Output, ResultKind, ResultSettings};
 use askfew_study::survey::Question;
 use askfew_study::version::Version;
@@ -70,11 +71,17 @@ pub(super) async fn download(
 
     let _turn = app.analysis.lock().await;
     let mut project = app.study.project().map_err(Refusal::explained)?;
-    let (dataset, _) = match app.store.dataset(&mut project, kind.keep(settings.previews)).await {
+    let (mut dataset, _) = match app.store.dataset(&mut project, kind.keep(settings.previews)).await {
         Err(Error::Study(error)) => return Err(Refusal::explained(error)),
         other => other?,
     };
     let file = tokio::task::block_in_place(|| {
+        if kind == ResultKind::Report && settings.themes {
+            let questions = TextThemes::ungrouped(&dataset);
+            let (themes, outage) = askfew_text::text_themes(&app.study.survey, &app.study.folder, questions, || {});
+            outage.into_iter().for_each(crate::error::log);
+            dataset.crowd.text_themes = themes;
+        }
         let analysis = project.results(&dataset, &settings, &|_| {});
         let outcome = analysis.make(kind).map_err(Refusal::explained)?;
         let output = outcome.outputs.first().ok_or_else(|| match kind {

@@ -17,7 +17,9 @@ fn on_conflict(table: &str) -> &'static str {
     match table {
         "attributes" => "(variable, id, name) DO UPDATE SET value = excluded.value",
         "settings" => "(name) DO UPDATE SET value = excluded.value",
-        "crowd_ratings" => "(interview, item) DO UPDATE SET value = excluded.value, chance = excluded.chance",
+        "crowd_ratings" => {
+            "(interview, item) DO UPDATE SET scale = excluded.scale, value = excluded.value, chance = excluded.chance"
+        }
         _ => "DO NOTHING",
     }
 }

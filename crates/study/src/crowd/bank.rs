@@ -1,6 +1,7 @@
 //! Items, the texts that they came from, and what pages are told about them.
 
 use askfew_engine::id_of;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 /// An item is named by its wording, so that new wording is a new item. No question's id has a colon.
@@ -40,6 +41,8 @@ named!(State {
     Retired = "retired",
     /// Merged into its successor, or reworded as it. It keeps its own ratings.
     Replaced = "replaced",
+    /// As if it had never been: its making was undone, or its answers were gathered into other themes.
+    Withdrawn = "withdrawn",
 });
 
 named!(Origin {
@@ -60,6 +63,12 @@ named!(Verdict {
     Same = "same",
     Rejected = "rejected",
 });
+
+impl Default for Verdict {
+    fn default() -> Self {
+        Self::Queued
+    }
+}
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Item {
@@ -93,24 +102,20 @@ impl Item {
         self.text == ERASED
     }
 
-    /// The item that now stands for this one.
-    pub fn current<'a>(&'a self, bank: &'a [Self]) -> &'a Self {
-        let next = |item: &&'a Self| item.successor.as_ref().and_then(|id| bank.iter().find(|other| other.id == *id));
-        std::iter::successors(Some(self), next).take(bank.len() + 1).last().unwrap_or(self)
+    /// Whether the researcher sees it.
+    pub fn is_listed(&self) -> bool {
+        !self.is_erased() && self.state != State::Withdrawn
     }
 }
 
-/// An answer to an open question, and what came of it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Submission {
-    pub interview: String,
-    pub question: String,
-    pub text: String,
-    pub verdict: Verdict,
-    pub reason: String,
-    /// The respondent's words as an item, before any merge.
-    pub wording: Option<String>,
-    pub item: Option<String>,
+/// For each id, the item that now stands for it after any merges and rewordings.
+pub fn current_items(items: &[Item]) -> FxHashMap<&str, &Item> {
+    let by_id: FxHashMap<_, _> = items.iter().map(|item| (item.id.as_str(), item)).collect();
+    let current = |item| {
+        let chain = std::iter::successors(Some(item), |item: &&Item| by_id.get(item.successor.as_deref()?).copied());
+        chain.take(items.len()).last().unwrap_or(item)
+    };
+    items.iter().map(|item| (item.id.as_str(), current(item))).collect()
 }
 
 /// What a page draws from.

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 pub const MIN_MODELLED_RATINGS: usize = 30;
 
 /// Adds each well-rated item to the bank as a question, and its ratings to the sample, whose last rows
-/// are the field's. Items are drawn without regard to a person's answers, so this biases nothing.
+/// are the dataset's. Items are drawn without regard to a person's answers, so this biases nothing.
 /// Returns the number added.
 pub fn widen(survey: &mut Survey, sample: &mut Sample, results: &Results) -> usize {
     let items = &results.dataset.crowd.items;
@@ -21,11 +21,12 @@ pub fn widen(survey: &mut Survey, sample: &mut Sample, results: &Results) -> usi
     chosen.truncate(MAX_QUESTIONS.saturating_sub(sample.width));
 
     let mut columns = vec![None; items.len()];
-    for &item in &chosen {
-        columns[item] = Some(survey.bank.len());
+    for (added, &item) in chosen.iter().enumerate() {
+        columns[item] = Some(sample.width + added);
         survey.bank.push(results.crowd.rating(&items[item].id, &items[item].text));
     }
-    let (width, first) = (survey.bank.len(), sample.len() - results.by_case.len());
+    let width = sample.width + chosen.len();
+    let first = sample.len() - results.by_case.len();
     let mut answers = vec![f64::NAN; sample.len() * width];
     for (row, answers) in answers.chunks_mut(width.max(1)).enumerate() {
         answers[..sample.width].copy_from_slice(sample.row(row));
@@ -35,6 +36,7 @@ pub fn widen(survey: &mut Survey, sample: &mut Sample, results: &Results) -> usi
             }
         }
     }
-    (sample.width, sample.answers) = (width, answers);
+    sample.width = width;
+    sample.answers = answers;
     chosen.len()
 }

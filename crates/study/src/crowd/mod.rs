@@ -5,22 +5,24 @@
 //! of one draw. And items are ranked by posterior mean, because inverse-probability means are too noisy.
 
 mod bank;
-mod belief;
 mod estimate;
 mod factors;
+mod posterior;
 mod results;
 mod sampler;
 mod sheets;
 mod simulate;
+mod themes;
 
-pub use bank::{ERASED, Item, Offer, Origin, Snapshot, State, Submission, Verdict, is_item_id, item_id};
-pub use belief::{Belief, Scale, Tally};
-pub use estimate::{Estimate, Rating, Weighting, estimates};
+pub use bank::{ERASED, Item, Offer, Origin, Snapshot, State, Verdict, current_items, is_item_id, item_id};
+pub use estimate::{ItemEstimate, Rating, Weighting, estimates};
 pub use factors::{MIN_MODELLED_RATINGS, widen};
-pub use results::{Ledger, Results, Standing, counted, standings};
+pub use posterior::{RatingRange, RatingSums};
+pub use results::{Ledger, RankedItem, Results, counted, ranking, scale_change};
 pub use sampler::Allocation;
-pub use sheets::{predictions_sheet, standings_sheet, submissions_sheet};
+pub use sheets::{predictions_sheet, ranking_sheet, submissions_sheet};
 pub use simulate::{Performance, Scenario, Truth, simulate};
+pub use themes::{Members, Mention, Submission, TextAnswer, TextTheme, TextThemes};
 
 #[cfg(test)]
 mod tests;

@@ -1,20 +1,26 @@
-//! From a field's interviews to the ranking.
+//! From a dataset's interviews to the ranking.
 
-use super::{Estimate, Item, Rating, Scale, State, Submission, Weighting, estimates};
+use super::{Item, ItemEstimate, Members, Rating, RatingRange, State, Submission, TextThemes, Weighting, estimates};
+use crate::counted as count_of;
 use crate::dataset::{Case, Dataset};
+use crate::error::quoted;
+use crate::meaning::{changed_label, is_same_wording};
+use crate::notice::{Notice, Subject};
 use crate::record::{Entry, Via};
 use crate::survey::Crowd;
 use askfew_engine::Model;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-/// What the collector knows of the crowd block, beyond the records.
+/// What the collector knows of the crowd block and of written answers, beyond the records.
 #[derive(Debug, Default)]
 pub struct Ledger {
     pub items: Vec<Item>,
     pub submissions: Vec<Submission>,
     /// The study's model, which may cover crowd items that no version's model does.
     pub model: Option<Model>,
+    /// For the report. A front end that has the models fills them in.
+    pub text_themes: Vec<TextThemes>,
 }
 
 /// The rating in a log entry, if it counts. A rating of one's own words does not, however it came about.
@@ -22,67 +28,125 @@ pub fn counted(entry: &Entry, interview: &str, item: &Item) -> Option<f64> {
     entry.answer.as_ref()?.code().filter(|_| entry.via == Via::Crowd && item.author.as_deref() != Some(interview))
 }
 
+/// How a rating scale has changed, and what to do if that was not meant. None if its ratings mean what they did.
+pub fn scale_change(earlier: &Crowd, later: &Crowd) -> Option<String> {
+    if earlier.codes != later.codes {
+        return Some("its codes were changed".into());
+    }
+    let change = changed_label(&earlier.labels, &later.labels, &later.formerly)?;
+    Some(format!("{change}. {}", change.remedy()))
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Standing {
+pub struct RankedItem {
     #[serde(flatten)]
     pub item: Item,
     #[serde(flatten)]
-    pub estimate: Estimate,
+    pub estimate: ItemEstimate,
 }
 
 /// The items in the bank by rank, and then those that left it with ratings.
-pub fn standings(crowd: &Crowd, items: &[Item], ratings: &[Rating], weighting: Weighting) -> Vec<Standing> {
-    let ranked: Vec<_> = items.iter().map(|item| item.state == State::Active).collect();
-    let found = estimates(&ranked, ratings, Scale::of(&crowd.codes), crowd.top, weighting);
-    let mut standings: Vec<_> = (items.iter().zip(found))
-        .filter(|(_, estimate)| estimate.rank.is_some() || estimate.ratings > 0)
-        .map(|(item, estimate)| Standing { item: item.clone(), estimate })
+pub fn ranking(crowd: &Crowd, items: &[Item], ratings: &[Rating], weighting: Weighting) -> Vec<RankedItem> {
+    let in_bank: Vec<_> = items.iter().map(|item| item.state == State::Active).collect();
+    let found = estimates(&in_bank, ratings, RatingRange::of(&crowd.codes), crowd.top, weighting);
+    let mut ranking: Vec<_> = (items.iter().zip(found))
+        .filter(|(item, estimate)| item.state == State::Active || estimate.ratings > 0)
+        .map(|(item, estimate)| RankedItem { item: item.clone(), estimate })
         .collect();
-    standings.sort_by_key(|standing| standing.estimate.rank.unwrap_or(usize::MAX));
-    standings
+    ranking.sort_by_key(|ranked| ranked.estimate.rank.unwrap_or(usize::MAX));
+    ranking
 }
 
-/// A field's ratings of crowd items.
+/// A dataset's ratings of crowd items on one scale.
 pub struct Results<'a> {
     pub dataset: &'a Dataset,
+    /// The newest block with this scale.
     pub crowd: &'a Crowd,
-    /// The ratings that count, for each of the field's cases.
+    /// For a scale that has since been changed, the start of its newest version's id.
+    pub earlier_version: Option<&'a str>,
+    /// The ratings that count, for each of the dataset's cases.
     pub(super) by_case: Vec<Vec<Rating>>,
-    /// Ratings left out because they are on another scale, or name an unknown item or snapshot.
-    pub unusable: usize,
+    /// Ratings of an item or from a snapshot that the database does not know.
+    unverified: usize,
 }
 
 impl<'a> Results<'a> {
-    /// None if the study has no crowd block.
+    /// The ratings on the current scale. None if the study has no crowd block.
     pub fn of(dataset: &'a Dataset) -> Option<Self> {
-        let crowd = dataset.versions.iter().find_map(|version| version.survey.crowd.as_ref())?;
-        let items = &dataset.crowd.items;
-        let places: FxHashMap<_, _> = items.iter().enumerate().map(|(place, item)| (&item.id, place)).collect();
-        let mut unusable = 0;
-        let ratings = |case: &Case| {
-            let then = case.version.and_then(|version| dataset.versions[version].survey.crowd.as_ref());
-            let comparable = then.is_some_and(|then| then.codes == crowd.codes);
-            let rating = |entry: &Entry| {
-                let known = places.get(&entry.question).zip(entry.probability).filter(|_| comparable);
-                unusable += usize::from(known.is_none());
-                let (&item, chance) = known?;
-                Some(Rating { item, value: counted(entry, &case.id, &items[item])?, chance, weight: 1.0 })
+        Self::on_each_scale(dataset).into_iter().next()
+    }
+
+    /// The current scale, and then each earlier one that has ratings.
+    pub fn on_each_scale(dataset: &'a Dataset) -> Vec<Self> {
+        let mut scales: Vec<Self> = Vec::new();
+        let mut scale_of_version = Vec::new();
+        for version in &dataset.versions {
+            scale_of_version.push(version.survey.crowd.as_ref().map(|crowd| {
+                scales.iter().position(|later| scale_change(crowd, later.crowd).is_none()).unwrap_or_else(|| {
+                    let earlier_version = (!scales.is_empty()).then(|| version.id.get(..6).unwrap_or(&version.id));
+                    let by_case = vec![Vec::new(); dataset.cases.len()];
+                    scales.push(Self { dataset, crowd, earlier_version, by_case, unverified: 0 });
+                    scales.len() - 1
+                })
+            }));
+        }
+        let places = dataset.crowd.items.iter().enumerate().map(|(place, item)| (item.id.as_str(), place)).collect();
+        for (index, case) in dataset.cases.iter().enumerate().filter(|(_, case)| !case.screened_out) {
+            if let Some(scale) = case.version.and_then(|version| scale_of_version[version]) {
+                scales[scale].add(index, case, &places);
+            }
+        }
+        scales.retain(|scale| scale.earlier_version.is_none() || scale.raters() + scale.unverified > 0);
+        scales
+    }
+
+    fn add(&mut self, index: usize, case: &Case, places: &FxHashMap<&str, usize>) {
+        for entry in case.ratings.iter().filter(|entry| entry.via == Via::Crowd && entry.answer.is_some()) {
+            let Some((&item, chance)) = places.get(entry.question.as_str()).zip(entry.probability) else {
+                self.unverified += 1;
+                continue;
             };
-            let drawn = |entry: &&Entry| entry.via == Via::Crowd && entry.answer.is_some() && !case.screened_out;
-            case.ratings.iter().filter(drawn).filter_map(rating).collect()
-        };
-        let by_case = dataset.cases.iter().map(ratings).collect();
-        Some(Self { dataset, crowd, by_case, unusable })
+            let value = counted(entry, &case.id, &self.dataset.crowd.items[item]);
+            self.by_case[index].extend(value.map(|value| Rating { item, value, chance, weight: 1.0 }));
+        }
+    }
+
+    /// What was left out or kept apart, given the results of `on_each_scale`.
+    pub fn notices(scales: &[Self]) -> Vec<Notice> {
+        let Some((current, earlier)) = scales.split_first() else { return Vec::new() };
+        let mut texts = Vec::new();
+        let unverified: usize = scales.iter().map(|scale| scale.unverified).sum();
+        if unverified > 0 {
+            texts.push(format!(
+                "{} of crowd items did not count, because this database did not publish the items that they were \
+                 drawn from. If the study has another database, use that one",
+                count_of(unverified, "rating")
+            ));
+        }
+        for scale in earlier {
+            texts.push(format!(
+                "The ratings of {} on an earlier crowd scale (version {}) are kept apart, because {}",
+                count_of(scale.raters(), "respondent"),
+                scale.earlier_version.unwrap_or_default(),
+                scale_change(scale.crowd, current.crowd).unwrap_or_default(),
+            ));
+        }
+        let blocks = current.dataset.versions.iter().filter_map(|version| version.survey.crowd.as_ref());
+        let mut pooled = blocks.filter(|block| scale_change(block, current.crowd).is_none());
+        if let Some(block) = pooled.find(|block| !is_same_wording(&block.text, &current.crowd.text)) {
+            let then = quoted(block.text.first());
+            texts.push(format!("The crowd's question was once {then}. Ratings under both wordings count together"));
+        }
+        texts.into_iter().map(|text| Notice::warning(Subject::Setting("crowd".into()), text + ".")).collect()
     }
 
     /// `weight` gives a case's survey weight by its index, and 0 leaves it out, as for a subgroup.
-    pub fn standings(&self, weight: impl Fn(usize) -> f64, weighting: Weighting) -> Vec<Standing> {
-        let weighted = |(case, ratings): (usize, &'_ Vec<Rating>)| {
-            let weight = weight(case);
-            ratings.iter().map(|&rating| Rating { weight, ..rating }).collect::<Vec<_>>()
-        };
-        let ratings: Vec<_> = self.by_case.iter().enumerate().flat_map(weighted).collect();
-        standings(self.crowd, &self.dataset.crowd.items, &ratings, weighting)
+    pub fn ranking(&self, weight: impl Fn(usize) -> f64, weighting: Weighting) -> Vec<RankedItem> {
+        let mut ratings = Vec::new();
+        for (case, own) in self.by_case.iter().enumerate() {
+            ratings.extend(own.iter().map(|&rating| Rating { weight: weight(case), ..rating }));
+        }
+        ranking(self.crowd, &self.dataset.crowd.items, &ratings, weighting)
     }
 
     /// The number of interviews with a rating that counts.
@@ -90,16 +154,17 @@ impl<'a> Results<'a> {
         self.by_case.iter().filter(|ratings| !ratings.is_empty()).count()
     }
 
-    /// For each item's id, how many of the field's respondents suggested it or an item that was merged into it.
-    pub fn suggestions(&self) -> FxHashMap<&'a str, usize> {
-        let Ledger { items, submissions, .. } = &self.dataset.crowd;
-        let current: FxHashMap<_, _> = items.iter().map(|item| (&item.id, item.current(items).id.as_str())).collect();
-        let kept: FxHashSet<&str> = self.dataset.cases.iter().map(|case| &*case.id).collect();
-        let pairs: FxHashSet<_> = (submissions.iter().filter(|one| kept.contains(&*one.interview)))
-            .filter_map(|one| Some((*current.get(one.item.as_ref()?)?, &one.interview)))
-            .collect();
-        let mut counts = FxHashMap::default();
-        pairs.into_iter().for_each(|(item, _)| *counts.entry(item).or_default() += 1);
-        counts
+    pub fn members(&self) -> FxHashMap<&'a str, Members<'a>> {
+        Members::of_each(&self.dataset.crowd.items, &self.dataset.crowd.submissions)
+    }
+
+    /// "1 = Low; 2 = High".
+    pub fn scale_in_words(&self) -> String {
+        let label = |(place, code): (usize, &f64)| match self.crowd.labels.get(place).map(|label| label.first().trim())
+        {
+            None | Some("") => code.to_string(),
+            Some(label) => format!("{code} = {label}"),
+        };
+        self.crowd.codes.iter().enumerate().map(label).collect::<Vec<_>>().join("; ")
     }
 }

@@ -1,12 +1,23 @@
 //! Each item's chance of being shown to the next respondent.
 
-use super::belief::{Belief, Scale, Tally, beliefs, prospects};
+use super::posterior::{MeanPosterior, RatingRange, RatingSums, posteriors, rank_chances};
 use crate::survey::{Crowd, Sampler};
 use askfew_engine::{Stream, inclusion_chances};
 
 /// The share of ratings spread evenly, which bounds the weights of the estimates.
 const EVEN_SHARE: f64 = 0.2;
+/// The paper's least weight for an item.
 const THOMPSON_FLOOR: f64 = 0.01;
+const DRAWS: usize = 2000;
+/// Keeps an item that was in no draw's top from a weight of zero, in units of one draw.
+const LEAST_WEIGHT: f64 = 0.01;
+
+/// What a rating is worth to an item whose place has chance `p`. The variance of that event favours close calls,
+/// and its standard deviation keeps long shots in play.
+fn uncertainty(p: f64) -> f64 {
+    let variance = p * (1.0 - p);
+    variance.sqrt() / 2.0 + variance
+}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Allocation {
@@ -14,7 +25,7 @@ pub struct Allocation {
     /// The number of items that a respondent rates.
     pub slots: usize,
     pub top: usize,
-    pub scale: Scale,
+    pub range: RatingRange,
     /// The number of draws from the posterior. Their noise costs a little efficiency and no accuracy,
     /// since items are then drawn with exactly the chances that come out.
     pub draws: usize,
@@ -26,34 +37,33 @@ impl Allocation {
             sampler: crowd.sampler,
             slots: crowd.ratings,
             top: crowd.top,
-            scale: Scale::of(&crowd.codes),
-            draws: 2000,
+            range: RatingRange::of(&crowd.codes),
+            draws: DRAWS,
         }
     }
 
     /// Inclusion probabilities. They sum to the number of slots, or are all 1 in a smaller bank.
-    pub fn chances(&self, tallies: &[Tally], random: &mut Stream) -> Vec<f64> {
-        let even = (self.slots as f64 / tallies.len() as f64).min(1.0);
+    pub fn chances(&self, sums: &[RatingSums], random: &mut Stream) -> Vec<f64> {
+        let even = (self.slots as f64 / sums.len() as f64).min(1.0);
         match self.sampler {
-            _ if tallies.len() <= self.slots || self.slots == 0 => vec![even; tallies.len()],
-            Sampler::Uniform => vec![even; tallies.len()],
+            _ if sums.len() <= self.slots || self.slots == 0 => vec![even; sums.len()],
+            Sampler::Uniform => vec![even; sums.len()],
             Sampler::Thompson => {
-                // The paper starts an item at its author's rating, which is nearly always the top of the scale.
-                let belief = |tally: &Tally| Belief {
-                    mean: tally.mean().unwrap_or(self.scale.high),
-                    sd: (tally.count + 1.0).sqrt().recip(),
+                // The paper starts an item at its author's rating, which is nearly always the top of the range.
+                let posterior = |item: &RatingSums| MeanPosterior {
+                    mean: item.mean().unwrap_or(self.range.high),
+                    sd: (item.count + 1.0).sqrt().recip(),
                 };
-                let prospects = prospects(&tallies.iter().map(belief).collect::<Vec<_>>(), 1, self.draws, random);
-                let weights: Vec<_> = prospects.iter().map(|one| one.first.max(THOMPSON_FLOOR)).collect();
+                let chances = rank_chances(&sums.iter().map(posterior).collect::<Vec<_>>(), 1, self.draws, random);
+                let weights: Vec<_> = chances.iter().map(|one| one.first.max(THOMPSON_FLOOR)).collect();
                 inclusion_chances(&weights, self.slots)
             }
             Sampler::Top => {
-                let doubt = |p: f64| (p * (1.0 - p)).sqrt() / 2.0 + p * (1.0 - p);
-                let prospects = prospects(&beliefs(tallies, self.scale), self.top, self.draws, random);
+                let chances = rank_chances(&posteriors(sums, self.range), self.top, self.draws, random);
                 // No place is known more finely than one draw, and once all are settled the leaders get the slots.
-                let least = |top: f64| (0.01 + top) / self.draws as f64;
+                let least = |top: f64| (LEAST_WEIGHT + top) / self.draws as f64;
                 let weights: Vec<_> =
-                    prospects.iter().map(|one| doubt(one.top) + doubt(one.first) + least(one.top)).collect();
+                    chances.iter().map(|one| uncertainty(one.top) + uncertainty(one.first) + least(one.top)).collect();
                 let aimed = inclusion_chances(&weights, self.slots);
                 aimed.iter().map(|chance| (1.0 - EVEN_SHARE) * chance + EVEN_SHARE * even).collect()
             }

@@ -1,48 +1,55 @@
 //! The crowd block's tables.
 
-use super::{Results, Standing};
+use super::{Members, RankedItem, Results, Weighting, current_items};
 use crate::cells;
 use crate::dataset::Seen;
 use crate::error::Result;
+use crate::estimate::Group;
 use crate::sheet::{Cell, Heading, Sheet};
 use askfew_engine::{Bank, Design};
-use rustc_hash::FxHashMap;
 
-/// A row for each item in each group. A group is named by its variable and value, both empty for everyone.
-pub fn standings_sheet(results: &Results, groups: Vec<([String; 2], Vec<Standing>)>) -> Sheet<'static> {
-    let suggestions = results.suggestions();
+/// A row for each item in each group, on each of these scales. It states the question and its labels, so that it can
+/// stand alone in a workbook.
+pub fn ranking_sheet(scales: &[Results], groups: &[Group], weighting: Weighting) -> Sheet<'static> {
+    let members = scales.first().map(Results::members).unwrap_or_default();
     let mut rows = Vec::new();
-    for ([by, group], standings) in groups {
-        for Standing { item, estimate: found } in standings {
-            let suggested = by.is_empty().then(|| suggestions.get(&*item.id).copied().unwrap_or(0));
-            let about = cells![by.clone(), group.clone(), found.rank, item.id, item.text];
+    for (results, group) in scales.iter().flat_map(|results| groups.iter().map(move |group| (results, group))) {
+        let asked = cells![results.crowd.text.first().to_owned(), results.scale_in_words()];
+        for RankedItem { item, estimate: found } in results.ranking(group.weights(results.dataset), weighting) {
+            let suggested = group.variable.is_empty().then(|| members.get(&*item.id).map_or(0, Members::respondents));
+            let about = cells![group.variable.clone(), group.level.clone(), found.rank, item.id, item.text];
             let figures = cells![found.score, found.top_chance, found.mean, found.se, found.low, found.high];
             let counts = cells![found.ratings, suggested, item.state.name(), item.origin.name()];
-            rows.push([&about[..], &figures, &counts].concat());
+            rows.push([&about[..], &figures, &counts, &asked].concat());
         }
     }
-    let names = "by group rank item text score top_chance mean se low high ratings suggested state origin";
+    let names =
+        "by group rank item text score top_chance mean se low high ratings suggested state origin question labels";
     Sheet::of_rows(&names.split(' ').collect::<Vec<_>>(), rows)
 }
 
 /// A row for each open answer, with what came of it.
 pub fn submissions_sheet<'a>(results: &Results<'a>) -> Sheet<'a> {
     let ledger = &results.dataset.crowd;
-    let current: FxHashMap<_, _> = ledger.items.iter().map(|item| (&item.id, item.current(&ledger.items))).collect();
-    let names = ["interview_id", "question", "text", "verdict", "reason", "wording", "item", "item_text", "item_state"];
-    Sheet::new(Heading::plain(&names), ledger.submissions.len(), move |row, cells| {
+    let current = current_items(&ledger.items);
+    let names = "interview_id question text verdict reason wording item item_text item_state items answer_id";
+    Sheet::new(Heading::plain(&names.split(' ').collect::<Vec<_>>()), ledger.submissions.len(), move |row, cells| {
         let one = &ledger.submissions[row];
-        let item = one.item.as_ref().and_then(|id| current.get(id).copied());
+        let items = one.mentions.iter().filter_map(|mention| current.get(&*mention.item).copied());
+        let texts: indexmap::IndexSet<_> = items.clone().map(|item| item.text.as_str()).collect();
+        let first = items.clone().next();
         cells.extend(cells![&*one.interview, &*one.question, &*one.text, one.verdict.name(), &*one.reason]);
         cells.push(one.wording.as_deref().into());
-        cells.extend(cells![item.map(|it| &*it.id), item.map(|it| &*it.text), item.map(|it| it.state.name())]);
+        cells.extend(cells![first.map(|it| &*it.id), first.map(|it| &*it.text), first.map(|it| it.state.name())]);
+        cells.extend(cells![Vec::from_iter(texts).join(" | "), &*one.id]);
     })
 }
 
 /// A row for each interview and a column for each item in the model: the rating, or else its expected
 /// value. None until `fit` has taken crowd items in.
 pub fn predictions_sheet<'a>(results: &'a Results) -> Result<Option<Sheet<'a>>> {
-    let (dataset, Some(model)) = (results.dataset, &results.dataset.crowd.model) else { return Ok(None) };
+    let dataset = results.dataset;
+    let Some(model) = &dataset.crowd.model else { return Ok(None) };
     let place = |id: &String, codes: &[f64]| model.items.iter().position(|item| item.id == *id && item.codes == codes);
     let items: Vec<_> = dataset.crowd.items.iter().map(|item| place(&item.id, &results.crowd.codes)).collect();
     let questions: Vec<_> = dataset.questions.iter().map(|question| place(&question.id, &question.span())).collect();

@@ -1,7 +1,7 @@
 //! Whole studies with known true means, for choosing a size and a sampler.
 
-use super::belief::{Scale, Tally};
-use super::estimate::{Estimate, Rating, Weighting, estimates};
+use super::estimate::{ItemEstimate, Rating, Weighting, estimates};
+use super::posterior::{RatingRange, RatingSums};
 use super::sampler::Allocation;
 use crate::survey::Sampler;
 use askfew_engine::{Stream, draw_with_chances, stream};
@@ -11,6 +11,13 @@ use rand_distr::StandardNormal;
 use rayon::prelude::*;
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
+
+/// Fewer draws from the posterior than in the field, since a simulation publishes thousands of snapshots.
+const DRAWS: usize = 400;
+/// The latent opinion of invented items, in shares of the rating range.
+const INVENTED_CENTRE: f64 = 0.6;
+const INVENTED_BETWEEN_SD: f64 = 0.125;
+const INVENTED_WITHIN_SD: f64 = 0.35;
 
 /// Where the items' true ratings come from.
 #[derive(Debug, Clone)]
@@ -77,12 +84,12 @@ impl Opinion {
 }
 
 impl Truth {
-    fn scale(&self) -> Scale {
+    fn range(&self) -> RatingRange {
         match self {
-            Self::Invented { codes } => Scale::of(codes),
+            Self::Invented { codes } => RatingRange::of(codes),
             Self::Observed(items) => {
                 let all = || items.iter().flatten().copied();
-                Scale { low: all().fold(f64::INFINITY, f64::min), high: all().fold(f64::NEG_INFINITY, f64::max) }
+                RatingRange { low: all().fold(f64::INFINITY, f64::min), high: all().fold(f64::NEG_INFINITY, f64::max) }
             }
         }
     }
@@ -98,12 +105,13 @@ impl Truth {
 }
 
 fn invent(codes: &[f64], random: &mut Stream) -> Opinion {
-    let Scale { low, high } = Scale::of(codes);
-    let centre = low + (high - low) * (0.6 + 0.125 * random.sample::<f64, _>(StandardNormal));
+    let RatingRange { low, high } = RatingRange::of(codes);
+    let centre = low + (high - low) * (INVENTED_CENTRE + INVENTED_BETWEEN_SD * random.sample::<f64, _>(StandardNormal));
     let below = |edge: usize| match edge {
         0 => 0.0,
         _ if edge == codes.len() => 1.0,
-        _ => Normal::standard().cdf(((codes[edge - 1] + codes[edge]) / 2.0 - centre) / (0.35 * (high - low))),
+        _ => Normal::standard()
+            .cdf(((codes[edge - 1] + codes[edge]) / 2.0 - centre) / (INVENTED_WITHIN_SD * (high - low))),
     };
     Opinion(codes.iter().enumerate().map(|(place, &code)| (code, below(place + 1) - below(place))).collect())
 }
@@ -124,7 +132,7 @@ struct Score {
     intervals: Vec<(bool, bool)>,
 }
 
-fn score(means: &[f64], estimates: &[Estimate], top: usize) -> Score {
+fn score(means: &[f64], estimates: &[ItemEstimate], top: usize) -> Score {
     let top = top.min(estimates.len());
     let mut best = means.to_vec();
     best.sort_by(|a, b| b.total_cmp(a));
@@ -135,7 +143,7 @@ fn score(means: &[f64], estimates: &[Estimate], top: usize) -> Score {
             / places as f64
     };
     let margins: Vec<_> = within(top).filter_map(|(one, _)| Some((one.high? - one.low?) / 2.0)).collect();
-    let interval = |(item, one): (usize, &Estimate)| {
+    let interval = |(item, one): (usize, &ItemEstimate)| {
         Some((4 * item >= 3 * estimates.len(), (one.low?..=one.high?).contains(&means[item])))
     };
     Score {
@@ -152,23 +160,27 @@ fn run(scenario: &Scenario, sampler: Sampler, run: u64) -> Vec<Score> {
     let opinions = scenario.truth.opinions(scenario.items, &mut stream(scenario.seed, 2 * run));
     let means: Vec<_> = opinions.iter().map(Opinion::mean).collect();
     let random = &mut stream(scenario.seed, 2 * run + 1);
-    let (&Scenario { slots, top, arrival, .. }, scale) = (scenario, scenario.truth.scale());
-    let allocation = Allocation { sampler, slots, top, scale, draws: 400 };
+    let &Scenario { slots, top, arrival, .. } = scenario;
+    let range = scenario.truth.range();
+    let allocation = Allocation { sampler, slots, top, range, draws: DRAWS };
     let seeds = slots.min(means.len());
-    let (mut tallies, mut ratings, mut chances, mut scores) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut sums = Vec::new();
+    let mut ratings = Vec::new();
+    let mut chances = Vec::new();
+    let mut scores = Vec::new();
     for person in 0..scenario.sizes.last().copied().unwrap_or(0) {
         if person % scenario.refresh == 0 {
             let arrived = ((means.len() - seeds) * person).checked_div(arrival).unwrap_or(means.len());
-            tallies.resize((seeds + arrived).min(means.len()), Tally::default());
-            chances = allocation.chances(&tallies, random);
+            sums.resize((seeds + arrived).min(means.len()), RatingSums::default());
+            chances = allocation.chances(&sums, random);
         }
         for item in draw_with_chances(&chances, random) {
             let value = opinions[item].draw(random);
-            tallies[item].add(value);
+            sums[item].add(value);
             ratings.push(Rating { item, value, chance: chances[item], weight: 1.0 });
         }
         if scenario.sizes.contains(&(person + 1)) {
-            let estimates = estimates(&vec![true; tallies.len()], &ratings, scale, top, scenario.weighting);
+            let estimates = estimates(&vec![true; sums.len()], &ratings, range, top, scenario.weighting);
             scores.push(score(&means, &estimates, top));
         }
     }
@@ -189,8 +201,8 @@ pub fn simulate(scenario: &Scenario, sampler: Sampler) -> Vec<Performance> {
             let intervals = || scores().flat_map(|one| &one.intervals).filter(|(late, _)| *late || !late_only);
             intervals().filter(|(_, covers)| *covers).count() as f64 / intervals().count() as f64
         };
-        let ((top_shortfall, top_shortfall_se), (first_shortfall, first_shortfall_se)) =
-            (average(|one| one.top), average(|one| one.first));
+        let (top_shortfall, top_shortfall_se) = average(|one| one.top);
+        let (first_shortfall, first_shortfall_se) = average(|one| one.first);
         Performance {
             sampler,
             respondents,

@@ -1,16 +1,16 @@
-use super::belief::prospects;
+use super::posterior::{MeanPosterior, rank_chances};
 use super::*;
 use crate::survey::Sampler;
 use askfew_engine::{draw_with_chances, stream};
 use rand::RngExt;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-const SCALE: Scale = Scale { low: 1.0, high: 5.0 };
+const RANGE: RatingRange = RatingRange { low: 1.0, high: 5.0 };
 
-fn tallies(items: usize) -> Vec<Tally> {
+fn sums(items: usize) -> Vec<RatingSums> {
     let mut random = stream(3, 0);
     let tally = |item: usize| {
-        let mut tally = Tally::default();
+        let mut tally = RatingSums::default();
         (0..item % 7 * 5).for_each(|_| tally.add(random.random_range(1 + item % 3..=5) as f64));
         tally
     };
@@ -18,7 +18,7 @@ fn tallies(items: usize) -> Vec<Tally> {
 }
 
 fn chances(sampler: Sampler, items: usize, slots: usize) -> Vec<f64> {
-    Allocation { sampler, slots, top: 10, scale: SCALE, draws: 300 }.chances(&tallies(items), &mut stream(1, 0))
+    Allocation { sampler, slots, top: 10, range: RANGE, draws: 300 }.chances(&sums(items), &mut stream(1, 0))
 }
 
 #[test]
@@ -54,8 +54,8 @@ fn any_size_of_bank_fills_the_slots_and_starves_no_item() {
 
 #[test]
 fn thompson_with_one_slot_is_the_papers_formula() {
-    let tally = |count: f64, mean: f64| Tally { count, sum: count * mean, squares: count * (mean * mean + 1.0) };
-    let allocation = Allocation { sampler: Sampler::Thompson, slots: 1, top: 1, scale: SCALE, draws: 200_000 };
+    let tally = |count: f64, mean: f64| RatingSums { count, sum: count * mean, squares: count * (mean * mean + 1.0) };
+    let allocation = Allocation { sampler: Sampler::Thompson, slots: 1, top: 1, range: RANGE, draws: 200_000 };
     let chances = allocation.chances(&[tally(9.0, 4.0), tally(4.0, 3.7), tally(99.0, 1.0)], &mut stream(1, 0));
     let first = Normal::standard().cdf(0.3 / (0.1f64 + 0.2).sqrt());
     for (chance, weight) in chances.iter().zip([first, 1.0 - first, 0.01]) {
@@ -65,7 +65,7 @@ fn thompson_with_one_slot_is_the_papers_formula() {
 
 #[test]
 fn equal_items_share_the_top_equally() {
-    for one in prospects(&[Belief { mean: 3.0, sd: 1.0 }; 8], 3, 40_000, &mut stream(1, 0)) {
+    for one in rank_chances(&[MeanPosterior { mean: 3.0, sd: 1.0 }; 8], 3, 40_000, &mut stream(1, 0)) {
         assert!((one.top - 3.0 / 8.0).abs() < 0.01 && (one.first - 1.0 / 8.0).abs() < 0.01);
     }
 }
@@ -74,7 +74,7 @@ fn equal_items_share_the_top_equally() {
 fn weighted_means_match_a_worked_example() {
     let rating = |value, chance, weight| Rating { item: 0, value, chance, weight };
     let ratings = [rating(5.0, 0.25, 1.0), rating(2.0, 1.0, 1.0), rating(1.0, 1.0, 3.0)];
-    let mean = |weighting| estimates(&[true], &ratings, SCALE, 1, weighting)[0].mean.unwrap();
+    let mean = |weighting| estimates(&[true], &ratings, RANGE, 1, weighting)[0].mean.unwrap();
     assert!((mean(Weighting::Stabilised) - 15.0 / 6.0).abs() < 1e-12);
     assert!((mean(Weighting::InverseProbability) - 25.0 / 8.0).abs() < 1e-12);
 }
@@ -90,7 +90,7 @@ fn one_lucky_rating_does_not_win() {
         .chain(many(2, [1.0, 2.0, 4.0, 4.0]))
         .chain([lucky])
         .collect();
-    let found = estimates(&[true, true, false, true], &ratings, SCALE, 1, Weighting::Stabilised);
+    let found = estimates(&[true, true, false, true], &ratings, RANGE, 1, Weighting::Stabilised);
     assert_eq!(found.iter().map(|one| one.rank).collect::<Vec<_>>(), [Some(1), Some(3), None, Some(2)]);
     assert_eq!((found[3].mean, found[3].low), (Some(5.0), None));
 }

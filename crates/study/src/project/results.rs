@@ -36,6 +36,8 @@ pub enum ResultKind {
     Suspects,
     /// The ranking of crowd items.
     Crowd,
+    /// The same for ratings on a scale that has since been changed.
+    CrowdEarlier,
     CrowdAnswers,
     CrowdPredicted,
 }
@@ -65,13 +67,14 @@ impl ResultKind {
             Self::Report => "the report",
             Self::Suspects => "the suspect interviews",
             Self::Crowd => "the ranking of crowd items",
+            Self::CrowdEarlier => "the ranking on earlier scales",
             Self::CrowdAnswers => "the suggestions",
             Self::CrowdPredicted => "predicted ratings",
         }
     }
 
     pub fn needs_crowd(self) -> bool {
-        matches!(self, Self::Crowd | Self::CrowdAnswers | Self::CrowdPredicted)
+        matches!(self, Self::Crowd | Self::CrowdEarlier | Self::CrowdAnswers | Self::CrowdPredicted)
     }
 
     /// Which interviews its dataset should hold.
@@ -100,6 +103,8 @@ pub struct ResultSettings {
     pub imputations: Option<u16>,
     /// The variables that the imputations condition on.
     pub with: Vec<String>,
+    /// Whether the front end is to group the answers to text questions for the report.
+    pub themes: bool,
     pub seed: u64,
 }
 
@@ -115,6 +120,7 @@ impl Default for ResultSettings {
             long: false,
             imputations: None,
             with: Vec::new(),
+            themes: true,
             seed: 1,
         }
     }
@@ -131,7 +137,7 @@ pub struct Analysis<'a> {
     provenance: Provenance,
     toplines: OnceCell<Toplines>,
     imputations: OnceCell<Imputations<'a>>,
-    crowd: OnceCell<Option<crowd::Results<'a>>>,
+    crowd: OnceCell<Vec<crowd::Results<'a>>>,
     /// Those that no outcome has carried yet.
     notices: RefCell<Vec<Notice>>,
 }
@@ -175,10 +181,11 @@ impl<'a> Analysis<'a> {
             ResultKind::Codebook => Some(Content::table(self.codebook()?)),
             ResultKind::Report => Some(Content::Bytes(self.report()?.into())),
             ResultKind::Suspects => Some(Content::table(self.suspects())),
-            ResultKind::Crowd => self.crowd().map(|results| self.ranking(results)).transpose()?.map(Content::table),
-            ResultKind::CrowdAnswers => self.crowd().map(crowd::submissions_sheet).map(Content::table),
+            ResultKind::Crowd => self.ranking(self.crowd().get(..1).unwrap_or_default())?.map(Content::table),
+            ResultKind::CrowdEarlier => self.ranking(self.crowd().get(1..).unwrap_or_default())?.map(Content::table),
+            ResultKind::CrowdAnswers => self.crowd().first().map(crowd::submissions_sheet).map(Content::table),
             ResultKind::CrowdPredicted => {
-                self.crowd().map(crowd::predictions_sheet).transpose()?.flatten().map(Content::table)
+                self.crowd().first().map(crowd::predictions_sheet).transpose()?.flatten().map(Content::table)
             }
         })
     }
@@ -265,34 +272,25 @@ impl<'a> Analysis<'a> {
         report::suspects_sheet(self.dataset, &suspects)
     }
 
-    fn crowd(&self) -> Option<&crowd::Results<'a>> {
-        let read = || {
-            let results = crowd::Results::of(self.dataset)?;
-            if results.unusable > 0 {
-                let text = format!(
-                    "{} ratings of crowd items were left out: they are on another scale, or from a snapshot that this \
-                     database did not publish",
-                    results.unusable
-                );
-                self.tell([Notice::warning(Subject::Setting("crowd".into()), text)]);
-            }
-            Some(results)
-        };
-        self.crowd.get_or_init(read).as_ref()
+    /// The ratings on the current scale, and then on earlier ones.
+    fn crowd(&self) -> &[crowd::Results<'a>] {
+        self.crowd.get_or_init(|| {
+            let scales = crowd::Results::on_each_scale(self.dataset);
+            self.tell(crowd::Results::notices(&scales));
+            scales
+        })
     }
 
-    fn ranking(&self, results: &crowd::Results) -> Result<Sheet<'static>> {
+    fn ranking(&self, scales: &[crowd::Results]) -> Result<Option<Sheet<'static>>> {
+        if scales.is_empty() {
+            return Ok(None);
+        }
         let weighting =
             if self.settings.inverse_probability { Weighting::InverseProbability } else { Weighting::Stabilised };
-        let of_group = |group: &Group| {
-            let names = [group.variable.clone(), group.level.clone()];
-            (names, results.standings(group.weights(self.dataset), weighting))
-        };
-        let standings = match self.settings.by.is_empty() && self.settings.weight.is_none() {
-            // An export needs no toplines, and should not wait for them.
-            true => vec![(Default::default(), results.standings(|_| 1.0, weighting))],
-            false => self.toplines()?.groups.iter().map(of_group).collect(),
-        };
-        Ok(crowd::standings_sheet(results, standings))
+        // An export needs no toplines, and should not wait for them.
+        let everyone =
+            [Group { cases: (0..self.dataset.cases.len()).map(|case| (case, 1.0)).collect(), ..Group::default() }];
+        let is_plain = self.settings.by.is_empty() && self.settings.weight.is_none();
+        Ok(Some(crowd::ranking_sheet(scales, if is_plain { &everyone } else { &self.toplines()?.groups }, weighting)))
     }
 }

@@ -1,5 +1,6 @@
 //! The results report.
 
+mod crowd;
 mod drift;
 mod fieldwork;
 mod methods;
@@ -7,6 +8,7 @@ pub mod order;
 mod quality;
 mod results;
 mod suspects;
+mod themes;
 
 pub use drift::{Drift, drifts};
 pub use results::differing_groups;
@@ -32,12 +34,18 @@ pub fn html(dataset: &Dataset, provenance: &Provenance, request: &Request, seed:
         return Ok(page.html());
     }
     page.add("Toplines", results::toplines(dataset, &toplines.groups[0], request.weight.as_deref()));
-    page.add("Crowd questions", results::ranking(dataset, &toplines.groups[0]));
+    let crowd_scales = crate::crowd::Results::on_each_scale(dataset);
+    page.add("Crowd questions", crowd::rankings(&crowd_scales, &toplines.groups[0]));
+    page.add("Themes of written answers", themes::of_each_question(dataset, &toplines.groups[0]));
     for groups in toplines.by_variable().filter(|groups| groups.len() > 1) {
         let mut blocks = results::compared(dataset, groups);
         if groups[0].variable == "arm" {
             blocks.splice(..0, fieldwork::arms(dataset, groups));
         }
+        blocks.extend(
+            crowd_scales.first().map(|scale| crowd::compared(scale, &toplines.groups[0], groups)).unwrap_or_default(),
+        );
+        blocks.extend(themes::compared(dataset, &toplines.groups[0], groups));
         page.add(format!("By {}", groups[0].variable), blocks);
     }
     page.add("Drop-off", fieldwork::drop_off(dataset));

@@ -1,13 +1,10 @@
-//! The report's estimates: toplines, subgroups and the crowd's ranking.
+//! The report's estimates: toplines and subgroups.
 
-use crate::crowd::{Results, Standing, Weighting};
 use crate::dataset::Dataset;
 use crate::estimate::{Estimate, Group, Line, lines};
-use crate::page::{Block, Entry, Mark, Table, counted, decimal, grouped, percent};
+use crate::page::{Block, Entry, Mark, Table, decimal, grouped, percent};
 use crate::spread::bonferroni;
 use crate::survey::Question;
-
-const CROWD_ITEMS_SHOWN: usize = 100;
 
 /// The line that a mean is drawn on.
 struct Axis {
@@ -145,6 +142,9 @@ pub fn differing_groups(dataset: &Dataset, groups: &[Group]) -> Vec<bool> {
 /// The groups of one variable side by side.
 pub(super) fn compared(dataset: &Dataset, groups: &[Group]) -> Vec<Block> {
     let lines = comparable(dataset, groups);
+    if lines.is_empty() {
+        return Vec::new();
+    }
     let row = |(line, differs): (&Line, bool)| {
         let axis = Axis::of(dataset, line, groups);
         let estimates: Vec<_> = groups.iter().map(|group| line.of(&group.toplines[line.index])).collect();
@@ -172,34 +172,4 @@ pub(super) fn compared(dataset: &Dataset, groups: &[Group]) -> Vec<Block> {
         ),
         Block::Table(Table { legend, ..Table::new(&headings, lines.iter().zip(differing_groups(dataset, groups)).map(row).collect()) }.folded_if_long()),
     ]
-}
-
-pub(super) fn ranking(dataset: &Dataset, everyone: &Group) -> Vec<Block> {
-    let Some(results) = Results::of(dataset) else { return Vec::new() };
-    if results.raters() == 0 {
-        return vec![Block::Text("Nobody has rated a crowd item yet.".into())];
-    }
-    let (crowd, standings) = (results.crowd, results.standings(everyone.weights(dataset), Weighting::Stabilised));
-    let ends = (crowd.codes[0], crowd.codes[crowd.codes.len() - 1]);
-    let axis = Axis::new(ends, |end| end.to_string());
-    let row = |Standing { item, estimate: found }: &Standing| {
-        let [value, se, low, high] = [found.mean, found.se, found.low, found.high].map(|part| part.unwrap_or(f64::NAN));
-        let estimate = Estimate { value, se, low, high };
-        Some(vec![
-            Entry::Name(format!("{}. {}", found.rank?, item.text), String::new()),
-            Entry::Marks(vec![axis.mark(estimate, "")], axis.words.clone()),
-            Entry::Noted(axis.with_interval(estimate), ""),
-            Entry::percent(found.top_chance.unwrap_or(f64::NAN)),
-            Entry::count(found.ratings),
-        ])
-    };
-    let rows: Vec<_> = standings.iter().filter_map(row).collect();
-    let text = format!(
-        "{}, rated by {}. They are ranked by posterior mean, which holds back an item with few ratings.",
-        counted(rows.len(), "item"),
-        counted(results.raters(), "respondent")
-    );
-    let headings =
-        ["Item", "Mean rating", "Estimate (95% interval)", &format!("Chance of top {}", crowd.top), "Ratings"];
-    vec![Block::Text(text), Block::Table(Table::new(&headings, rows.into_iter().take(CROWD_ITEMS_SHOWN).collect()))]
 }

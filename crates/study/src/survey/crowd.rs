@@ -132,6 +132,8 @@ pub struct Pipeline {
     pub entailment: Option<String>,
     /// The cosine at which two topics are one. It belongs to the embedding model.
     pub similarity: Option<f32>,
+    /// The cosine at which a sentence is about a topic whose words it lacks. It belongs to the embedding model.
+    pub theme_similarity: Option<f32>,
     /// The base address of an OpenAI-compatible server, such as "https://api.openai.com/v1".
     pub server: Option<String>,
     /// The server's chat model, which rewrites text and judges its relevance.
@@ -158,6 +160,7 @@ impl Default for Pipeline {
             toxicity: "unitary/toxic-bert".into(),
             entailment: None,
             similarity: None,
+            theme_similarity: None,
             server: None,
             model: None,
             embedding_model: None,

@@ -4,15 +4,15 @@ mod client;
 
 pub use client::{Allowance, Client};
 
-use super::Outage;
-use super::language::{claim, words};
+use crate::Outage;
+use crate::language::{screen, words};
 use askfew_study::survey::{Crowd, Mode, OpenQuestion};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 const TOPIC_PROMPT: &str = "You turn answers to a survey into short topics for other people to rate. \
 The survey asked: {question}\n\
-Name the answer's main topic in one to four neutral words, in the answer's language. Keep its meaning, and add nothing. \
+Name the answer's main topic as a neutral noun phrase of one to four words, in the answer's language. Take no side, and add nothing. \
 If one of the existing items is the same topic, repeat that item exactly. \
 If the answer is empty talk, noise, an advertisement, abuse or beside the question, it is not relevant.";
 
@@ -84,7 +84,20 @@ fn messages(
     [system].into_iter().chain(examples.into_iter().flat_map(example)).chain([asking(answer, existing)]).collect()
 }
 
-/// The model's wording for an answer, or none if it finds the answer irrelevant.
+pub enum Rewrite {
+    Wording(String),
+    Irrelevant,
+}
+
+/// The most that an item of each mode may have. A model that writes more has not followed its instructions.
+struct Size {
+    words: usize,
+    letters: usize,
+}
+
+const TOPIC_SIZE: Size = Size { words: 8, letters: 80 };
+const CLAIM_SIZE: Size = Size { words: 60, letters: 280 };
+
 pub fn rewrite(
     client: &Client,
     crowd: &Crowd,
@@ -92,7 +105,7 @@ pub fn rewrite(
     question: Option<&OpenQuestion>,
     answer: &str,
     existing: &[&str],
-) -> Result<Option<String>, Outage> {
+) -> Result<Rewrite, Outage> {
     #[derive(Deserialize)]
     struct Reply {
         item: String,
@@ -106,18 +119,20 @@ pub fn rewrite(
     });
     let model = crowd.pipeline.model.as_deref().unwrap_or_default();
     let content = client.chat(model, &messages(crowd, prompt, question, answer, existing), &schema)?;
+    let content = content.rsplit("</think>").next().unwrap_or_default();
     // Servers that ignore the schema tend to wrap the object in a code fence.
     let object = content.find('{').zip(content.rfind('}')).and_then(|(start, end)| content.get(start..=end));
     let reply: Reply = serde_json::from_str(object.unwrap_or_default()).map_err(|_| Outage::Malformed)?;
     let item = words::tidy(&reply.item);
     let item = item.trim_end_matches('.');
     if !reply.relevant || item.is_empty() {
-        return Ok(None);
+        return Ok(Rewrite::Irrelevant);
     }
-    let (most_words, most_letters) = if crowd.mode == Mode::Topic { (8, 80) } else { (60, claim::MOST_LETTERS) };
-    let sized = (1..=most_words).contains(&words::words(item).len()) && item.chars().count() <= most_letters;
-    if !(sized || existing.contains(&item)) || item.contains(['{', '}', '<', '>']) || reply.item.trim().contains('\n') {
+    let most = if crowd.mode == Mode::Topic { TOPIC_SIZE } else { CLAIM_SIZE };
+    let is_sized = (1..=most.words).contains(&words::words(item).len()) && item.chars().count() <= most.letters;
+    let is_plain = !item.contains(['{', '}', '<', '>']) && !reply.item.trim().contains('\n');
+    if !(is_sized || existing.contains(&item)) || !is_plain || screen::without_contacts(item).is_some() {
         return Err(Outage::Malformed);
     }
-    Ok(Some(words::sentence_case(item)))
+    Ok(Rewrite::Wording(words::sentence_case(item)))
 }

@@ -1,11 +1,14 @@
 //! Finding a claim's sentence in an answer, and the differences that keep two claims apart.
 
-use super::words::{List, Word, list, opposed, sentence_case, shortened, words};
+use super::lexicon::{Lexicon, WordList};
+use super::statements::sentences;
+use super::words::{Word, opposed, sentence_case, words};
 use regex::Regex;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-pub const MOST_LETTERS: usize = 280;
+/// A sentence in a script with no spaces needs this many letters to be a claim.
+const FEWEST_UNSPACED_LETTERS: usize = 5;
 
 static HEARSAY: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = "(?i)^(?:(?:i|we)(?:['’]ve| have)? (?:heard|read|think|believe|was told)(?: somewhere| online)?\
@@ -13,67 +16,56 @@ static HEARSAY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is constant")
 });
 
-static OPINION: List = LazyLock::new(|| {
-    list(
+static OPINION: LazyLock<WordList> = LazyLock::new(|| {
+    WordList::new(
         "should shouldnt must ought need needs deserve deserves best worst good bad great terrible awful horrible evil \
          stupid dumb corrupt crazy suck sucks hate love wonderful amazing disgusting useless liar liars wish hope",
     )
 });
 
-/// The first sentence that could be a claim, without any "I heard that".
-pub fn sentence(text: &str) -> Option<String> {
-    let (mut sentences, mut start) = (Vec::new(), 0);
-    let words = words(text);
-    for pair in words.windows(2) {
-        let gap = &text[pair[0].end..pair[1].start];
-        // A point after an initial or a title, as in "U.S. troops" or "Sen. Lee", ends nothing.
-        let shortening = pair[0].plain.len() == 1
-            || "mr mrs ms dr st rd ave sen rep gov gen jr vs".split(' ').any(|it| it == pair[0].plain);
-        if let Some(space) = gap.rfind(' ').filter(|_| gap.contains(['!', '?']) || (gap.contains('.') && !shortening)) {
-            sentences.push(&text[start..pair[0].end + space]);
-            start = pair[0].end + space + 1;
-        }
-    }
-    sentences.push(&text[start..]);
-    let claim = |sentence: &str| {
-        let bare = HEARSAY.replace(sentence.trim(), "");
-        let words = self::words(&bare);
-        let unspaced = bare.chars().filter(|&c| c > '\u{0e00}' && c.is_alphabetic()).count() >= 5;
-        let enough = words.len() >= 3 || (words.len() == 2 && words[1].plain.ends_with("ed"));
-        ((enough || unspaced) && !super::screen::says_nothing(&bare))
-            .then(|| shortened(&sentence_case(bare.trim_end_matches(['.', '!', ' '])), MOST_LETTERS))
+static DENIAL: LazyLock<WordList> =
+    LazyLock::new(|| WordList::new("wrong lie lies nonsense rubbish fake myth hoax nope hardly joking kidding"));
+
+/// The sentence that makes an answer's claim, whole but for any "I heard that". If there are several, or another
+/// may take it back, the whole answer stands.
+pub fn sentence(text: &str, lexicon: &Lexicon) -> Option<String> {
+    let is_sentence = |text: &str| {
+        let words = words(text);
+        let unspaced = text.chars().filter(|&letter| letter > '\u{0e00}' && letter.is_alphabetic()).count();
+        let is_subject_and_verb = words.len() == 2 && words[1].plain.ends_with("ed");
+        words.len() >= 3 || is_subject_and_verb || unspaced >= FEWEST_UNSPACED_LETTERS
     };
-    // A point after an unknown shortening may have cut the only sentence into scraps.
-    sentences.into_iter().chain([text]).find_map(claim)
+    let may_matter = |text: &str| {
+        is_sentence(text) || words(text).iter().any(|word| lexicon.negations.has(word) || DENIAL.has(word))
+    };
+    let weighty: Vec<_> = sentences(text).into_iter().filter(|sentence| may_matter(sentence)).collect();
+    let claim = match weighty[..] {
+        [only] if is_sentence(only) && !only.contains(" but ") => HEARSAY.replace(only, ""),
+        _ => text.into(),
+    };
+    is_sentence(&claim).then(|| sentence_case(claim.trim_end_matches(['.', '!', ' '])))
 }
 
 /// Why a sentence may not be something that can be checked.
 pub fn doubt(claim: &str) -> Option<&'static str> {
     if claim.ends_with('?') {
         Some("it is a question")
-    } else if claim.ends_with('…') {
-        Some("it was cut short")
     } else {
-        words(claim).iter().any(|word| OPINION.contains(word.plain.as_str())).then_some("it may be an opinion")
+        words(claim).iter().any(|word| OPINION.has(word)).then_some("it may be an opinion")
     }
 }
 
-/// The same words in the same order, but for articles, case and punctuation.
-pub fn reads_as(a: &str, b: &str) -> bool {
-    let spelt_out = |text: &str| {
-        let text = text
-            .to_lowercase()
-            .replace('’', "'")
-            .replace("can't", "cannot")
-            .replace("won't", "will not")
-            .replace("n't", " not");
-        let words =
-            words(&text).into_iter().map(|word| word.plain).filter(|word| !matches!(word.as_str(), "a" | "an" | "the"));
-        (words.collect::<Vec<_>>(), text.matches(['%', '$', '€', '£', '<', '>']).collect::<String>())
-    };
-    spelt_out(a) == spelt_out(b)
+/// What two sentences share if they differ only in articles, contractions, case and punctuation.
+pub fn key(text: &str) -> String {
+    let text = text.to_lowercase().replace('’', "'");
+    let spelt_out = text.replace("can't", "cannot").replace("won't", "will not").replace("n't", " not");
+    let words = words(&spelt_out).into_iter().map(|word| word.plain);
+    let words = words.filter(|word| !matches!(word.as_str(), "a" | "an" | "the"));
+    let signs = spelt_out.matches(['%', '$', '€', '£', '<', '>']).map(String::from);
+    words.chain(signs).collect::<Vec<_>>().join(" ")
 }
 
+/// The numbers in a text, in thousandths and in order of size, whether in digits or in words.
 fn numbers(words: &[Word]) -> Vec<u64> {
     const SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve";
     const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
@@ -105,9 +97,11 @@ fn numbers(words: &[Word]) -> Vec<u64> {
 }
 
 /// Whether two words trade places around a third, as in "A sued B" and "B sued A".
-fn roles_swap(a: &[Word], b: &[Word]) -> bool {
-    let content = |words: &[Word]| words.iter().filter(|word| !word.is_function()).map(Word::stem).collect::<Vec<_>>();
-    let (first, second) = (content(a), content(b));
+fn roles_swap(a: &[Word], b: &[Word], lexicon: &Lexicon) -> bool {
+    let content =
+        |words: &[Word]| words.iter().filter(|word| !lexicon.is_grammar(word)).map(Word::stem).collect::<Vec<_>>();
+    let first = content(a);
+    let second = content(b);
     let places: Vec<_> = first.iter().filter_map(|stem| second.iter().position(|other| other == stem)).collect();
     let swapped = (0..places.len()).any(|at| {
         places[..at].iter().any(|&place| place > places[at]) && places[at + 1..].iter().any(|&place| place < places[at])
@@ -116,19 +110,21 @@ fn roles_swap(a: &[Word], b: &[Word]) -> bool {
     let passive = |words: &[Word]| words.windows(2).any(|pair| pair[1].plain == "by" && ends_verb(&pair[0].plain));
     // The same frame with its slots exchanged, as in "from 5 to 3" and "from 3 to 5".
     let stems = |words: &[Word]| words.iter().map(Word::stem).collect::<Vec<_>>();
-    let (x, y) = (stems(a), stems(b));
+    let x = stems(a);
+    let y = stems(b);
     let moved: Vec<_> = (0..x.len().min(y.len())).filter(|&at| x[at] != y[at]).collect();
     let exchanged = matches!(moved[..], [i, j] if j > i + 1 && x[i] == y[j] && x[j] == y[i] && !matches!(x[j - 1].as_str(), "and" | "or"));
     exchanged || (swapped && passive(a) == passive(b))
 }
 
 /// Whether the two differ in a way that small models overlook.
-pub fn differ(a: &str, b: &str) -> bool {
-    let (first, second) = (words(a), words(b));
-    let negations = |words: &[Word]| words.iter().filter(|word| word.is_negation()).count() % 2;
+pub fn differ(a: &str, b: &str, lexicon: &Lexicon) -> bool {
+    let first = words(a);
+    let second = words(b);
+    let negations = |words: &[Word]| words.iter().filter(|word| lexicon.negations.has(word)).count() % 2;
     let lacks_name = |text: &str, own: &[Word], other: &[Word]| {
         let others: BTreeSet<_> = other.iter().map(Word::stem).collect();
-        let named = |word: &&Word| text[word.start..].starts_with(char::is_uppercase) && !word.is_function();
+        let named = |word: &&Word| text[word.start..].starts_with(char::is_uppercase) && !lexicon.is_grammar(word);
         own.iter().skip(1).filter(named).any(|name| !others.contains(&name.stem()))
     };
     let extent = |words: &[Word]| {
@@ -141,18 +137,21 @@ pub fn differ(a: &str, b: &str) -> bool {
         || extent(&first) != extent(&second)
         || opposed(&first, &second)
         || (lacks_name(a, &first, &second) && lacks_name(b, &second, &first))
-        || roles_swap(&first, &second)
+        || roles_swap(&first, &second, lexicon)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::language::lexicon::english;
 
     #[test]
-    fn the_claim_is_the_first_full_sentence() {
-        let found = sentence("Hmm. I heard that U.S. tolls rose 2.5% in May. Awful!");
+    fn a_claim_is_a_whole_sentence_that_nothing_takes_back() {
+        let denied = "They say the dam is safe. Rubbish";
+        assert_eq!(sentence(denied, english()).as_deref(), Some(denied));
+        let found = sentence("Hmm. I heard that U.S. tolls rose 2.5% in May. Awful!", english());
         assert_eq!(found.as_deref(), Some("U.S. tolls rose 2.5% in May"));
-        assert_eq!(sentence("Taxes"), None);
+        assert_eq!(sentence("Taxes", english()), None);
         assert_eq!(doubt("The mayor should resign"), Some("it may be an opinion"));
     }
 
@@ -167,7 +166,7 @@ mod tests {
             ("A plant closed in Ohio", "A plant closed in Iowa"),
             ("All wells are dry", "Some wells are dry"),
         ] {
-            assert!(differ(a, b), "{b}");
+            assert!(differ(a, b, english()), "{b}");
         }
         for (a, b) in [
             ("The dam cost three million", "The dam cost 3,000,000"),
@@ -175,7 +174,7 @@ mod tests {
             ("Fares rose in May", "In May fares rose"),
             ("The mill laid off ten men", "Ten men were laid off by the mill"),
         ] {
-            assert!(!differ(a, b), "{b}");
+            assert!(!differ(a, b, english()), "{b}");
         }
     }
 }

@@ -1,6 +1,7 @@
-//! Text that should not become an item: contact details, ways of not answering, and keyboard noise.
+//! Text that should not become an item: contact details, markup, and ways of not answering.
 
-use super::words::{List, Word, list, words};
+use super::lexicon::{Lexicon, WordList};
+use super::words::words;
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -49,72 +50,44 @@ pub fn is_planted(text: &str) -> bool {
     CODE.is_match(text)
 }
 
-/// An answer made of these and of grammar alone says nothing.
-static EMPTY: List = LazyLock::new(|| {
-    list(
-        "idk dk idc dunno na n none nothing nope nah nil null nada unsure unknown undecided know sure idea ideas clue \
-         comment comments opinion opinions answer answers response prefer say think thought thoughts comes come mind \
-         anything everything something whatever stuff thing things particular specific special applicable skip pass \
-         next blank test testing yes yeah yep ok okay fine good great nice cool maybe lol lmao haha hmm um uh meh blah \
-         hi hello hey thanks thank please sorry honestly moment time right currently today remember recall heard tell \
-         cares matter matters see above same else add share question survey understand want wish decline refuse \
-         issue issues problem problems concern concerns important really ill foo bar \
-         knows interested tbd tba list name mention choose pick decide numerous idek nvm cheers bye \
-         lorem ipsum dolor sit amet \
-         sé ninguno ninguna sin comentarios sei nenhum rien sais aucun aucune idée nichts keine ahnung weiß weiss",
+/// Whole answers that decline. Each is a phrase, so no single word can sink a real topic.
+static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
+    let filler = "(?:sorry|honestly|really|um+|uh+|hm+|well|no|thanks|thank you|lol) ";
+    let ending = " (?:really|sorry|yet|atm|lol|thanks|thank you|at all|right now|at (?:the moment|this time)\
+        |in particular|specific|special|else|much|to (?:say|add)|comes to mind|that i can think of)";
+    let english = "idk|dk|idc|dunno|na|n a|no|none|nothing|nope|nah|nil|null|unsure|skip|blank|not applicable\
+        |no (?:idea|ideas|clue|comments?|opinion|answer|response|suggestions?)|i have no (?:idea|clue|opinion)\
+        |(?:i |im |i am )?(?:really )?not (?:really |too )?sure|who knows|who cares|see above|same as above\
+        |(?:i )?(?:really )?(?:dont|do not|cant|cannot) (?:really )?(?:know|care|say|remember|think of (?:any|anything|one))\
+        |(?:id |i would |i )?(?:prefer|rather) not(?: to)?(?: say| answer)?";
+    let others = "no s[eé]|no lo s[eé]|nada|ninguno|ninguna|ni idea|sin comentarios|n[aã]o sei|nenhum|nenhuma\
+        |rien|aucun|aucune|aucune id[eé]e|(?:je )?(?:ne )?sais pas|nichts|keine ahnung|(?:ich )?wei(?:ß|ss) (?:es )?nicht";
+    Regex::new(&format!("^(?:{filler})*(?:{english}|{others})(?:{ending})*$")).expect("the pattern is constant")
+});
+
+/// Small talk, and what people type to get past a question. Some of it can also be a topic.
+static SMALL_TALK: LazyLock<WordList> = LazyLock::new(|| {
+    WordList::new(
+        "test yeah yep ok okay fine cool lol lmao haha hmm um uh meh blah hi hello hey bye thanks thank cheers sorry \
+         whatever pass next unknown undecided sure clue comment comments answer question survey mind lorem ipsum",
     )
 });
 
-/// Whole answers that decline in words which could otherwise name a topic.
-static DODGE: LazyLock<Regex> = LazyLock::new(|| {
-    let phrases = "(thats |its )?none of your (\\w+ )?business|mind your own business\
-        |no strong (views?|opinions?|feelings?)\
-        |(beats|search) me|(its |thats )?(too )?(hard|tough|difficult) (to (say|choose|pick|tell)|question|one)\
-        |(sorry )?(i |im |i am )?(dont|do not|never|not) (really )?\
-        (follow|into|interested in|watch|care about|keep up with|pay attention to) \
-        (the )?(politics|news)( much)?";
-    Regex::new(&format!("^(?:{phrases})$")).expect("the pattern is constant")
-});
-
-pub fn says_nothing(text: &str) -> bool {
+/// Whether an answer plainly declines, or has no word at all.
+pub fn declines(text: &str) -> bool {
     let words = words(text);
-    // "Care" and "rights" name topics, but not after "don't".
-    let shrug = |at: usize| words[at].plain == "care" && words[..at].iter().any(Word::is_negation);
-    let empty = |(at, word): (usize, &Word)| {
-        let letters = word.plain.chars().filter(|c| c.is_alphabetic());
-        let slight = letters.clone().all(|c| c.is_ascii()) && letters.count() < 2 && word.plain != "5g";
-        slight || word.is_function() || EMPTY.contains(word.plain.as_str()) || shrug(at)
-    };
-    words.iter().enumerate().all(empty)
-        || DODGE.is_match(&words.iter().map(|word| &*word.plain).collect::<Vec<_>>().join(" "))
+    let phrase = words.iter().map(|word| word.plain.as_str()).collect::<Vec<_>>().join(" ");
+    let is_stray_letter = phrase.len() == 1;
+    let is_bare_number = words.len() == 1 && phrase.parse::<f64>().is_ok();
+    words.is_empty() || is_stray_letter || is_bare_number || REFUSAL.is_match(&phrase)
 }
 
-/// `pieces` counts a word's tokens in a model's vocabulary, if there is a model.
-pub fn is_noise(text: &str, pieces: &dyn Fn(&str) -> Option<usize>) -> bool {
-    let words: Vec<_> = words(text).into_iter().filter(|word| word.plain.contains(char::is_alphabetic)).collect();
-    let noisy = |word: &&Word| {
-        let acronym =
-            word.plain.len() <= 7 && text[word.start..word.end].chars().take(4).all(|c| c.is_ascii_uppercase());
-        word.plain.is_ascii() && pieces(&word.plain) != Some(1) && mashed(&word.plain, acronym, pieces(&word.plain))
-    };
-    let letters = |words: &mut dyn Iterator<Item = &Word>| words.map(|word| word.plain.len()).sum::<usize>();
-    2 * letters(&mut words.iter().filter(noisy)) > letters(&mut words.iter())
-}
-
-fn mashed(word: &str, acronym: bool, pieces: Option<usize>) -> bool {
-    const ROWS: [&str; 4] = ["qwertyuiop", "asdfghjkl", "zxcvbnm", "abcdefghijklmnopqrstuvwxyz"];
-    let along_row =
-        |run: &str| ROWS.iter().any(|row| row.contains(run) || row.contains(&run.chars().rev().collect::<String>()));
-    let (length, bytes) = (word.len(), word.as_bytes());
-    let slides = (length >= 3 && along_row(word)) || (5..=length).any(|end| along_row(&word[end - 5..end]));
-    let repeats = (1..=4).any(|unit| {
-        length >= (2 * unit).max(unit + 2) && length != 4 * (unit / 2) && bytes[unit..] == bytes[..length - unit]
-    });
-    let consonants = word.split(|c| "aeiouy".contains(c)).map(str::len).max().unwrap_or(0);
-    let unsayable = consonants >= 7 || (consonants == length && length >= 4 && !word.starts_with("lgb"));
-    // Misspelt and foreign words break into a few long pieces, and noise into many short ones.
-    let shattered = consonants >= 4 && length >= 6 && pieces.is_some_and(|pieces| 5 * pieces >= 2 * length);
-    slides || repeats || (!acronym && (unsayable || shattered))
+/// Whether an answer has no word that names a subject. It may still be meant, so it is held and not rejected.
+pub fn names_nothing(text: &str, lexicon: &Lexicon) -> bool {
+    let words = words(text);
+    // Vague words can make a topic between them, as in "quality of life".
+    let vague_words = words.iter().filter(|word| lexicon.vague.has(word)).count();
+    vague_words < 2 && words.iter().all(|word| !lexicon.names_something(word) || SMALL_TALK.has(word))
 }
 
 #[cfg(test)]
@@ -141,25 +114,12 @@ mod tests {
     }
 
     #[test]
-    fn non_answers_and_noise_are_told_from_short_topics() {
-        for text in [
-            "",
-            "?!",
-            "I'd rather not say",
-            "Nothing comes to mind",
-            "I don't care",
-            "Who knows",
-            "Not into politics",
-            "12345",
-            "no sé",
-        ] {
-            assert!(says_nothing(text), "{text}");
+    fn only_a_plain_refusal_declines() {
+        for text in ["", "?!", "x", "I'd rather not say", "Nothing comes to mind", "I don't care", "12345", "no sé"] {
+            assert!(declines(text), "{text}");
         }
-        for text in ["qwerty", "zzzzzz", "jkjkjkjk", "sdkfjhsdkfjh"] {
-            assert!(is_noise(text, &|_| None), "{text}");
-        }
-        for text in ["Poverty", "AI", "LGBTQ rights", "NHS", "Child care", "Strengths", "住房", "5G"] {
-            assert!(!says_nothing(text) && !is_noise(text, &|_| None), "{text}");
+        for text in ["Right to die", "The EU", "Testing", "IT", "Care", "War", "9/11", "5G", "住房", "No tolls"] {
+            assert!(!declines(text), "{text}");
         }
     }
 }

@@ -1,211 +1,196 @@
-//! Finding a topic's phrase in an answer, and comparing two phrases.
+//! Finding neutral topics in a text. A topic is a noun phrase: it demands nothing and judges nothing, so it
+//! cannot say the opposite of what its author said.
 
-use super::words::{List, Word, list, opposed, sentence_case, shortened, words};
+use super::lexicon::Lexicon;
+use super::statements::{list_entries, statements};
+use super::words::{Word, flows, sentence_case, unshouted, words};
+use regex::Regex;
 use std::sync::LazyLock;
 
-const MOST_WORDS: usize = 5;
+/// Counting the joiners, as in "cost of the school bus".
+pub const MOST_WORDS: usize = 5;
+/// Without joiners, a longer run of words is seldom one noun phrase.
+const MOST_WORDS_IN_A_RUN: usize = 3;
+/// For scripts that put no spaces between words.
+const MOST_LETTERS_IN_A_WORD: usize = 30;
+const MOST_IDEOGRAPHS: usize = 8;
+/// In a language that has no lists, shorter words are mostly grammar.
+const FEWEST_LETTERS_OF_A_NOUN: usize = 4;
 
-/// Words that frame a concern without naming it.
-static FRAME: List = LazyLock::new(|| {
-    list(
-        "think believe feel feels guess say said suppose worry worried worries worrying concerned concern concerns \
-         afraid scared scares bothers upset tired sick issue issues problem problems topic thing things stuff matter \
-         matters important importance biggest main top huge serious definitely probably honestly personally maybe \
-         mostly mainly especially absolutely currently today nowadays lately days always often already enough \
-         need needs needed want wants wish hope love hate get gets getting got go goes going gone keep keeps make \
-         makes making made take takes see seems seem know let lets put give bring come become becoming stop fix \
-         please people everyone everybody anyone someone something anything everything nothing lot lots way ways \
-         bad worse worst terrible awful horrible ridiculous insane crazy good great nice wonderful able facing \
-         stupid dumb boring pointless useless sucks \
-         preocupa problema creo importante pense problème inquiète denke sorgen",
-    )
+/// Ways of saying "my issue is", before and after the issue.
+static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+    let issue = "(?:the|a|my|our) (?:(?:biggest|main|top|big|huge|major|most important) )?(?:issue|problem|concern)";
+    let hedge = "i think|i believe|i guess|i would say|i['’]?d say|probably|definitely|for me,?|to me,?";
+    let worry = "(?:i|we|i['’]?m|i am|we are) (?:most |very |really )?(?:worry|worried|concerned|care) (?:most )?about";
+    let pattern = format!("(?i)^(?:(?:{hedge}) )*(?:(?:{worry}|{issue} is) )?(?<topic>.+?)(?: (?:is|are) {issue})?$");
+    Regex::new(&pattern).expect("the pattern is constant")
 });
 
-/// These can sit inside a phrase, as in "cost of living".
-static JOINER: List = LazyLock::new(|| list("of for to in on at against with and the de del la da du des"));
-
-fn names_something(words: &[Word], at: usize) -> bool {
-    let plain = |at: usize| words.get(at).map_or("", |word| word.plain.as_str());
-    let idiom = match plain(at) {
-        "care" => plain(at + 1) == "about",
-        "right" => plain(at + 1) == "now",
-        "control" | "hand" => at >= 2 && plain(at - 2) == "out" && plain(at - 1) == "of",
-        "live" => at >= 1 && matches!(plain(at - 1), "i" | "we"),
-        "country" | "nation" | "opinion" => at >= 1 && matches!(plain(at - 1), "this" | "our" | "my" | "the"),
-        _ => false,
-    };
-    let compound =
-        matches!((plain(at), plain(at + 1)), ("hate", "crime" | "crimes" | "speech") | ("sick", "pay" | "leave"));
-    compound || !(idiom || words[at].is_function() || FRAME.contains(plain(at)))
-}
-
-/// The phrases that could name the answer's topic, in order. A short answer is its own phrase.
-pub fn phrases(text: &str) -> Vec<String> {
+/// Whether a wording is a bare noun phrase.
+pub fn is_topic(text: &str, lexicon: &Lexicon) -> bool {
     let words = words(text);
-    let named: Vec<_> = (0..words.len()).map(|at| names_something(&words, at)).collect();
-    let (Some(first), Some(last)) = (named.iter().position(|&is| is), named.iter().rposition(|&is| is)) else {
-        return Vec::new();
+    let words = without_article(&words, lexicon);
+    let (Some(first), Some(last)) = (words.first(), words.last()) else { return false };
+    let is_content = |word: &Word| !lexicon.is_grammar(word) && !lexicon.stances.has(word);
+    // "Cost of the bus" and "Leaving the union" are topics, but "Sack the mayor" is a demand.
+    let may_follow = |pair: &[Word]| {
+        let takes_article = lexicon.joiners.has(&pair[0]) || pair[0].plain.ends_with("ing");
+        let is_allowed =
+            is_content(&pair[1]) || lexicon.joiners.has(&pair[1]) || (takes_article && lexicon.articles.has(&pair[1]));
+        is_allowed && flows(text, &pair[0], &pair[1])
     };
-    let slice = |from: usize, to: usize| shortened(&sentence_case(&text[words[from].start..words[to].end]), 60);
-    // Whether only a space, a hyphen or a possessive's apostrophe comes before a word.
-    let flows =
-        |at: usize| matches!(&text[words[at - 1].end..words[at].start], " " | "-" | "' " | "’ " | " & " | "/" | "+ ");
-    let joins = |at: usize| flows(at) && (named[at] || JOINER.contains(words[at].plain.as_str()));
-    // "Fewer guns" must not become "Guns".
-    let qualified =
-        |at: usize| at > 0 && flows(at) && matches!(words[at - 1].plain.as_str(), "no" | "less" | "against");
-    if last - first < MOST_WORDS && (first + 1..=last).all(joins) {
-        return vec![slice(first - usize::from(qualified(first)), last)];
+    let longest_run = words.split(|word| !is_content(word)).map(<[Word]>::len).max().unwrap_or(0);
+    let most_words = if lexicon.code.is_empty() { 2 } else { MOST_WORDS };
+    words.len() <= most_words
+        && longest_run <= MOST_WORDS_IN_A_RUN
+        && is_content(first)
+        && is_content(last)
+        && !is_past_tense(last, lexicon)
+        && !matches!(words, [verb, on, ..] if lexicon.vague.has(verb) && on.plain == "on")
+        && words.iter().all(is_one_word)
+        && words.windows(2).all(may_follow)
+        && !text.contains(['?', '？'])
+}
+
+fn is_one_word(word: &Word) -> bool {
+    let is_unspaced =
+        word.plain.contains(|letter: char| matches!(letter, '\u{0e00}'..='\u{0eff}' | '\u{3040}'..='\u{9fff}'));
+    word.plain.chars().count() <= if is_unspaced { MOST_IDEOGRAPHS } else { MOST_LETTERS_IN_A_WORD }
+}
+
+fn is_past_tense(word: &Word, lexicon: &Lexicon) -> bool {
+    lexicon.code == "en" && word.plain.len() > 3 && word.plain.ends_with("ed") && !word.plain.ends_with("eed")
+}
+
+fn without_article<'a>(words: &'a [Word], lexicon: &Lexicon) -> &'a [Word] {
+    match words {
+        [article, rest @ ..] if !rest.is_empty() && lexicon.articles.has(article) => rest,
+        _ => words,
     }
-    let starts = |at: usize| named[at] && (at == 0 || !named[at - 1] || !flows(at));
-    let ends = |at: usize| named[at] && (at == last || !named[at + 1] || !flows(at + 1));
-    let mut found = Vec::new();
-    for from in (first..=last).filter(|&at| named[at]) {
-        for to in (from..=last).take(MOST_WORDS).take_while(|&to| to == from || joins(to)).filter(|&to| named[to]) {
-            // A run of words is kept whole unless it is too long, since a part of it is seldom a phrase.
-            let solid = to - from == 3 && named[from..to].iter().all(|&is| is);
-            let too_long = |at: usize| {
-                let (start, end) = ((0..=at).rfind(|&at| starts(at)), (at..=last).find(|&at| ends(at)));
-                end.zip(start).is_some_and(|(end, start)| end - start >= MOST_WORDS)
-            };
-            if (starts(from) && ends(to)) || (solid && too_long(from)) {
-                found.push(slice(from, to));
+}
+
+/// The topic that a text consists of, less its article and any "I worry about".
+fn whole_topic(text: &str, lexicon: &Lexicon) -> Option<String> {
+    let text = FRAME.captures(text.trim_end_matches(['.', '!', '。', ' ']))?.name("topic")?.as_str();
+    let words = words(text);
+    let first = without_article(&words, lexicon).first().filter(|_| is_topic(text, lexicon))?;
+    Some(sentence_case(&text[first.start..]))
+}
+
+/// The topics of an answer that is one topic or a list of them, and nothing else.
+pub fn listed_topics(answer: &str, lexicon: &Lexicon) -> Option<Vec<String>> {
+    // "Law and order" is one topic, so it takes punctuation to make a list.
+    if let Some(topic) = whole_topic(answer, lexicon).filter(|_| !answer.contains('/')) {
+        return Some(vec![topic]);
+    }
+    let entries = statements(answer, lexicon);
+    let has_nothing_else = {
+        let count = |text: &str| words(text).iter().filter(|word| word.plain.contains(char::is_alphabetic)).count();
+        let total = |pieces: &[&str]| pieces.iter().map(|piece| count(piece)).sum::<usize>();
+        total(&entries) == total(&list_entries(answer, lexicon))
+    };
+    let topics: Vec<_> = entries.iter().map(|entry| whole_topic(entry, lexicon)).collect::<Option<_>>()?;
+    // In "free buses and trains" the first word covers both, so only single words make a list with no comma.
+    let is_list = answer.contains([',', ';', '/', '.', '、', '，']) || topics.iter().all(|topic| !topic.contains(' '));
+    (has_nothing_else && is_list && !topics.is_empty() && !answer.contains(['?', '？'])).then_some(topics)
+}
+
+/// The noun phrases of a statement, as they are written there. Any of them may come to name a theme.
+///
+/// There is no parser. A run of words is taken for a noun phrase by what stands beside it: "the bus fares",
+/// "fix bus fares", "bus fares are".
+pub fn noun_phrases(statement: &str, lexicon: &Lexicon) -> Vec<String> {
+    let text = unshouted(statement);
+    let words = words(&text);
+    let written = |phrase: &[Word]| sentence_case(&text[phrase[0].start..phrase[phrase.len() - 1].end]);
+    if lexicon.code.is_empty() {
+        let is_noun = |word: &&Word| {
+            is_one_word(word) && (word.plain.chars().count() >= FEWEST_LETTERS_OF_A_NOUN || words.len() == 1)
+        };
+        return words.iter().filter(is_noun).map(|word| written(std::slice::from_ref(word))).collect();
+    }
+    let is_adverb = |word: &Word| lexicon.code == "en" && word.plain.ends_with("ly") && !word.plain.ends_with("mily");
+    let in_run = |word: &Word| {
+        let is_verb = lexicon.stances.has(word) || lexicon.stances.has_verb_of(word) || is_past_tense(word, lexicon);
+        !lexicon.is_grammar(word) && !is_verb && !is_adverb(word)
+    };
+    let neighbour = |left: usize| words.get(left + 1).filter(|right| flows(&text, &words[left], right));
+    let mut phrases = Vec::new();
+    let mut start = 0;
+    for run in words.chunk_by(|left, right| in_run(left) && in_run(right) && flows(&text, left, right)) {
+        let end = start + run.len();
+        let before = start.checked_sub(1).filter(|&left| neighbour(left).is_some()).map(|left| &words[left]);
+        let after = neighbour(end - 1);
+        let is_nominal = match before {
+            Some(word) => {
+                lexicon.articles.has(word)
+                    || lexicon.noun_markers.has(word)
+                    || lexicon.stances.has(word)
+                    || lexicon.stances.has_verb_of(word)
             }
-        }
-    }
-    found.truncate(40);
-    found
-}
-
-/// The words that carry a phrase's meaning.
-fn content(phrase: &str) -> Vec<Word> {
-    let words = words(phrase);
-    let kept = |&at: &usize| names_something(&words, at) || words[at].is_negation() || words[at].plain == "less";
-    let content: Vec<_> = (0..words.len()).filter(kept).map(|at| words[at].clone()).collect();
-    if content.is_empty() { words } else { content }
-}
-
-/// A phrase prepared for comparing.
-pub struct Phrase {
-    all: Vec<Word>,
-    words: Vec<Word>,
-    stems: Vec<String>,
-}
-
-impl Phrase {
-    pub fn new(text: &str) -> Self {
-        let content = content(text);
-        Self { all: words(text), stems: content.iter().map(Word::stem).collect(), words: content }
-    }
-
-    pub fn size(&self) -> usize {
-        self.words.len()
-    }
-
-    fn joined(&self) -> String {
-        self.words.iter().map(|word| word.plain.as_str()).collect()
-    }
-
-    /// The words that the other phrase lacks.
-    fn apart<'a>(&'a self, other: &Self) -> Vec<&'a str> {
-        let own = self.words.iter().zip(&self.stems).filter(|(_, stem)| !other.stems.contains(stem));
-        own.map(|(word, _)| word.plain.as_str()).collect()
-    }
-
-    /// The same words, whatever their case, order, spacing or number.
-    pub fn reads_as(&self, other: &Self) -> bool {
-        let singular = |phrase: &Self| {
-            let mut words: Vec<_> =
-                phrase.words.iter().map(|word| word.plain.trim_end_matches(['s', 'e', 'i', 'y']).to_owned()).collect();
-            words.sort();
-            words
+            None if run.len() > MOST_WORDS_IN_A_RUN => false,
+            None => after.is_none_or(|word| lexicon.auxiliaries.has(word) || lexicon.joiners.has(word)),
         };
-        let same_stems = self.apart(other).is_empty() && other.apart(self).is_empty();
-        self.joined() == other.joined() || (same_stems && singular(self) == singular(other))
-    }
-
-    /// Whether the stems agree. That is not enough by itself: "communism" and "community" share one.
-    pub fn shares_stems(&self, other: &Self) -> bool {
-        self.apart(other).is_empty() && other.apart(self).is_empty()
-    }
-
-    /// Whether the two differ by a slip of the finger. Two real words, such as "Iran" and "Iraq", never do.
-    pub fn misspells(&self, other: &Self, is_word: &dyn Fn(&str) -> Option<bool>) -> bool {
-        fn spelt_apart<'a>(one: &'a Phrase, other: &Phrase) -> Vec<&'a str> {
-            let spellings = one.words.iter().map(|word| word.plain.as_str());
-            spellings.filter(|&spelling| other.words.iter().all(|word| word.plain != spelling)).collect()
+        if in_run(&run[0]) && is_nominal {
+            // A statement may begin with a verb that no list has.
+            let may_be_demand = before.is_none() && !after.is_some_and(|word| lexicon.auxiliaries.has(word));
+            let is_safe = |core: &&[Word]| !(may_be_demand && core.len() > 2);
+            phrases.extend(cores(run, lexicon).into_iter().filter(is_safe).map(written));
+            let object = after.filter(|word| matches!(word.plain.as_str(), "of" | "de")).and(neighbour(end));
+            phrases.extend(object.filter(|word| in_run(word)).map(|_| written(&words[end - 1..end + 2])));
         }
-        // A slip can leave the stem as it was, as in "employement".
-        let (own, others) = match self.shares_stems(other) {
-            true => (spelt_apart(self, other), spelt_apart(other, self)),
-            false => (self.apart(other), other.apart(self)),
-        };
-        let (a, b) = (own.concat(), others.concat());
-        let known = |words: &[&str]| words.iter().map(|word| is_word(word)).collect::<Option<Vec<_>>>();
-        let slips = strsim::damerau_levenshtein(&a, &b);
-        let length = a.chars().count().max(b.chars().count());
-        if slips > 2
-            || length < 5
-            || a.chars().next() != b.chars().next()
-            || (a.clone() + &b).contains(char::is_numeric)
-        {
-            return false;
-        }
-        match known(&own).zip(known(&others)) {
-            Some((own, others)) => own.iter().chain(&others).any(|known| !known) && (slips == 1 || length >= 9),
-            None => slips == 1 && length >= 8,
+        start = end;
+    }
+    phrases
+}
+
+/// The parts of a run of words that keep its head noun, which comes first in Romance languages and else last.
+fn cores<'a>(run: &'a [Word], lexicon: &Lexicon) -> Vec<&'a [Word]> {
+    let head_first = matches!(lexicon.code, "es" | "pt" | "fr");
+    // "Traffic problems" are about traffic, whereas "water rates" may be a topic of their own.
+    let trimmed = &run[..run.iter().rposition(|word| lexicon.names_something(word)).map_or(0, |last| last + 1)];
+    let mut cores = Vec::new();
+    for run in if trimmed.len() < run.len() { vec![run, trimmed] } else { vec![run] } {
+        for length in 1..=run.len().min(MOST_WORDS_IN_A_RUN) {
+            cores.push(if head_first { &run[..length] } else { &run[run.len() - length..] });
         }
     }
-
-    /// Whether the two name opposite things, or different numbers.
-    pub fn contradicts(&self, other: &Self) -> bool {
-        let negated = |phrase: &Self| phrase.all.iter().any(Word::is_negation);
-        let numbered = |a: &Self, b| a.apart(b).iter().any(|word| word.contains(char::is_numeric));
-        opposed(&self.all, &other.all)
-            || negated(self) != negated(other)
-            || (numbered(self, other) && numbered(other, self))
-    }
-
-    /// What is left of each once the shared words go, if they share some and both have more.
-    pub fn leftovers(&self, other: &Self) -> Option<(String, String)> {
-        let (own, others) = (self.apart(other), other.apart(self));
-        (!own.is_empty() && !others.is_empty() && own.len() < self.words.len())
-            .then(|| (own.join(" "), others.join(" ")))
-    }
+    cores.retain(|core| core.len() > 1 || lexicon.names_something(&core[0]));
+    cores.retain(|core| core.iter().any(|word| lexicon.names_something(word)));
+    cores
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::language::lexicon::english;
 
     #[test]
-    fn phrases_come_from_the_respondents_words() {
-        assert_eq!(phrases("I think the cost of living is the biggest problem"), ["Cost of living"]);
-        assert_eq!(phrases("POTHOLES!!!"), ["Potholes"]);
-        assert_eq!(phrases("Hate crimes"), ["Hate crimes"]);
-        assert_eq!(phrases("bus fares are too high, and rents"), ["Bus fares", "High", "Rents"]);
-        assert!(phrases("I am worried").is_empty());
+    fn only_an_answer_that_is_a_topic_is_shortened() {
+        let listed = |text| listed_topics(text, english()).unwrap_or_default();
+        assert_eq!(listed("I think the cost of living is the biggest problem"), ["Cost of living"]);
+        assert_eq!(listed("POTHOLES!!!"), ["Potholes"]);
+        assert_eq!(listed("Leaving the EU"), ["Leaving the EU"]);
+        assert_eq!(listed("Law and order"), ["Law and order"]);
+        assert_eq!(listed("rents, the buses and litter"), ["Rents", "Buses", "Litter"]);
+        for text in [
+            "We must not sell the park",
+            "Sack the mayor",
+            "No tolls, fees or fines",
+            "Fewer guns",
+            "Tolls. Not that!",
+            "I don't worry about crime",
+            "Great job!",
+        ] {
+            assert_eq!(listed_topics(text, english()), None, "{text}");
+        }
     }
 
     #[test]
-    fn spelling_joins_phrases_and_meaning_parts_them() {
-        let pair = |a, b| (Phrase::new(a), Phrase::new(b));
-        for (a, b) in
-            [pair("Child care", "childcare"), pair("Price of food", "food prices"), pair("the libraries", "Library")]
-        {
-            assert!(a.reads_as(&b));
-        }
-        let (a, b) = pair("Communism", "Community");
-        assert!(!a.reads_as(&b));
-        let (a, b) = pair("Public education", "public educaton");
-        assert!(a.misspells(&b, &|_| None) && !a.misspells(&b, &|_| Some(true)));
-        for (a, b) in [
-            pair("Legal migration", "Illegal migration"),
-            pair("Higher taxes", "Lower taxes"),
-            pair("Route 9", "Route 12"),
-            pair("Aid to India", "Aid to Pakistan"),
-        ] {
-            assert!(a.contradicts(&b));
-        }
+    fn noun_phrases_leave_the_verbs_behind() {
+        assert_eq!(noun_phrases("DO NOT DEMOLISH THE TOWN LIBRARY", english()), ["Library", "Town library"]);
+        assert_eq!(noun_phrases("Rents are absurd", english()), ["Rents"]);
+        let spanish = noun_phrases("No queremos el transporte público", Lexicon::for_code("es-MX"));
+        assert_eq!(spanish, ["Transporte", "Transporte público"]);
     }
 }

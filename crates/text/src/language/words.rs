@@ -1,42 +1,13 @@
-//! Words, stems and the closed classes.
+//! Words, their stems and their opposites, and tidying text.
 
+use super::lexicon::WordList;
 use regex::Regex;
 use rust_stemmers::{Algorithm, Stemmer};
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-pub type List = LazyLock<HashSet<&'static str>>;
-
-pub fn list(words: &'static str) -> HashSet<&'static str> {
-    words.split_whitespace().collect()
-}
-
-/// Grammar, with apostrophes dropped. English, then Spanish, Portuguese, French and German.
-static FUNCTION: List = LazyLock::new(|| {
-    list(
-        "a an the this that these those my our your his her its their i me we us you he she it they them him one \
-         im ive id were weve youre theyre theres thats whats hes shes myself ourselves themselves itself \
-         am is are was be been being do does did doing done have has had having will would shall should can could \
-         may might must cannot cant dont doesnt didnt isnt arent wasnt werent wont wouldnt shouldnt couldnt hasnt \
-         havent hadnt not no nor never and or but so because if then than as while when where why how what which \
-         who whom whose whether though although since until unless of in on at to for from with without by about \
-         into onto over under between among through during before after against around across along within near \
-         toward towards up down out off there here now all any some each every both either other others another \
-         such more most less much many few very too also just only even still really quite rather like etc \
-         el la los las un una unos unas de del al en con por para y o que es son está están mi mis su sus se lo le \
-         nos muy más pero hay yo os um uma da das dos na em com e é não são muito mais eu \
-         les une des du et est sont dans pour sur avec je nous ce cette qui ne pas très trop il \
-         der die den dem ein eine einen und ist sind im mit für von zu ich wir nicht sehr über um auf",
-    )
-});
-
-static NEGATION: List = LazyLock::new(|| {
-    list(
-        "no not never none nobody nothing neither nor without cannot cant dont doesnt didnt isnt arent wasnt werent \
-         wont wouldnt shouldnt couldnt hasnt havent hadnt aint false falsely untrue anti non \
-         nunca jamás nadie sin não pas jamais aucun sans nicht nie kein keine keinen ohne",
-    )
-});
+/// Fewer capitals than this, with no small letters, are taken for an acronym and not for shouting.
+const FEWEST_SHOUTED_LETTERS: usize = 6;
 
 /// Embeddings put opposites close together, since they turn up in the same places.
 const OPPOSITES: &[(&str, &str)] = &[
@@ -62,9 +33,11 @@ const OPPOSITES: &[(&str, &str)] = &[
     ("immigration", "emigration"),
 ];
 
+const NEGATING_PREFIXES: [&str; 8] = ["un", "in", "im", "il", "ir", "dis", "non", "anti"];
+
 /// So are places and faiths that share the news. No two of these are the same.
-static RIVALS: List = LazyLock::new(|| {
-    list(
+static RIVALS: LazyLock<WordList> = LazyLock::new(|| {
+    WordList::new(
         "afghanistan africa asia australia bangladesh belarus brazil canada china colombia cuba egypt europe france \
          germany greece haiti india iran iraq ireland israel italy japan korea lebanon libya mexico nigeria pakistan \
          palestine poland russia scotland serbia somalia spain sudan syria taiwan turkey ukraine venezuela wales yemen \
@@ -82,8 +55,12 @@ pub struct Word {
 }
 
 pub fn words(text: &str) -> Vec<Word> {
-    static WORD: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\d+(?:[.,]\d+)+|[\w--_]+(?:['’&][\w--_]+)*").expect("the pattern is constant"));
+    static WORD: LazyLock<Regex> = LazyLock::new(|| {
+        let decimal = r"\d+(?:[.,]\d+)+";
+        let french_elision = r"(?i:[cdjlmns]|qu)['’]";
+        let word = r"[\w--_]+(?:['’&][\w--_]+)*";
+        Regex::new(&format!("{decimal}|{french_elision}|{word}")).expect("the pattern is constant")
+    });
     let word = |found: regex::Match| Word {
         plain: found.as_str().to_lowercase().replace(['\'', '’', ','], ""),
         start: found.start(),
@@ -92,47 +69,54 @@ pub fn words(text: &str) -> Vec<Word> {
     WORD.find_iter(text).map(word).collect()
 }
 
+/// Whether only a space, a hyphen or the like stands between two words of a text.
+pub fn flows(text: &str, left: &Word, right: &Word) -> bool {
+    matches!(&text[left.end..right.start], "" | " " | "-" | "' " | "’ " | " & " | "+ ")
+}
+
 impl Word {
-    pub fn is_function(&self) -> bool {
-        FUNCTION.contains(self.plain.as_str())
-    }
-
-    pub fn is_negation(&self) -> bool {
-        NEGATION.contains(self.plain.as_str())
-    }
-
+    /// Joins "taxation" to "taxes", but also "parking" to "parks".
     pub fn stem(&self) -> String {
         stem(&self.plain)
     }
+
+    /// A form that a noun shares with its plural and little else. It need not be a word.
+    pub fn singular(&self) -> &str {
+        let word = self.plain.as_str();
+        let endings = ["ies", "es", "s", "e", "y"];
+        let shortened = endings.iter().filter_map(|ending| word.strip_suffix(ending));
+        let mut stems = shortened.filter(|stem| stem.len() >= 3 && !word.ends_with("ss"));
+        stems.next().unwrap_or(word)
+    }
 }
 
-pub fn stem(word: &str) -> String {
+fn stem(word: &str) -> String {
     Stemmer::create(Algorithm::English).stem(word).into_owned()
 }
 
 /// Whether one text has a word whose opposite the other has instead.
 pub fn opposed(a: &[Word], b: &[Word]) -> bool {
-    let one_way = |a: &[Word], b: &[Word]| {
-        let stems = |words: &[Word]| words.iter().map(Word::stem).collect::<HashSet<_>>();
-        let (own, others) = (stems(a), stems(b));
-        let only = |here: &HashSet<String>, there: &HashSet<String>, word: &str| {
-            let stem = stem(word);
-            here.contains(&stem) && !there.contains(&stem)
+    static STEMMED: LazyLock<Vec<[HashSet<String>; 2]>> = LazyLock::new(|| {
+        OPPOSITES.iter().map(|&(up, down)| [up, down].map(|words| words.split(' ').map(stem).collect())).collect()
+    });
+    fn unshared<'a>(own: &'a [Word], others: &[Word]) -> Vec<(&'a Word, String)> {
+        let others: HashSet<_> = others.iter().map(Word::stem).collect();
+        own.iter().map(|word| (word, word.stem())).filter(|(_, stem)| !others.contains(stem)).collect()
+    }
+    let one_way = |own: &[(&Word, String)], others: &[(&Word, String)]| {
+        let has = |words: &[(&Word, String)], stems: &HashSet<String>| words.iter().any(|word| stems.contains(&word.1));
+        let has_rival = |words: &[(&Word, String)]| words.iter().any(|(word, _)| RIVALS.has(word));
+        let is_negated_there = |(word, _): &(&Word, String)| {
+            let roots = NEGATING_PREFIXES.iter().filter_map(|prefix| word.plain.strip_prefix(prefix));
+            roots.filter(|root| root.len() > 3).any(|root| others.iter().any(|other| other.1 == stem(root)))
         };
-        let paired = |(up, down): &(&str, &str)| {
-            up.split(' ').any(|word| only(&own, &others, word)) && down.split(' ').any(|word| only(&others, &own, word))
-        };
-        let negated = |word: &Word| {
-            let roots =
-                ["un", "in", "im", "il", "ir", "dis", "non", "anti"].map(|prefix| word.plain.strip_prefix(prefix));
-            roots.into_iter().flatten().any(|root| root.len() > 3 && only(&others, &own, root))
-        };
-        let rival = |words: &[Word], here, there| {
-            words.iter().any(|word| RIVALS.contains(word.plain.as_str()) && only(here, there, &word.plain))
-        };
-        OPPOSITES.iter().any(paired) || (rival(a, &own, &others) && rival(b, &others, &own)) || a.iter().any(negated)
+        STEMMED.iter().any(|[up, down]| has(own, up) && has(others, down))
+            || (has_rival(own) && has_rival(others))
+            || own.iter().any(is_negated_there)
     };
-    one_way(a, b) || one_way(b, a)
+    let only_in_a = unshared(a, b);
+    let only_in_b = unshared(b, a);
+    one_way(&only_in_a, &only_in_b) || one_way(&only_in_b, &only_in_a)
 }
 
 /// One line, free of control characters and of those that hide or reorder text.
@@ -148,12 +132,28 @@ pub fn tidy(text: &str) -> String {
     })
 }
 
-/// Starts with a capital, and stops shouting. Short words in capitals are taken for acronyms.
-pub fn sentence_case(text: &str) -> String {
-    let shouts = !text.contains(char::is_lowercase) && text.chars().filter(|c| c.is_uppercase()).count() > 5;
-    let text = if shouts { text.to_lowercase() } else { text.into() };
+/// In lower case, if it was all in capitals.
+pub fn unshouted(text: &str) -> String {
+    let capitals = text.chars().filter(|letter| letter.is_uppercase()).count();
+    if capitals >= FEWEST_SHOUTED_LETTERS && !text.contains(char::is_lowercase) {
+        let pronoun = |word: &str| word == "i" || word.starts_with("i'") || word.starts_with("i’");
+        let lowered = text.to_lowercase();
+        let words = lowered.split(' ').map(|word| if pronoun(word) { capitalised(word) } else { word.into() });
+        words.collect::<Vec<_>>().join(" ")
+    } else {
+        text.into()
+    }
+}
+
+fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// Starts with a capital, and stops shouting.
+pub fn sentence_case(text: &str) -> String {
+    let quiet = unshouted(text);
+    if quiet == text { capitalised(text) } else { quiet.split(". ").map(capitalised).collect::<Vec<_>>().join(". ") }
 }
 
 pub fn shortened(text: &str, most: usize) -> String {

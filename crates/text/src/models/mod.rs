@@ -3,18 +3,25 @@
 mod encoder;
 mod fetch;
 
-pub use fetch::agent;
+pub use fetch::{ENGLISH, ENTAILMENT, MULTILINGUAL, agent};
 
-use super::Outage;
+use crate::Outage;
 use candle_core::{IndexOp, Module};
 use candle_nn::Linear;
 use encoder::{Config, Encoder, Weights};
+use fetch::{Kind, POOLING_FILE};
+use std::collections::BTreeMap;
 use std::path::Path;
 use tokenizers::models::wordpiece::WordPiece;
 use tokenizers::normalizers::BertNormalizer;
 use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
 use tokenizers::processors::bert::BertProcessing;
 use tokenizers::{Tokenizer, TruncationParams};
+
+/// BERT has 512 positions, and RoBERTa spends two of them.
+const MOST_TOKENS: usize = 510;
+/// Bounds the memory of one forward pass.
+const TOKENS_IN_A_BATCH: usize = 512;
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
@@ -34,7 +41,9 @@ fn tokenizer(folder: &Path) -> Result<Tokenizer, Failure> {
         tokenizer.with_pre_tokenizer(Some(BertPreTokenizer)).with_post_processor(Some(marks));
         tokenizer
     };
-    tokenizer.with_padding(None).with_truncation(Some(TruncationParams { max_length: 510, ..Default::default() }))?;
+    tokenizer
+        .with_padding(None)
+        .with_truncation(Some(TruncationParams { max_length: MOST_TOKENS, ..Default::default() }))?;
     Ok(tokenizer)
 }
 
@@ -47,26 +56,63 @@ fn read(folder: &Path) -> Result<(Config, Weights, Tokenizer), Failure> {
     Ok((config, Weights::read(&folder.join("model.safetensors"))?, tokenizer(folder)?))
 }
 
-/// A sentence model with mean pooling.
+/// How a sentence model makes one vector of its tokens' vectors.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Pooling {
+    Mean,
+    FirstToken,
+    Max,
+}
+
+impl Pooling {
+    /// From the file in which sentence-transformers says so. Its default is the mean.
+    fn read(folder: &Path) -> Result<Self, Failure> {
+        let Ok(json) = std::fs::read(folder.join(POOLING_FILE)) else { return Ok(Self::Mean) };
+        let settings: BTreeMap<String, serde_json::Value> = serde_json::from_slice(&json)?;
+        let switched_on = settings.iter().filter(|(_, value)| value.as_bool() == Some(true));
+        let mut modes: Vec<_> = switched_on.filter_map(|(name, _)| name.strip_prefix("pooling_mode_")).collect();
+        modes.extend(settings.get("pooling_mode").and_then(|mode| mode.as_str()));
+        match modes[..] {
+            [] | ["mean" | "mean_tokens" | "mean_sqrt_len_tokens"] => Ok(Self::Mean),
+            ["cls" | "cls_token"] => Ok(Self::FirstToken),
+            ["max" | "max_tokens"] => Ok(Self::Max),
+            _ => Err(format!("it pools by {}, and askfew knows mean, cls and max", modes.join(" and ")).into()),
+        }
+    }
+}
+
 pub struct Embedder {
     encoder: Encoder,
     tokenizer: Tokenizer,
+    pooling: Pooling,
 }
 
 impl Embedder {
     pub fn load(name: &str, study: &Path) -> Result<Self, Outage> {
-        let (config, weights, tokenizer) = read(&fetch::folder(name, study)?).map_err(outage)?;
-        Ok(Self { encoder: Encoder::new(&config, &weights).map_err(|error| outage(error.into()))?, tokenizer })
+        let load = |folder: &Path| -> Result<_, Failure> {
+            let (config, weights, tokenizer) = read(folder)?;
+            Ok(Self { encoder: Encoder::new(&config, &weights)?, tokenizer, pooling: Pooling::read(folder)? })
+        };
+        load(&fetch::folder(name, study, Kind::Embedder)?).map_err(outage)
     }
 
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Outage> {
         let embed = || -> Result<_, Failure> {
             let encoded = texts.iter().map(|text| self.tokenizer.encode(*text, true)).collect::<Result<Vec<_>, _>>()?;
-            let (mut order, mut vectors): (Vec<_>, _) = ((0..texts.len()).collect(), vec![Vec::new(); texts.len()]);
+            let mut order: Vec<_> = (0..texts.len()).collect();
             order.sort_by_key(|&at| encoded[at].len());
-            for batch in order.chunk_by(|&a, &b| encoded[a].len() == encoded[b].len()) {
+            let same_length = order.chunk_by(|&a, &b| encoded[a].len() == encoded[b].len());
+            let batches =
+                same_length.flat_map(|all| all.chunks((TOKENS_IN_A_BATCH / encoded[all[0]].len().max(1)).max(1)));
+            let mut vectors = vec![Vec::new(); texts.len()];
+            for batch in batches {
                 let states = self.encoder.forward(&batch.iter().map(|&at| &encoded[at]).collect::<Vec<_>>())?;
-                batch.iter().zip(states.mean(1)?.to_vec2()?).for_each(|(&at, vector)| vectors[at] = vector);
+                let pooled = match self.pooling {
+                    Pooling::Mean => states.mean(1)?,
+                    Pooling::FirstToken => states.i((.., 0))?,
+                    Pooling::Max => states.max(1)?,
+                };
+                batch.iter().zip(pooled.to_vec2()?).for_each(|(&at, vector)| vectors[at] = vector);
             }
             Ok(vectors)
         };
@@ -101,7 +147,7 @@ impl Classifier {
                 labels: config.id2label.values().map(|label| label.to_lowercase()).collect(),
             })
         };
-        load(&fetch::folder(name, study)?).map_err(outage)
+        load(&fetch::folder(name, study, Kind::Classifier)?).map_err(outage)
     }
 
     /// Each label with its logit.

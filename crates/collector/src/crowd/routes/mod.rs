@@ -5,7 +5,7 @@ mod review;
 
 use super::Moderator;
 use super::service::Service;
-use crate::ledger::queue::Text;
+use crate::ledger::queue::{OwnWording, Text};
 use crate::reply::Refusal;
 use crate::store::Store;
 use crate::writer::Writer;
@@ -29,7 +29,6 @@ use tokio::task::JoinSet;
 pub(crate) struct Api {
     /// None if the survey has no crowd block.
     service: Option<Arc<Service>>,
-    study: Study,
     version: Arc<Version>,
     store: Store,
     writer: Writer,
@@ -53,7 +52,6 @@ impl Api {
         };
         Ok(Arc::new(Self {
             service,
-            study: study.clone(),
             version: version.clone(),
             store: store.clone(),
             writer: writer.clone(),
@@ -120,7 +118,8 @@ async fn text(State(app): State<Shared>, body: Bytes) -> Result<Response, Refusa
         question: String,
         text: String,
     }
-    let (service, Sent { key, question, text }) = (service(&app)?, parse(&body)?);
+    let service = service(&app)?;
+    let Sent { key, question, text } = parse(&body)?;
     open_question(service, Some(&question))?;
     if !askfew_study::record::is_id(&key) {
         return Err(bad("`key` is the interview's key, of 32 hexadecimal digits"));
@@ -129,7 +128,8 @@ async fn text(State(app): State<Shared>, body: Bytes) -> Result<Response, Refusa
         return Err(bad(format!("a text is at most {} characters", OpenQuestion::MAX_LENGTH)));
     }
     Ok(match service.word(&Text::new(&askfew_engine::id_of(&key), &question, &text)).await? {
-        Some(wording) => Json(json!({ "text": wording })).into_response(),
-        None => (StatusCode::ACCEPTED, Json(json!({ "queued": true }))).into_response(),
+        OwnWording::Ready(wording) => Json(json!({ "text": wording })).into_response(),
+        OwnWording::NoItem => Json(json!({ "text": null })).into_response(),
+        OwnWording::Unread => (StatusCode::ACCEPTED, Json(json!({ "queued": true }))).into_response(),
     })
 }

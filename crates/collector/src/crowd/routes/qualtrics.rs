@@ -1,7 +1,7 @@
 //! Draw, submit and rate for Qualtrics's Web Service element, which sends a query and reads flat JSON.
 
 use super::{Shared, bad, open_question, service};
-use crate::ledger::queue::{self, Text};
+use crate::ledger::queue::{self, OwnWording, Text};
 use crate::ledger::{now, snapshots};
 use crate::reply::Refusal;
 use crate::store::Row;
@@ -96,7 +96,8 @@ fn flat(reply: Value) -> impl IntoResponse {
 
 async fn draw(State(app): State<Shared>, call: Call) -> Result<impl IntoResponse, Refusal> {
     let service = service(&app)?;
-    let (crowd, snapshot) = (&service.moderator.crowd, &service.published().snapshot);
+    let crowd = &service.moderator.crowd;
+    let snapshot = &service.published().snapshot;
     let drawn = call.drawn(snapshot.items.iter().map(|item| item.chance));
     let mut reply = json!({ "snapshot": snapshot.snapshot, "count": drawn.len() });
     // Every slot has its fields, so that Qualtrics finds them while the bank is still small.
@@ -119,27 +120,29 @@ async fn submit(State(app): State<Shared>, call: Call) -> Result<impl IntoRespon
     let question = &open_question(service, call.get("question"))?.id;
     let input: String = call.get("input").unwrap_or_default().chars().take(OpenQuestion::MAX_LENGTH).collect();
     let wording = match input.is_empty() || call.is_preview() {
-        true => None,
+        true => OwnWording::Unread,
         false => service.word(&Text::new(&id_of(&call.interview_key), question, &input)).await?,
     };
-    Ok(flat(json!({ "completion": piped(&wording.unwrap_or(Some(input)).unwrap_or_default()) })))
+    Ok(flat(json!({ "completion": piped(&wording.or_words(input).unwrap_or_default()) })))
 }
 
 async fn rate(State(app): State<Shared>, call: Call) -> Result<impl IntoResponse, Refusal> {
-    let (crowd, id) = (&service(&app)?.moderator.crowd, id_of(&call.interview_key));
+    let crowd = &service(&app)?.moderator.crowd;
+    let id = id_of(&call.interview_key);
     let number = call.get("snapshot").and_then(|number| number.parse().ok());
     let number = number.ok_or_else(|| bad("send the `snapshot` that the draw returned"))?;
     let chances = snapshots::chances(&mut *app.store.pool.acquire().await.map_err(crate::Error::from)?, number).await?;
     if chances.is_empty() && number != 0 {
         return Err(bad("this collector has published no such snapshot"));
     }
-    let (mut log, texts) = (Vec::new(), queue::sent_by(&app.store.pool, &id).await?);
+    let texts = queue::sent_by(&app.store.pool, &id).await?;
+    let mut log = Vec::new();
     for (place, open) in crowd.open.iter().enumerate() {
         let Some(sent) = texts.iter().rfind(|text| text.question == open.id) else { continue };
         let entry = |via| Entry { question: open.id.clone(), via, ..Entry::default() };
         let answer = Some(Answer::Text(sent.text.as_str().into()));
         log.push(Entry { status: Status::Answered, answer, ..entry(Via::Fixed) });
-        if let Some(text) = queue::wording(&app.store.pool, &sent.id).await?.unwrap_or(Some(sent.text.clone())) {
+        if let Some(text) = queue::wording(&app.store.pool, &sent.id).await?.or_words(sent.text.clone()) {
             log.push(call.rating(
                 &format!("own_{}", place + 1),
                 &crowd.codes,

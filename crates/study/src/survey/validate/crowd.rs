@@ -42,11 +42,10 @@ pub(super) fn crowd(survey: &Survey, crowd: &Crowd, ids: &mut Ids) -> Checked {
         ["pipeline", "server"],
         "write a full address, such as \"https://api.openai.com/v1\""
     );
-    require!(
-        pipeline.similarity.is_none_or(|cosine| (0.0..=1.0).contains(&cosine)),
-        ["pipeline", "similarity"],
-        "choose a cosine from 0 to 1"
-    );
+    for (key, cosine) in [("similarity", pipeline.similarity), ("theme_similarity", pipeline.theme_similarity)] {
+        let is_cosine = cosine.is_none_or(|cosine| (0.0..=1.0).contains(&cosine));
+        require!(is_cosine, ["pipeline", key], "choose a cosine from 0 to 1");
+    }
     require!(
         (0.01..=600.0).contains(&pipeline.timeout_seconds),
         ["pipeline", "timeout_seconds"],
