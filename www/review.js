@@ -2,6 +2,6 @@
 
 import { openWithToken } from './researcher/gate.js';
 import { askCrowd } from './review/api.js';
-import { ReviewDesk } from './review/desk.js';
+import { ReviewPage } from './review/page.js';
 
-openWithToken('Crowd items', async () => new ReviewDesk(await askCrowd('')).node);
+openWithToken('Crowd items', async () => new ReviewPage(await askCrowd('')).node);

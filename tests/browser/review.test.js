@@ -33,8 +33,10 @@ test('the queue can be worked by keyboard alone', async (t) => {
   await page.keyboard.type('are');
   await page.keyboard.type('Library hours\n');
   await server.becomes('Library hours', 'active');
+  await page.locator('form').waitFor({ state: 'detached' });
   await page.keyboard.type('mcri\n');
   await server.becomes('Burglary', 'replaced');
+  await page.locator('form').waitFor({ state: 'detached' });
   await page.keyboard.type('a');
   await sees(page, 'Nothing is waiting');
   await server.becomes('Noise', 'active');
@@ -47,15 +49,15 @@ test('the queue can be worked by keyboard alone', async (t) => {
 
 test('a respondent’s words arrive in the open queue, and reach the next respondent once approved', async (t) => {
   const server = await issues(t, []);
-  const [desk, respondent] = [await visit(t, server.review), await visit(t, server.url)];
+  const [reviewer, respondent] = [await visit(t, server.review), await visit(t, server.url)];
   await respondent.locator('[part~=next]').click();
   await choose(respondent, 'Under 30');
   await type(respondent, 'I worry about bus fares');
   await sees(respondent, 'Bus fares');
   for (let count = 0; count < 3; count++) await choose(respondent, 'Very important');
-  await sees(desk, 'From “I worry about bus fares”');
+  await sees(reviewer, 'I worry about bus fares');
   assert.ok((await server.get('api/crowd')).items.every(({ text }) => text !== 'Bus fares'));
-  await press(desk, 'Approve');
+  await press(reviewer, 'Approve');
   await eventually(async () => (await server.get('api/crowd')).items.some(({ text }) => text === 'Bus fares'));
   await eventually(async () => (await server.admin('crowd/ranking')).filter(({ mean }) => mean === 4).length === 2);
 });
@@ -78,9 +80,60 @@ test('a decision that does not reach the collector is not shown as made', async 
   await page.getByRole('listitem').getByText('Bus fares').waitFor();
 });
 
+test('a theme is split and an answer moved, and Undo puts back each count', async (t) => {
+  const said = ['Buses', 'The buses are late', 'Run night buses', 'We need more night buses', 'Turtles'];
+  const server = await issues(t, said);
+  const page = await visit(t, server.review);
+  const row = (text) =>
+    page.getByRole('listitem').filter({ has: page.getByText(text, { exact: true }).and(page.locator('strong')) });
+  const counts = (text, count) => row(text).getByText(`Suggested by ${count}`).waitFor();
+  await counts('Buses', 4);
+  assert.match(await page.getByRole('listitem').first().innerText(), /^Buses.*The buses are late/s);
+
+  await row('Buses').getByRole('button', { name: 'Split' }).click();
+  await page.keyboard.type('Night buses');
+  await sees(page, '2 of 4 answers ticked');
+  await accessible(page, 'review-split');
+  await press(page, 'Split off');
+  await counts('Night buses', 2);
+  await counts('Buses', 2);
+
+  await row('Buses').getByRole('button', { name: 'View answers' }).click();
+  await page.getByRole('checkbox', { name: 'The buses are late' }).check();
+  await page.getByPlaceholder('Type to search').fill('turt');
+  await page.getByRole('button', { name: 'Move', exact: true }).click();
+  await counts('Turtles', 2);
+
+  await press(page, 'Undo');
+  await counts('Turtles', 1);
+  await page.keyboard.type('u');
+  await counts('Buses', 4);
+  assert.equal(await row('Night buses').count(), 0);
+});
+
+test('a refused edit keeps what was typed, and Undo yields to a later decision elsewhere', async (t) => {
+  const server = await issues(t, ['Bus fares']);
+  const page = await visit(t, server.review);
+  await press(page, 'Edit');
+  await page.getByLabel('Wording').fill('Fares [removed]');
+  await press(page, 'Save and approve');
+  await page.getByRole('alert').getByText('Contact details were cut').waitFor();
+  assert.equal(await page.getByLabel('Wording').inputValue(), 'Fares [removed]');
+  await press(page, 'Cancel');
+
+  await press(page, 'Approve');
+  await server.becomes('Bus fares', 'active');
+  const body = JSON.stringify([{ action: 'retire', item: 'Bus fares' }]);
+  const headers = { authorization: `Bearer ${server.token}` };
+  await fetch(`${server.url}api/admin/crowd/decisions`, { method: 'POST', headers, body });
+  await press(page, 'Undo');
+  await sees(page, 'has been changed since');
+  await server.becomes('Bus fares', 'retired');
+});
+
 for (const [size, viewport] of Object.entries({
   phone: { width: 360, height: 740 },
-  desktop: { width: 1280, height: 800 },
+  reviewertop: { width: 1280, height: 800 },
 })) {
   test(`every tab is accessible on a ${size}, and markup stays text`, async (t) => {
     const markup = '<img src=x onerror=alert(1)> see example.com';

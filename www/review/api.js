@@ -5,14 +5,16 @@ import { callAdmin } from '../researcher/admin.js';
 /**
  * @typedef {'pending' | 'active' | 'retired' | 'replaced'} ItemState
  * @typedef {{ id: string, text: string, state: ItemState, origin: string, reason: string, successor: string | null }} Wording
- * @typedef {Wording & { suggested: number, answer: string | null }} CrowdItem
- * @typedef {{ text: string, verdict: string, reason: string, item: string | null }} Submission
- * @typedef {{ action: string, item?: string, text?: string, into?: string }} Decision
+ * @typedef {Wording & { suggested: number, typical: string[] }} CrowdItem
+ * @typedef {{ text: string, verdict: string, reason: string, items: string[] }} Submission
+ * @typedef {{ action: string, item?: string, text?: string, into?: string, answers?: string[] }} Decision
+ * @typedef {(decision: Decision) => Promise<string>} Decide Resolves to why it was not saved, or to ''.
  */
 
 /**
  * @typedef {object} Overview
  * @property {'review' | 'auto'} admit
+ * @property {'topic' | 'claim'} mode
  * @property {number} top
  * @property {number[]} codes
  * @property {string} text The question asked about each item.
@@ -21,14 +23,13 @@ import { callAdmin } from '../researcher/admin.js';
  * @property {boolean} loading
  * @property {string[]} outages
  * @property {number} queued
- * @property {CrowdItem[]} items
+ * @property {CrowdItem[]} items The most suggested first.
  * @property {Submission[]} answers The newest.
  */
 
 /**
  * @typedef {object} Estimate
  * @property {number | null} rank
- * @property {number} score
  * @property {number | null} top_chance
  * @property {number} ratings
  * @property {number | null} mean
@@ -43,6 +44,21 @@ import { callAdmin } from '../researcher/admin.js';
 export async function askCrowd(path, body) {
   return (await callAdmin(`crowd${path}`, body ? { method: 'POST', body: JSON.stringify(body) } : {})).json();
 }
+
+/**
+ * The collector's own reason, without the status that comes before it.
+ * @param {unknown} error
+ */
+export function reasonFor(error) {
+  const reason = /** @type {Error} */ (error).message.replace(/^The collector answered 4\d\d: /, '');
+  return reason[0].toUpperCase() + reason.slice(1);
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;
 
 /** @type {{ [verdict: string]: string }} */
 export const VERDICTS = {

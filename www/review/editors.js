@@ -1,7 +1,7 @@
 // The forms that open under an item. Enter saves and Escape cancels.
 
 /** @import { Child } from '../page/dom.js' */
-/** @import { CrowdItem, Decision } from './api.js' */
+/** @import { CrowdItem, Decide, Decision } from './api.js' */
 import { fill, h } from '../page/dom.js';
 import { action } from '../page/panel.js';
 import { askCrowd } from './api.js';
@@ -9,54 +9,55 @@ import { askCrowd } from './api.js';
 const MOST_CHOICES = 6;
 
 /**
- * @param {string} verb
- * @param {() => Decision | undefined} decision
- * @param {(decision?: Decision) => void} close
- * @param {Child[]} fields
+ * What a form needs from the list that it is in.
+ * @typedef {{ item: CrowdItem, bank: CrowdItem[], decide: Decide, close: () => void }} Editing
  */
-function editor(verb, decision, close, ...fields) {
-  /** @param {Event} event */
-  const onsubmit = (event) => {
-    event.preventDefault();
-    if (decision()) close(decision());
-  };
-  const onkeydown = (/** @type {KeyboardEvent} */ event) => event.key === 'Escape' && close();
-  const buttons = h(
-    'div',
-    { class: 'row' },
-    h('button', { class: 'primary' }, verb),
-    action('Cancel', () => close()),
-  );
-  return h('form', { class: 'stack', onsubmit, onkeydown }, ...fields, buttons);
-}
 
 /**
- * @param {CrowdItem} item
- * @param {(decision?: Decision) => void} close
+ * It closes only once its decision is saved, so a refusal loses nothing that was typed.
+ * @param {string} verb
+ * @param {() => Decision | string} decision Or what is missing for one.
+ * @param {Editing} editing
+ * @param {Child[]} fields
  */
-export function rewordForm(item, close) {
+export function editor(verb, decision, { decide, close }, ...fields) {
+  const fault = h('p', { class: 'fault', role: 'alert' });
+  let isSaving = false;
+  /** @param {Event} event */
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    if (isSaving) return;
+    isSaving = true;
+    const made = decision();
+    const refusal = typeof made === 'string' ? made : await decide(made);
+    isSaving = false;
+    if (refusal) fill(fault, refusal);
+    else close();
+  };
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => event.key === 'Escape' && close();
+  const buttons = h('div', { class: 'row' }, h('button', { class: 'primary' }, verb), action('Cancel', close));
+  return h('form', { class: 'stack', onsubmit, onkeydown }, ...fields, fault, buttons);
+}
+
+/** @param {Editing} editing */
+export function rewordForm(editing) {
+  const { item } = editing;
   const input = h('input', { value: item.text, required: true, dir: 'auto' });
   const note =
     item.state === 'active' &&
     h('p', { class: 'muted' }, 'New wording starts a new item. Ratings so far stay with the old one.');
-  return editor(
-    'Save and approve',
-    () => ({ action: 'reword', item: item.id, text: input.value }),
-    close,
-    h('label', {}, 'Wording', input),
-    note,
-  );
+  const decision = () => ({ action: 'reword', item: item.id, text: input.value });
+  return editor('Save and approve', decision, editing, h('label', {}, 'Wording', input), note);
 }
 
 /**
- * Offers the items nearest in meaning, or those that hold what is typed.
- * @param {CrowdItem} item
- * @param {CrowdItem[]} bank
- * @param {(decision?: Decision) => void} close
+ * Offers the other items nearest in meaning, or those that hold what is typed.
+ * @param {string} label
+ * @param {Editing} editing
  */
-export function mergeForm(item, bank, close) {
+export function itemChooser(label, { item, bank }) {
   const others = bank.filter(({ id, state }) => id !== item.id && (state === 'active' || state === 'pending'));
-  const choices = h('div', { class: 'choices', role: 'radiogroup', 'aria-label': 'Item to merge into' });
+  const choices = h('div', { class: 'choices', role: 'radiogroup', 'aria-label': label });
   const radios = () => [...choices.querySelectorAll('input')];
   /** @type {CrowdItem[]} */
   let nearest = [];
@@ -83,9 +84,15 @@ export function mergeForm(item, bank, close) {
     })
     // Searching still works.
     .catch(() => {});
-  const decision = () => {
-    const into = radios().find((radio) => radio.checked)?.value;
-    return into ? { action: 'merge', item: item.id, into } : undefined;
+  return {
+    node: h('div', { class: 'stack' }, h('label', {}, label, input), choices),
+    chosen: () => radios().find((radio) => radio.checked)?.value,
   };
-  return editor('Merge', decision, close, h('label', {}, 'Merge into', input), choices);
+}
+
+/** @param {Editing} editing */
+export function mergeForm(editing) {
+  const { node, chosen } = itemChooser('Merge into', editing);
+  const decision = () => (chosen() ? { action: 'merge', item: editing.item.id, into: chosen() } : 'Choose an item.');
+  return editor('Merge', decision, editing, node);
 }

@@ -1,8 +1,10 @@
 // A list of items with one of them current, worked by keys or by buttons.
 
-/** @import { CrowdItem, Decision } from './api.js' */
+/** @import { CrowdItem, Decide } from './api.js' */
+/** @import { Editing } from './editors.js' */
 import { fill, h } from '../page/dom.js';
 import { action } from '../page/panel.js';
+import { moveForm, splitForm } from './answers.js';
 import { mergeForm, rewordForm } from './editors.js';
 
 const MOST_ROWS = 100;
@@ -24,17 +26,16 @@ export class ItemList {
   #drawn = '';
   /** While a form is open, the list stands still. */
   #editing = false;
+  /** Shows what came meanwhile. */
+  #redraw = () => {};
 
   /**
    * @param {string} label
-   * @param {(decision: Decision) => void} decide
+   * @param {Decide} decide
    */
   constructor(label, decide) {
     this.#label = label;
-    this.#decide = (/** @type {Decision} */ decision) => {
-      this.#closeForm();
-      decide(decision);
-    };
+    this.#decide = decide;
   }
 
   /**
@@ -46,11 +47,14 @@ export class ItemList {
     const shown = items.slice(0, MOST_ROWS);
     const drawn = JSON.stringify([shown, items.length]);
     this.#bank = bank;
+    this.#redraw = () => this.show(items, bank, ifEmpty);
     if (this.#editing || drawn === this.#drawn) return;
-    const [was, hadFocus] = [this.#shown[this.#current], this.node.contains(document.activeElement)];
+    const was = this.#shown[this.#current];
+    const hadFocus = this.node.contains(document.activeElement);
     // The mark stays on its item, unless that has just been dealt with.
     const place = shown.findIndex(({ id, state }) => id === was?.id && state === was.state);
-    [this.#shown, this.#drawn] = [shown.map((item) => ({ ...item })), drawn];
+    this.#shown = shown.map((item) => ({ ...item }));
+    this.#drawn = drawn;
     this.#rows = shown.map((item, at) => this.#row(item, at));
     const rest =
       items.length > MOST_ROWS &&
@@ -71,7 +75,7 @@ export class ItemList {
    * @param {boolean} held A key held down must not approve what nobody has read.
    */
   press(key, held) {
-    const button = /^[aemr]$/.test(key) && this.#rows[this.#current]?.querySelector(`[aria-keyshortcuts=${key}]`);
+    const button = /^[aemrsv]$/.test(key) && this.#rows[this.#current]?.querySelector(`[aria-keyshortcuts=${key}]`);
     if (this.#editing || !(button || key in MOVES)) return false;
     this.#mark(this.#current + (MOVES[key] ?? 0), true);
     if (button instanceof HTMLElement && !held) button.click();
@@ -93,46 +97,32 @@ export class ItemList {
    * @param {number} place
    */
   #row(item, place) {
-    const { id, text, state, origin, reason, answer, suggested } = item;
-    const successor = this.#bank.find((other) => other.id === item.successor);
-    const facts = [
-      origin === 'fixed' ? 'Rated by everyone' : origin !== 'respondent' && 'Seed',
-      suggested > 0 && `Suggested ${suggested === 1 ? 'once' : `${suggested.toLocaleString()} times`}`,
-      answer && answer !== text && `From “${answer}”`,
-      successor && `Now “${successor.text}”`,
-    ];
-    const flag =
-      state === 'pending' ? reason && `Held: ${reason}` : state !== 'active' && (successor ? 'Replaced' : 'Retired');
-    const words = h(
-      'div',
-      { class: 'words' },
-      h('strong', { dir: 'auto' }, text),
-      h('span', { class: 'muted' }, facts.filter(Boolean).join(' · ')),
-      flag && h('span', { class: `flag ${state}` }, flag),
-    );
-
+    const { id, state, origin, suggested } = item;
     /** @type {(label: string, key: string, onclick: () => void, kind?: 'primary' | 'danger') => HTMLElement} */
     const keyed = (label, key, onclick, kind) => {
       const button = action(label, onclick, kind);
       button.setAttribute('aria-keyshortcuts', key);
       return button;
     };
+    const decide = (/** @type {string} */ verb) => () => {
+      this.#closeForm();
+      this.#decide({ action: verb, item: id });
+    };
+    const open = (/** @type {(editing: Editing) => HTMLFormElement} */ form) => () => this.#edit(item, place, form);
     const inUse = (state === 'pending' || state === 'active') && origin !== 'fixed';
     const buttons = h(
       'div',
       { class: 'row' },
-      state !== 'active' &&
-        keyed(
-          state === 'pending' ? 'Approve' : 'Restore',
-          'a',
-          () => this.#decide({ action: 'approve', item: id }),
-          state === 'pending' ? 'primary' : undefined,
-        ),
-      inUse && keyed('Edit', 'e', () => this.#edit(place, (close) => rewordForm(item, close))),
-      inUse && keyed('Merge', 'm', () => this.#edit(place, (close) => mergeForm(item, this.#bank, close))),
-      inUse && keyed('Retire', 'r', () => this.#decide({ action: 'retire', item: id }), 'danger'),
+      state === 'pending' && keyed('Approve', 'a', decide('approve'), 'primary'),
+      (state === 'retired' || state === 'replaced') && keyed('Restore', 'a', decide('approve')),
+      inUse && keyed('Edit', 'e', open(rewordForm)),
+      inUse && keyed('Merge', 'm', open(mergeForm)),
+      suggested > 1 && keyed('Split', 's', open(splitForm)),
+      suggested > 0 && keyed('View answers', 'v', open(moveForm)),
+      inUse && keyed('Retire', 'r', decide('retire'), 'danger'),
     );
-    return h('li', { tabindex: -1, onfocusin: () => this.#mark(place, false) }, words, buttons);
+    const successor = this.#bank.find((other) => other.id === item.successor);
+    return h('li', { tabindex: -1, onfocusin: () => this.#mark(place, false) }, description(item, successor), buttons);
   }
 
   #closeForm() {
@@ -141,19 +131,52 @@ export class ItemList {
   }
 
   /**
+   * @param {CrowdItem} item
    * @param {number} place
-   * @param {(close: (decision?: Decision) => void) => HTMLFormElement} makeForm
+   * @param {(editing: Editing) => HTMLFormElement} makeForm
    */
-  #edit(place, makeForm) {
-    const form = makeForm((decision) => {
+  #edit(item, place, makeForm) {
+    const close = () => {
+      // Another form may have been opened while this one was saving.
+      if (!form.isConnected) return;
       this.#closeForm();
       this.#mark(place, true);
-      if (decision) this.#decide(decision);
-    });
+      this.#redraw();
+    };
+    const form = makeForm({ item, bank: this.#bank, decide: this.#decide, close });
     this.#closeForm();
     this.#editing = true;
     this.#rows[place].append(form);
     form.querySelector('input')?.select();
-    form.querySelector('input')?.focus();
+    form.querySelector('input')?.focus({ preventScroll: true });
+    this.#rows[place].scrollIntoView({ block: 'nearest' });
   }
+}
+
+/**
+ * @param {CrowdItem} item
+ * @param {CrowdItem} [successor]
+ */
+function description({ text, state, origin, reason, suggested, typical }, successor) {
+  const facts = [
+    suggested > 0 && `Suggested by ${suggested.toLocaleString()}`,
+    { fixed: 'Rated by everyone', seed: 'Seed', researcher: 'Your wording' }[origin],
+    successor && `Now “${successor.text}”`,
+  ];
+  const flags = { pending: reason && `Held: ${reason}`, active: '', retired: 'Retired', replaced: 'Replaced' };
+  const letters = (/** @type {string} */ words) => words.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  const quotations = typical.filter((answer) => letters(answer) !== letters(text));
+  return h(
+    'div',
+    { class: 'words' },
+    h(
+      'p',
+      {},
+      h('strong', { dir: 'auto' }, text),
+      ' ',
+      h('span', { class: 'muted' }, facts.filter(Boolean).join(' · ')),
+    ),
+    ...quotations.map((answer) => h('q', { dir: 'auto' }, answer)),
+    flags[state] && h('span', { class: `flag ${state}` }, flags[state]),
+  );
 }

@@ -25,7 +25,7 @@ export function trialForm({ open, prompt }) {
         Verdict: VERDICTS[outcome.verdict],
         Why: outcome.reason,
         'They would rate': outcome.wording,
-        Item: outcome.item,
+        'Counts towards': outcome.items.join(' · '),
       };
       const fact = (/** @type {[string, string | null]} */ [name, value]) =>
         value && h('div', {}, h('dt', {}, name), h('dd', {}, value));

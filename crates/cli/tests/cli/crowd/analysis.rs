@@ -34,7 +34,7 @@ fn estimates_weight_by_the_collectors_chances_and_leave_out_what_must_not_count(
     for (flag, power) in [("", -0.5), ("--inverse-probability", -1.0)] {
         assert_says(
             &scratch.run(&format!("estimate study --by party --out out.csv {flag}")),
-            &["1 ratings of crowd items"],
+            &["1 rating of crowd items"],
         );
         let rows = scratch.table("out-crowd.csv");
         let find =

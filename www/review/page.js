@@ -3,7 +3,7 @@
 /** @import { CrowdItem, Decision, Overview } from './api.js' */
 import { fill, h } from '../page/dom.js';
 import { action, card, dataTable } from '../page/panel.js';
-import { VERDICTS, askCrowd } from './api.js';
+import { VERDICTS, askCrowd, counted, reasonFor } from './api.js';
 import { ItemList } from './list.js';
 import { rankingTable } from './ranking.js';
 import { trialForm } from './trial.js';
@@ -11,25 +11,45 @@ import { trialForm } from './trial.js';
 const REFRESH_MS = 3000;
 const TABS = ['Queue', 'Bank', 'Ranking', 'Answers', 'Try'];
 
-/** @type {{ [action: string]: [state: CrowdItem['state'], said: string] }} */
-const OUTCOMES = {
-  approve: ['active', 'Approved'],
-  retire: ['retired', 'Retired'],
-  reopen: ['pending', 'Back in the queue:'],
-  merge: ['replaced', 'Merged'],
-  reword: ['replaced', 'Reworded'],
+const KEYS = {
+  J: 'next',
+  K: 'previous',
+  A: 'approve',
+  E: 'edit',
+  M: 'merge',
+  S: 'split',
+  V: 'view answers',
+  R: 'retire',
+  U: 'undo',
 };
 
-/** @type {{ [state: string]: string }} */
-const ACTION_TO_REACH = { pending: 'reopen', active: 'approve', retired: 'retire' };
+/** @type {{ [action: string]: CrowdItem['state'] }} */
+const STATE_AFTER = { approve: 'active', retire: 'retired' };
 
-export class ReviewDesk {
+/**
+ * @param {Decision} decision
+ * @param {string} [name] The wording of its item.
+ */
+function inWords({ action, text, answers = [] }, name) {
+  const moved = counted(answers.length, 'answer');
+  return {
+    approve: `Approved “${name}”`,
+    retire: `Retired “${name}”`,
+    merge: `Merged “${name}”`,
+    reword: `Reworded “${name}”`,
+    add: `Added “${text}”`,
+    split: `Split ${moved} off as “${text}”`,
+    move: `Moved ${moved} from “${name}”`,
+  }[action];
+}
+
+export class ReviewPage {
   #overview;
   #tab = 'Queue';
   /** Decisions show at once and are sent in order. While any is on its way, an older bank must not be shown. */
-  #sending = Promise.resolve();
+  #sending = /** @type {Promise<unknown>} */ (Promise.resolve());
   #decided = 0;
-  /** @type {Decision[][]} */
+  /** @type {{ receipt: unknown, said?: string }[]} */
   #undo = [];
   #toastTimer = 0;
   #notices = h('div', { class: 'notices', role: 'status' });
@@ -47,27 +67,12 @@ export class ReviewDesk {
   /** @param {Overview} overview */
   constructor(overview) {
     this.#overview = overview;
-    const keys = [
-      'J',
-      ' and ',
-      'K',
-      ' move, ',
-      'A',
-      ' approves, ',
-      'E',
-      ' edits, ',
-      'M',
-      ' merges, ',
-      'R',
-      ' retires, ',
-      'U',
-      ' undoes.',
-    ];
-    const hint = () => h('p', { class: 'muted keys' }, ...keys.map((part, at) => (at % 2 ? part : h('kbd', {}, part))));
+    const key = (/** @type {string[]} */ [name, effect]) => h('span', {}, h('kbd', {}, name), ` ${effect}`);
+    const hint = () => h('p', { class: 'muted keys' }, ...Object.entries(KEYS).map(key));
     const promise =
       overview.admit === 'review'
         ? 'No other respondent sees these until you approve them.'
-        : 'These were held back. Others went straight to the bank.';
+        : 'These were held back, or are sentences that wait to be gathered into themes. Others went straight to the bank.';
     const finders = h('div', { class: 'finders' }, h('label', {}, 'Search', this.#search), this.#seedForm());
     this.#cards = {
       Queue: card('Waiting for review', h('p', { class: 'muted' }, promise), hint(), this.#queue.node),
@@ -104,10 +109,10 @@ export class ReviewDesk {
   #seedForm() {
     const input = h('input', { required: true, dir: 'auto' });
     /** @param {Event} event */
-    const onsubmit = (event) => {
+    const onsubmit = async (event) => {
       event.preventDefault();
-      this.#decide({ action: 'add', text: input.value });
-      input.value = '';
+      const text = input.value;
+      if (!(await this.#decide({ action: 'add', text })) && input.value === text) input.value = '';
     };
     return h('form', { onsubmit }, h('label', {}, 'Add a seed', input), h('button', {}, 'Add'));
   }
@@ -131,49 +136,55 @@ export class ReviewDesk {
     else if (list.press(key, event.repeat)) event.preventDefault();
   }
 
-  /** @param {Decision} decision */
+  /**
+   * Resolves to why the decision was not saved, or to ''.
+   * @param {Decision} decision
+   */
   #decide(decision) {
-    const { items } = this.#overview;
-    const item = items.find(({ id }) => id === decision.item);
-    /** @param {CrowdItem} item */
-    const back = ({ id, state, successor }) =>
-      successor ? { action: 'merge', item: id, into: successor } : { action: ACTION_TO_REACH[state], item: id };
-    const before = new Map(items.map((one) => [one.id, back(one)]));
-    this.#send(
-      [decision],
-      item ? `${OUTCOMES[decision.action][1]} “${item.text}”` : `Added “${decision.text}”`,
-      (changed) => {
-        this.#undo.push(changed.map(({ id }) => before.get(id) ?? { action: 'retire', item: id }).reverse());
-      },
-    );
-    if (item) item.state = OUTCOMES[decision.action][0];
+    const item = this.#overview.items.find(({ id }) => id === decision.item);
+    const said = inWords(decision, item?.text);
+    if (item && decision.action in STATE_AFTER) item.state = STATE_AFTER[decision.action];
     this.#draw();
+    return this.#send('Not saved.', async () => {
+      const { undo } = await askCrowd('/decisions', [decision]);
+      this.#undo.push({ receipt: undo, said });
+      return said;
+    });
   }
 
-  async #undoLast() {
-    await this.#sending;
-    const decisions = this.#undo.pop();
-    if (decisions) this.#send(decisions, 'Undone');
-    else this.#say('There is nothing to undo');
+  #undoLast() {
+    return this.#send('Not undone.', async () => {
+      const last = this.#undo.at(-1);
+      if (!last) return 'There is nothing to undo';
+      await askCrowd('/undo', last.receipt).catch((error) => {
+        // One that has been overtaken must not stand in the way of earlier ones.
+        if (error.message.includes('409')) this.#undo.pop();
+        throw error;
+      });
+      this.#undo.pop();
+      return `Undone: ${last.said}`;
+    });
   }
 
   /**
-   * @param {Decision[]} decisions
-   * @param {string} success
-   * @param {(changed: CrowdItem[]) => void} [then]
+   * @param {string} failure What to say before the reason, if it fails.
+   * @param {() => Promise<string | undefined>} request Resolves to what to say.
    */
-  #send(decisions, success, then) {
+  #send(failure, request) {
     const turn = ++this.#decided;
-    this.#sending = this.#sending.then(async () => {
+    const sent = this.#sending.then(async () => {
+      let refusal = '';
       try {
-        const changed = await askCrowd('/decisions', decisions);
-        then?.(changed);
-        this.#say(success);
+        this.#say((await request()) ?? '');
       } catch (error) {
-        this.#say(`Not saved. ${/** @type {Error} */ (error).message}`);
+        refusal = `${failure} ${reasonFor(error)}`;
+        this.#say(refusal);
       }
       if (turn === this.#decided) await this.#load();
+      return refusal;
     });
+    this.#sending = sent;
+    return sent;
   }
 
   /** @param {string} message */
@@ -209,7 +220,8 @@ export class ReviewDesk {
 
   #draw() {
     const { items, answers, outages, loading, queued } = this.#overview;
-    const [pending, active] = ['pending', 'active'].map((state) => items.filter((item) => item.state === state));
+    const pending = items.filter(({ state }) => state === 'pending');
+    const active = items.filter(({ state }) => state === 'active');
     [pending, active].forEach(({ length }, at) =>
       fill(this.#tabs[at], TABS[at], ' ', h('span', { class: 'count' }, length.toLocaleString())),
     );
@@ -233,16 +245,16 @@ export class ReviewDesk {
     }
     if (this.#tab === 'Answers') {
       const texts = new Map(items.map(({ id, text }) => [id, text]));
-      const rows = answers.map(({ text, verdict, item, reason }) => [
+      const rows = answers.map(({ text, verdict, items: ids, reason }) => [
         text,
         VERDICTS[verdict],
-        texts.get(item ?? ''),
+        ids.map((id) => texts.get(id)).join(' · '),
         reason,
       ]);
       replaceIfChanged(
         this.#answers,
         rows.length
-          ? dataTable('Answers', ['Answer', 'Verdict', 'Item', 'Why'], rows)
+          ? dataTable('Answers', ['Answer', 'On arrival', 'Counts towards', 'Why'], rows)
           : h('p', { class: 'empty' }, 'Nobody has answered yet.'),
       );
     }
