@@ -157,3 +157,28 @@ test('with auto_advance a tap moves on, but keys and "Other" do not', async (t) 
   await page.getByLabel('Dog').click();
   await sees(page, 'Question 2 of 2');
 });
+
+test('a full quota has its own ending and redirect, and holds nobody up without the collector', async (t) => {
+  const panel = await host(t, { '/full.html': 'Full' });
+  const study = new Study(`[over_quota]\ntext = "Enough cat owners."\nredirect = "${panel.origin}/full.html"
+[[quota]]\nid = "cats"\nlimit = 1\nwhen = { question = "pet", is = [1] }
+[[before]]\nid = "pet"\ntext = "Pet?"\nlabels = ["Cat", "Dog"]
+[[after]]\nid = "last"\ntext = "Happy?"\nlabels = ["No", "Yes"]`);
+  const { url } = await study.serve(t);
+  const respondent = async (pet) => {
+    const page = await newPage(t);
+    const [status] = await Promise.all([page.waitForResponse('**/api/status'), page.goto(url)]);
+    await status.finished();
+    await choose(page, pet);
+    return page;
+  };
+  const first = await respondent('Cat');
+  await choose(first, 'Yes');
+  await sees(first, 'have been saved');
+  await sees(await respondent('Dog'), 'Happy?');
+  await (await respondent('Cat')).waitForURL(`${panel.origin}/full.html`);
+
+  const page = await visit(t, (await host(t, { '/': await study.site() })).origin);
+  await choose(page, 'Cat');
+  await sees(page, 'Happy?');
+});

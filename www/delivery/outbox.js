@@ -188,10 +188,14 @@ export class Outbox {
   /** @param {QueuedRecord[]} others The stored records that have another name. */
   async #inherit(others) {
     const writes = [];
+    /** @type {Map<string, boolean>} Finding out may take a request, and a kiosk may hold hundreds of records. */
+    const isOwn = new Map();
     for (const queued of others) {
       const { source, record } = queued;
-      if (source.startsWith(ID_PREFIX) || !(await this.#inherits(source, record.version))) continue;
-      if (covers(this.#queue.get(record.id)?.record, record)) continue;
+      if (source.startsWith(ID_PREFIX)) continue;
+      const origin = `${source} ${record.version}`;
+      if (!isOwn.has(origin)) isOwn.set(origin, await this.#inherits(source, record.version));
+      if (!isOwn.get(origin) || covers(this.#queue.get(record.id)?.record, record)) continue;
       writes.push(this.#queue.put({ ...queued, source: this.#source, route: this.route, due: 0, failures: 0 }));
     }
     await Promise.all(writes);
