@@ -1,8 +1,8 @@
 //! The one binary. Each command parses its flags, calls the libraries and reports.
 
 mod advice;
+mod bundle;
 mod commands;
-mod site;
 mod terminal;
 
 use clap::{CommandFactory, Parser, Subcommand};

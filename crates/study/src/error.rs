@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, thiserror::Error, strum::IntoStaticStr)]
 pub enum Error {
     // Files.
     #[error("{}: {cause}", path.display())]
@@ -15,6 +15,8 @@ pub enum Error {
     Damaged { cause: String },
     #[error("this is format {format}, from a later askfew; upgrade to open it")]
     LaterFormat { format: u32 },
+    #[error("question {question} shows {src}, but there is no picture of exactly that name, capitals included")]
+    MissingPicture { question: String, src: String },
     #[error(transparent)]
     Engine(#[from] askfew_engine::Error),
 

@@ -51,15 +51,14 @@ impl Study {
 
     /// Everything in the folder, for the operations of a project.
     pub fn project(&self) -> Result<Project> {
-        self.project_with(self.model_file()?)
+        Ok(Project { exclusions: self.exclusions()?, ..self.project_with(self.model_file()?)? })
     }
 
-    /// As `project`, whatever model.json holds.
+    /// The project with this model and no exclusions, for what must not be stopped by a fault in either file.
     pub fn project_with(&self, model: Option<ModelFile>) -> Result<Project> {
         let read = |id: String| Some((id.clone(), read_text(&self.version_path(&id)).ok()?));
         let versions = self.version_ids()?.into_iter().filter_map(read).collect();
-        let exclusions = self.exclusions()?;
-        Ok(Project { identity: self.identity(), survey: self.survey.clone(), model, versions, exclusions })
+        Ok(Project { model, versions, ..Project::new(self.identity(), self.survey.clone()) })
     }
 
     pub fn identity(&self) -> Identity {

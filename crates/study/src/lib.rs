@@ -30,6 +30,7 @@ pub mod sample;
 mod set_aside;
 pub mod sheet;
 pub mod simulate;
+pub mod site;
 mod spread;
 pub mod survey;
 pub mod table;

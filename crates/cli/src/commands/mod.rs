@@ -20,7 +20,6 @@ use askfew_study::folder::Study;
 use askfew_study::project::{Project, WriteTable};
 use askfew_study::sample::{OffScale, Sample};
 use askfew_study::table::Table;
-use askfew_study::version::Version;
 use std::path::{Path, PathBuf};
 
 /// A study and its database.
@@ -42,7 +41,7 @@ impl Stored {
     pub fn with<T>(&self, job: impl AsyncFnOnce(Study, &Store) -> Result<T>) -> Result<T> {
         self.open(IfMissing::Create, async |study, store| {
             // From here on the new database may hold what the old one lacks.
-            if let Some(old) = upkeep::left_behind(&study, store).await {
+            if let Some(old) = store.left_behind(&study).await {
                 old.retire().await?;
                 old.close().await;
             }
@@ -96,10 +95,11 @@ pub struct Collected {
 }
 
 impl Collected {
-    /// The project gains what the database knows of its identity and its versions.
+    /// The project gains its exclusions, and what the database knows of its identity and its versions.
     pub fn load(&self, project: &mut Project, keep: Keep) -> Result<Dataset> {
         self.stored.with_existing(async |study, store| {
             project.identity = study.identity();
+            project.exclusions = study.exclusions()?;
             let (dataset, notices) = store.dataset(project, keep).await?;
             tell(&notices);
             Ok(dataset)
@@ -121,12 +121,6 @@ pub fn read_pilot(project: &Project, path: &Path, off_scale: OffScale) -> Result
 
 pub fn read_sample(study: &Study, path: &Path, off_scale: OffScale) -> Result<Sample> {
     read_pilot(&study.project()?, path, off_scale)
-}
-
-pub fn warn_if_unfitted(version: &Version) {
-    if !version.is_fitted() && !version.survey.bank.is_empty() {
-        warn("there is no model yet, so bank questions are drawn at random; `askfew fit` makes the survey adaptive");
-    }
 }
 
 /// Stops a slip of the keyboard from writing over the data that a command reads.

@@ -1,13 +1,15 @@
 //! The commands that write files for browsers.
 
 use super::{Stored, crowd};
+use crate::bundle::BUNDLE;
 use crate::say;
-use crate::site::{self, data_url, embedded, posts_to_own_host};
-use crate::terminal::warn;
+use crate::terminal::report;
 use anyhow::{Context, Result, ensure};
+use askfew_study::files::save;
 use askfew_study::folder::{Study, read_text, write_bytes};
+use askfew_study::project::{Outcome, SiteSettings};
+use askfew_study::site::{self, Host, data_url};
 use askfew_study::survey::EndpointKind;
-use askfew_study::version::Version;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -38,23 +40,27 @@ impl Site {
         let study = self.stored.study_to_publish()?;
         let version = study.current()?;
         self.ensure_safe_to_write(&study)?;
+        let mut settings = site_settings(&study, if self.single_file { Host::SingleFile } else { Host::Static })?;
+        settings.url = self.url.clone();
         study.archive(&version)?;
-        super::warn_if_unfitted(&version);
-        let mut site = read_site(&study, &version)?;
-        site.url = self.url.clone();
         if let Some(snapshot) = crowd::snapshot(&self.stored, &study)? {
-            site.study_files.insert("crowd.json".into(), snapshot.into());
+            settings.study_files.insert("crowd.json".into(), snapshot.into());
         }
+        let pin = settings.pin.clone();
+        let site = make_site(&study, settings)?;
         if self.single_file {
-            self.write_single_file(&study, &site)?;
+            site.outputs.iter().try_for_each(|page| save(page, &self.page()))?;
+            say!("Wrote version {} to {}.", version.id, self.page().display());
         } else {
-            self.write_folder(&study, &mut site)?;
+            site.outputs.iter().try_for_each(|file| save(file, &self.out.join(&file.name)))?;
+            say!("Wrote version {} to {}.", version.id, self.out.display());
+            say!("index.html is the survey, kiosk.html the offline kiosk, and qualtrics.js the Qualtrics snippet.");
         }
         if study.survey.kiosk.pin.is_none() {
-            say!("The kiosk's staff PIN is {}.", site.pin);
+            say!("The kiosk's staff PIN is {pin}.");
         }
-        warn_if_guessable(&study, &site.pin);
-        describe_endpoint(&study)
+        report(&site.notices);
+        hand_over_endpoint_script(&study)
     }
 
     /// The survey's page, or the single file.
@@ -77,36 +83,14 @@ impl Site {
         );
         Ok(())
     }
+}
 
-    fn write_single_file(&self, study: &Study, site: &site::Site) -> Result<()> {
-        write_bytes(&self.page(), &site.single_file()?)?;
-        say!("Wrote version {} to {}.", site.version.id, self.page().display());
-        if posts_to_own_host(&study.survey) || study.survey.endpoint.kind == EndpointKind::None {
-            say!("Records stay in each computer's browser until staff export them.");
-        }
-        Ok(())
-    }
-
-    fn write_folder(&self, study: &Study, site: &mut site::Site) -> Result<()> {
-        for older in study.versions()? {
-            site.study_files.insert(format!("versions/{}.json", older.id), older.json.into());
-        }
-        for (name, bytes) in site.for_static_host()? {
-            write_bytes(&self.out.join(name), &bytes)?;
-        }
-        say!("Wrote version {} to {}.", site.version.id, self.out.display());
-        say!("index.html is the survey, kiosk.html the offline kiosk, and qualtrics.js the Qualtrics snippet.");
-        if posts_to_own_host(&study.survey) {
-            warn(
-                "records go to api/interviews beside the page, which a static host lacks; set [endpoint] in survey.toml",
-            );
-        }
-        Ok(())
-    }
+pub fn make_site(study: &Study, settings: SiteSettings) -> Result<Outcome<'static>> {
+    Ok(study.project_with(study.model_file()?)?.site(settings)?)
 }
 
 /// Gathers what the study's folder holds for its site.
-pub fn read_site<'a>(study: &'a Study, version: &'a Version) -> Result<site::Site<'a>> {
+pub fn site_settings(study: &Study, host: Host) -> Result<SiteSettings> {
     let mut study_files = site::Files::new();
     if study.path("theme.css").exists() {
         study_files.insert("theme.css".into(), read_text(&study.path("theme.css"))?.into());
@@ -114,17 +98,7 @@ pub fn read_site<'a>(study: &'a Study, version: &'a Version) -> Result<site::Sit
     if study.path(site::IMAGES).is_dir() {
         read_images(study, site::IMAGES, &mut study_files)?;
     }
-    for question in &version.questions {
-        let Some(image) = question.image.as_ref().filter(|image| image.src.starts_with(site::IMAGES)) else { continue };
-        ensure!(
-            study_files.contains_key(&image.src),
-            "question {} shows {}, but there is no picture of exactly that name, capitals included",
-            question.id,
-            study.path(&image.src).display()
-        );
-    }
-    let earlier_versions = study.version_ids()?;
-    Ok(site::Site { study_id: &study.id, version, earlier_versions, pin: kiosk_pin(study)?, study_files, url: None })
+    Ok(SiteSettings { bundle: BUNDLE, host, pin: kiosk_pin(study)?, study_files, url: None })
 }
 
 /// Takes pictures alone, since whatever else lies in the folder was not meant to be public.
@@ -149,7 +123,7 @@ fn kiosk_pin(study: &Study) -> Result<String> {
     }
     let path = study.path("kiosk-pin");
     if !path.exists() {
-        write_bytes(&path, format!("{}\n", site::pin::fresh()?).as_bytes())?;
+        write_bytes(&path, format!("{}\n", fresh_pin()?).as_bytes())?;
     }
     // The kiosk ignores spaces and dashes in what staff type.
     let pin = read_text(&path)?.replace(|c: char| c.is_whitespace() || c == '-', "");
@@ -157,35 +131,20 @@ fn kiosk_pin(study: &Study) -> Result<String> {
     Ok(pin)
 }
 
-pub fn warn_if_guessable(study: &Study, pin: &str) {
-    if pin.len() >= site::pin::SAFE_LENGTH {
-        return;
-    }
-    let remedy = match study.survey.kiosk.pin {
-        Some(_) => "remove `pin` under [kiosk] in survey.toml".into(),
-        None => format!("delete {}", study.path("kiosk-pin").display()),
-    };
-    warn(format!(
-        "the kiosk's PIN is short enough to be worked out from its page; {remedy} to get a long one, and let staff \
-         choose a short PIN on each device"
-    ));
+pub fn fresh_pin() -> Result<String> {
+    Ok(site::pin::from_random(getrandom::u64()?))
 }
 
-/// Says what the site makes public, and hands over what the endpoint needs to be set up.
-fn describe_endpoint(study: &Study) -> Result<()> {
-    let endpoint = &study.survey.endpoint;
-    if !endpoint.headers.is_empty() {
-        let names: Vec<_> = endpoint.headers.keys().map(String::as_str).collect();
-        warn(format!("these headers are now public, since the page must send them: {}", names.join(", ")));
-    }
-    let name = match endpoint.kind {
+/// Writes what the endpoint needs to be set up, if it needs anything.
+fn hand_over_endpoint_script(study: &Study) -> Result<()> {
+    let name = match study.survey.endpoint.kind {
         EndpointKind::AppsScript => "apps-script.gs",
         EndpointKind::Supabase => "supabase.sql",
         _ => return Ok(()),
     };
     let path = study.path(name);
     if !path.exists() {
-        write_bytes(&path, embedded("endpoints/").find(|(file, _)| *file == name).context(name)?.1)?;
+        write_bytes(&path, BUNDLE.folder("endpoints/").find(|(file, _)| *file == name).context(name)?.1)?;
     }
     say!("To set up the endpoint, follow the steps at the top of {}.", path.display());
     Ok(())
@@ -202,11 +161,12 @@ impl Package {
     pub fn run(self) -> Result<()> {
         const ENTRIES: [&str; 3] = ["askfew.js", "interview.js", "jspsych.js"];
         const ASSETS: [&str; 2] = ["askfew.wasm", "askfew.css"];
-        let assets: Vec<_> = embedded("").filter(|(name, _)| ASSETS.contains(name)).collect();
+        let assets: Vec<_> = BUNDLE.folder("").filter(|(name, _)| ASSETS.contains(name)).collect();
         for (name, bytes) in &assets {
             write_bytes(&self.out.join(name), bytes)?;
         }
-        for (name, bytes) in embedded("").filter(|(name, _)| ENTRIES.contains(name) || name.starts_with("chunk-")) {
+        for (name, bytes) in BUNDLE.folder("").filter(|(name, _)| ENTRIES.contains(name) || name.starts_with("chunk-"))
+        {
             write_bytes(&self.out.join(name), bytes)?;
             // Vite's development server moves a package's scripts away from the files beside them.
             let mut inline = String::from_utf8(bytes.into())?;
@@ -215,7 +175,7 @@ impl Package {
             }
             write_bytes(&self.out.join("inline").join(name), inline.as_bytes())?;
         }
-        for (name, bytes) in embedded("package/") {
+        for (name, bytes) in BUNDLE.folder("package/") {
             let text = std::str::from_utf8(bytes)?.replace("{{ version }}", env!("CARGO_PKG_VERSION"));
             write_bytes(&self.out.join(name), text.as_bytes())?;
         }

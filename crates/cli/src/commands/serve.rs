@@ -1,12 +1,14 @@
 //! `askfew serve`.
 
 use super::{Stored, publish};
-use crate::terminal::warn;
-use crate::{say, site};
+use crate::bundle::BUNDLE;
+use crate::say;
+use crate::terminal::{tell, warn};
 use anyhow::{Context, Result};
 use askfew_collector::server;
 use askfew_collector::store::Store;
 use askfew_study::folder::Study;
+use askfew_study::site::Host;
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 
@@ -42,10 +44,12 @@ impl Serve {
             let taken = || format!("cannot listen on port {}; choose another with --port", self.port);
             let listener = listener.with_context(taken)?;
             let address = listener.local_addr()?;
-            super::warn_if_unfitted(&version);
-            let site = publish::read_site(&study, &version)?;
-            publish::warn_if_guessable(&study, &site.pin);
-            let files = site.for_collector()?.into_iter().collect();
+            let settings = publish::site_settings(&study, Host::Collector)?;
+            let pin = settings.pin.clone();
+            let site = publish::make_site(&study, settings)?;
+            tell(&site.notices);
+            let files =
+                site.outputs.iter().map(|file| Ok((file.name.clone(), file.to_bytes()?))).collect::<Result<_>>()?;
             say!("Survey:     http://{address}/");
             // A log may be read by others, so only a person at a terminal is shown the token.
             let secret = match std::io::IsTerminal::is_terminal(&std::io::stdout()) {
@@ -53,10 +57,10 @@ impl Serve {
                 false => format!(" (the token is ASKFEW_TOKEN, or in {})", study.path("token").display()),
             };
             say!("Researcher: http://{address}/researcher{secret}");
-            say!("Kiosk:      http://{address}/kiosk.html (its staff PIN is {})", site.pin);
+            say!("Kiosk:      http://{address}/kiosk.html (its staff PIN is {pin})");
             let limits = server::Limits { rate: self.rate, public_proxies: self.public_proxies };
             let store = store.clone();
-            let config = server::Config { study, version, store, files, build: site::BUILD, token, limits };
+            let config = server::Config { study, version, store, files, build: BUNDLE.build, token, limits };
             Ok(server::serve(config, listener, interrupted()).await?)
         })
     }
@@ -68,7 +72,7 @@ async fn prepare_to_share(study: &mut Study, store: &Store) -> Result<()> {
         warn("set ASKFEW_TOKEN, or each collector makes a token of its own and keeps it on its own disk");
     }
     if study.survey.kiosk.pin.is_none() && !study.path("kiosk-pin").exists() {
-        let pin = store.agreed("kiosk_pin", &site::pin::fresh()?).await?;
+        let pin = store.agreed("kiosk_pin", &publish::fresh_pin()?).await?;
         study.survey.kiosk.pin = Some(pin);
     }
     Ok(())

@@ -16,17 +16,6 @@ const BACKED_UP: [&str; 8] =
 /// A backup is made in a folder of this name, and moved up out of it when it is whole.
 const UNFINISHED: &str = "unfinished-backup";
 
-/// The study's own file, if it has been moved from and `store` is another database.
-pub async fn left_behind(study: &Study, store: &Store) -> Option<Store> {
-    let own = Address::of_study(study).ok().filter(|own| !own.is_same(&store.address))?;
-    let old = Store::open(&mut study.clone(), Some(&own.name), IfMissing::Refuse).await.ok()?;
-    if old.moved_to().await.is_ok_and(|to| to.is_some()) {
-        return Some(old);
-    }
-    old.close().await;
-    None
-}
-
 #[derive(clap::Args)]
 pub struct Erase {
     #[command(flatten)]
@@ -42,7 +31,7 @@ impl Erase {
         }
         self.stored.with_existing(async |study, store| {
             let outcome = self.erase_from(store).await;
-            if let Some(old) = left_behind(&study, store).await {
+            if let Some(old) = store.left_behind(&study).await {
                 let outcome = self.erase_from(&old).await;
                 old.close().await;
                 outcome?;

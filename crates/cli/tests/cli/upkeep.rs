@@ -78,12 +78,12 @@ fn a_damaged_version_is_mended_from_the_database() {
     for scratch in released_studies() {
         let version = format!("versions/{}.json", scratch.table("results/wide.csv")[0]["version"]);
         let whole = scratch.read(&format!("study/{version}"));
-        for command in ["backup study --out copy", "move study --to new.db"] {
+        for command in ["backup study --out copy", "site study --out site", "move study --to new.db"] {
             scratch.write(&format!("study/{version}"), &whole[..100]);
             scratch.write("study/versions/0123456789abcdef.json", "");
             assert_says(&scratch.run(command), &["written afresh", "0123456789abcdef.json", "has no copy"]);
         }
-        for folder in ["study", "copy"] {
+        for folder in ["study", "copy", "site"] {
             assert_eq!(scratch.read(&format!("{folder}/{version}")), whole);
         }
     }
@@ -202,4 +202,14 @@ fn no_escape_character_reaches_the_terminal() {
     for text in printed {
         assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
     }
+}
+
+#[test]
+fn the_researchers_page_erases_from_the_file_that_a_move_left_behind() {
+    let scratch = Scratch::with_survey(SURVEY);
+    let id = store_secret(&scratch);
+    scratch.run("move study --to new.db");
+    let reply = scratch.serve("--database new.db").admin("DELETE", &format!("/interviews/{id}"), "").json();
+    assert!(reply["found"] == true && reply["warning"].is_null(), "{reply}");
+    assert!(!scratch.is_on_disk(SECRET));
 }

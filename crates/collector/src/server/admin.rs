@@ -43,7 +43,13 @@ async fn erase(State(app): State<Shared>, Path(id): Path<String>) -> Result<Json
         return Err(Refusal(StatusCode::BAD_REQUEST, "an interview id is 32 hexadecimal digits".into()));
     }
     let found = app.store.erase(&id).await?;
-    let leftover = app.store.purge().await?.map(|leftover| leftover.to_string());
+    let mut leftover = app.store.purge().await?;
+    if let Some(old) = app.store.left_behind(&app.study).await {
+        old.erase(&id).await?;
+        leftover = leftover.or(old.purge().await?);
+        old.close().await;
+    }
+    let leftover = leftover.map(|leftover| leftover.to_string());
     let elsewhere =
         app.store.moved_to().await?.map(|to| format!("this database was copied to {to}; erase it there too"));
     Ok(Json(json!({ "erased": true, "found": found, "warning": elsewhere.or(leftover) })))

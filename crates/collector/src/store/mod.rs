@@ -57,6 +57,17 @@ impl Store {
         Ok(())
     }
 
+    /// The study's own file, if it has been moved from and this is another database.
+    pub async fn left_behind(&self, study: &Study) -> Option<Self> {
+        let own = Address::of_study(study).ok().filter(|own| !own.is_same(&self.address))?;
+        let old = Self::open(&mut study.clone(), Some(&own.name), IfMissing::Refuse).await.ok()?;
+        if old.moved_to().await.is_ok_and(|to| to.is_some()) {
+            return Some(old);
+        }
+        old.close().await;
+        None
+    }
+
     /// Whether it is a server, which other collectors may share and which outlasts this disk.
     pub fn is_shared(&self) -> bool {
         self.address.file.is_none()

@@ -11,6 +11,7 @@ mod output;
 mod pilot;
 mod results;
 mod simulate;
+mod site;
 
 pub use builder::{Arrival, DatasetBuilder};
 pub use exclusions::{Exclusions, parse_exclusions};
@@ -18,6 +19,7 @@ pub use fit::FitSettings;
 pub use model_file::ModelFile;
 pub use output::{Content, Outcome, Output, WriteTable};
 pub use results::{Analysis, ResultKind, ResultSettings};
+pub use site::SiteSettings;
 
 use crate::error::{Error, InFile, Result, quoted};
 use crate::identity::Identity;

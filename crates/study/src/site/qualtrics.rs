@@ -1,7 +1,7 @@
 //! What the Qualtrics snippet needs to know about a survey.
 
-use askfew_study::survey::{Kind, Question};
-use askfew_study::version::Version;
+use crate::survey::{Kind, Question};
+use crate::version::Version;
 
 /// The characters that the snippet puts in one field of embedded data.
 const FIELD_LENGTH: usize = 14_000;

@@ -1,18 +1,17 @@
-//! The files that a browser loads: those that the build embedded, the study's own, and the pages that name them.
+//! The files that a browser loads: those that the build made, the study's own, and the pages that name them.
 
 mod opening;
 pub mod pin;
 mod qualtrics;
 
-use anyhow::{Context, Result};
-use askfew_study::survey::{EndpointKind, Survey};
-use askfew_study::version::Version;
+use crate::error::{Error, InFile, Result};
+use crate::survey::{EndpointKind, Survey};
+use crate::version::Version;
 use base64::prelude::*;
 use minijinja::{AutoEscape, Environment, Value, context};
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-
-include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+use std::path::Path;
 
 /// By path.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -24,16 +23,28 @@ pub const IMAGES: &str = "images/";
 /// What the Qualtrics snippet holds until someone names the site.
 const UNKNOWN_SITE: &str = "https://YOUR-SITE/";
 
-/// The embedded files directly in `folder`, which is empty or ends in a slash.
-pub fn embedded(folder: &str) -> impl Iterator<Item = (&'static str, &'static [u8])> {
-    FILES.iter().filter_map(move |(path, bytes)| {
-        let name = path.strip_prefix(folder).filter(|name| !name.contains('/'))?;
-        Some((name, *bytes))
-    })
+/// The pages, scripts, styles and wasm that the build made, which are the same for every study.
+#[derive(Clone, Copy)]
+pub struct Bundle {
+    /// Tells one build from another.
+    pub build: &'static str,
+    /// By path.
+    pub files: &'static [(&'static str, &'static [u8])],
+}
+
+impl Bundle {
+    /// The files directly in `folder`, which is empty or ends in a slash.
+    pub fn folder(self, folder: &str) -> impl Iterator<Item = (&'static str, &'static [u8])> {
+        self.files.iter().filter_map(move |(path, bytes)| {
+            let name = path.strip_prefix(folder).filter(|name| !name.contains('/'))?;
+            Some((name, *bytes))
+        })
+    }
 }
 
 /// One version of a study, as a browser gets it.
-pub struct Site<'a> {
+pub(crate) struct Site<'a> {
+    pub bundle: Bundle,
     pub study_id: &'a str,
     pub version: &'a Version,
     /// The ids of the study's earlier versions.
@@ -46,43 +57,40 @@ pub struct Site<'a> {
     pub url: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Host {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Host {
     Static,
+    /// It adds the researcher's pages, and serves `versions/` itself.
     Collector,
-    /// There is none: the page holds all that it loads.
+    /// There is none: the kiosk's page holds all that it loads.
     SingleFile,
 }
 
 impl Site<'_> {
-    pub fn for_static_host(&self) -> Result<Files> {
-        let mut files = self.with_pages(Host::Static)?;
-        files.retain(|name, _| !name.starts_with("researcher") && !name.starts_with("review"));
+    pub fn files(&self, host: Host) -> Result<Files> {
+        if host == Host::SingleFile {
+            let kiosk = self.render("kiosk.html", self.context(&self.assets(host), host))?;
+            return Ok(Files::from([("index.html".into(), kiosk)]));
+        }
+        let mut files = self.with_pages(host)?;
+        if host == Host::Static {
+            files.retain(|name, _| !name.starts_with("researcher") && !name.starts_with("review"));
+        }
         Ok(files)
-    }
-
-    /// The site and the researcher's pages. The collector serves `versions/` itself.
-    pub fn for_collector(&self) -> Result<Files> {
-        self.with_pages(Host::Collector)
-    }
-
-    /// The kiosk, with all that it loads inside it.
-    pub fn single_file(&self) -> Result<Vec<u8>> {
-        render("kiosk.html", self.context(&self.assets(Host::SingleFile), Host::SingleFile))
     }
 
     fn with_pages(&self, host: Host) -> Result<Files> {
         let mut files = self.assets(host);
         let context = self.context(&files, host);
-        for (name, _) in embedded("pages/") {
-            files.insert(name.into(), render(name, context.clone())?);
+        for (name, _) in self.bundle.folder("pages/") {
+            files.insert(name.into(), self.render(name, context.clone())?);
         }
         Ok(files)
     }
 
     /// Everything but the pages.
     fn assets(&self, host: Host) -> Files {
-        let mut assets: Files = embedded("").map(|(name, bytes)| (name.into(), bytes.into())).collect();
+        let mut assets: Files = self.bundle.folder("").map(|(name, bytes)| (name.into(), bytes.into())).collect();
         assets.extend(self.study_files.clone());
         let mut survey = self.version.survey_json(self.study_id);
         if host == Host::SingleFile {
@@ -103,8 +111,10 @@ impl Site<'_> {
     /// What the templates in www/pages may use.
     fn context(&self, assets: &Files, host: Host) -> Value {
         let survey = &self.version.survey;
-        let addresses: BTreeMap<_, _> =
-            assets.iter().map(|(name, bytes)| (name, Value::from_safe_string(address(name, bytes, host)))).collect();
+        let addresses: BTreeMap<_, _> = assets
+            .iter()
+            .map(|(name, bytes)| (name, Value::from_safe_string(self.address(name, bytes, host))))
+            .collect();
         let pin_digest = pin::digest(&self.pin, self.study_id);
         let images: Vec<_> = self.images().collect();
         let reaches_endpoint = host == Host::Collector || !posts_to_own_host(survey);
@@ -114,10 +124,10 @@ impl Site<'_> {
             single_file => host == Host::SingleFile,
             opening => String::from_utf8_lossy(&assets["opening.json"]),
             opens_on_question => survey.welcome.is_none() && survey.consent.is_none(),
-            build => BUILD,
+            build => self.bundle.build,
             version => self.version.id,
             versions => self.earlier_versions.iter().chain([&self.version.id]).collect::<Vec<_>>(),
-            stamp => fingerprint((BUILD, &self.version.id, &pin_digest, assets.get("theme.css"), images)),
+            stamp => fingerprint((self.bundle.build, &self.version.id, &pin_digest, assets.get("theme.css"), images)),
             title => survey.title.first(),
             language => survey.languages[0],
             saved => survey.interface.get("sent").map(|phrase| phrase.first()),
@@ -129,16 +139,31 @@ impl Site<'_> {
             parts => qualtrics::fields_needed(self.version),
         }
     }
-}
 
-/// How a page names a file. The address changes with the content, so that no cache gives a new page an old file.
-fn address(name: &str, bytes: &[u8], host: Host) -> String {
-    if host == Host::SingleFile {
-        data_url(name, bytes)
-    } else if embedded("").any(|(built, _)| built == name) {
-        format!("{name}?v={BUILD}")
-    } else {
-        format!("{name}?v={}", fingerprint(bytes))
+    /// How a page names a file. The address changes with the content, so that no cache gives a new page an old file.
+    fn address(&self, name: &str, bytes: &[u8], host: Host) -> String {
+        if host == Host::SingleFile {
+            data_url(name, bytes)
+        } else if self.bundle.folder("").any(|(built, _)| built == name) {
+            format!("{name}?v={}", self.bundle.build)
+        } else {
+            format!("{name}?v={}", fingerprint(bytes))
+        }
+    }
+
+    fn render(&self, name: &str, context: Value) -> Result<Vec<u8>> {
+        let path = Path::new(name);
+        let (_, template) = self
+            .bundle
+            .folder("pages/")
+            .find(|(page, _)| *page == name)
+            .ok_or_else(|| Error::file(path, "the build has no such page"))?;
+        let mut pages = Environment::new();
+        pages
+            .set_auto_escape_callback(|name| if name.ends_with(".html") { AutoEscape::Html } else { AutoEscape::None });
+        pages.add_filter("quoted", between_quotes);
+        pages.add_filter("piped", |field: &str| format!("${{e://Field/{field}}}"));
+        Ok((pages.render_named_str(name, &String::from_utf8_lossy(template), context).in_file(path)? + "\n").into())
     }
 }
 
@@ -149,18 +174,8 @@ fn fingerprint(content: impl Hash) -> String {
 }
 
 /// Whether records go to a collector beside the page, which a static host does not have.
-pub fn posts_to_own_host(survey: &Survey) -> bool {
+pub(crate) fn posts_to_own_host(survey: &Survey) -> bool {
     survey.endpoint.kind == EndpointKind::Collector && survey.endpoint.url.is_none()
-}
-
-fn render(name: &str, context: Value) -> Result<Vec<u8>> {
-    let (_, template) =
-        embedded("pages/").find(|(page, _)| *page == name).with_context(|| format!("no page {name}"))?;
-    let mut pages = Environment::new();
-    pages.set_auto_escape_callback(|name| if name.ends_with(".html") { AutoEscape::Html } else { AutoEscape::None });
-    pages.add_filter("quoted", between_quotes);
-    pages.add_filter("piped", |field: &str| format!("${{e://Field/{field}}}"));
-    Ok((pages.render_named_str(name, std::str::from_utf8(template)?, context)? + "\n").into())
 }
 
 /// Text as it goes between double quotes, in JSON or a script. Qualtrics would read `${` as piped text.
