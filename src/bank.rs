@@ -129,6 +129,21 @@ impl Bank {
         predictions
     }
 
+    /// As `predict_all`, for the items of one question.
+    pub fn predict_question(&self, question: usize, posterior: &Posterior) -> Vec<Prediction> {
+        let range = self.items_of(question);
+        let Some(chain) = self.structure.chains.iter().find(|chain| range.contains(&chain[0])) else {
+            return self.items()[range].iter().map(|item| item.predict(posterior.belief(&item.loadings))).collect();
+        };
+        let shares = crate::chain::shares(chain.iter().map(|&item| &self.items()[item]), posterior);
+        let mut predictions = vec![Prediction::default(); range.len()];
+        chain
+            .iter()
+            .zip(shares)
+            .for_each(|(&item, share)| predictions[item - range.start] = Prediction::of_chance(share));
+        predictions
+    }
+
     /// The factor scores, and the score on each of the design's scales.
     pub fn scores(&self, posterior: &Posterior, predictions: &[Prediction]) -> (Vec<Score>, Vec<Score>) {
         let factor = |index: usize| Score {

@@ -1,10 +1,10 @@
 //! What the researcher is told of questions that were edited in the field.
 
-use crate::catalogue::FormChange;
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, FormChange};
 use crate::error::listed;
 use crate::meaning::is_same_wording;
 use crate::notice::{Notice, Subject};
+use crate::survey::Question;
 
 /// One notice for each earlier form that is kept apart.
 pub(crate) fn changed_forms(dataset: &Dataset) -> Vec<Notice> {
@@ -30,7 +30,7 @@ pub(crate) fn reworded(dataset: &Dataset) -> Option<Notice> {
         .questions
         .iter()
         .enumerate()
-        .filter(|(index, question)| dataset.forms(*index).any(|form| !is_same_wording(&form.text, &question.text)));
+        .filter(|(index, question)| dataset.forms(*index).any(|form| is_reworded(form, question)));
     let ids: Vec<_> = reworded.map(|(_, question)| &question.id).collect();
     let text = format!(
         "The wording of {} changed in the field, and the answers are pooled. If a question now asks something else, \
@@ -38,4 +38,9 @@ pub(crate) fn reworded(dataset: &Dataset) -> Option<Notice> {
         listed(&ids)
     );
     (!ids.is_empty()).then(|| Notice::warning(Subject::questions(ids), text))
+}
+
+fn is_reworded(old: &Question, new: &Question) -> bool {
+    let grids = old.grid.as_ref().zip(new.grid.as_ref());
+    !is_same_wording(&old.text, &new.text) || grids.is_some_and(|(old, new)| !is_same_wording(&old.text, &new.text))
 }

@@ -27,6 +27,8 @@ pub enum Error {
     ModelMismatch { cause: String },
     #[error("a model needs at least two [[question]] entries in survey.toml")]
     BankTooSmall,
+    #[error("a model holds at most {most} ratings, numbers and options, and this bank has {items}")]
+    BankTooLarge { items: usize, most: usize },
     #[error(
         "the order of the answers to {} is a guess. Check their labels in survey.toml, then delete each \
          `unconfirmed = true`",

@@ -1,7 +1,6 @@
 //! Tables in; models, simulations, estimates and reports out. The statistics take values and return
 //! values. Only `folder` and `table` touch the disk.
 
-mod catalogue;
 pub mod counts;
 pub mod crowd;
 pub mod dataset;

@@ -7,7 +7,7 @@ use crate::error::{Error, Result, listed};
 use crate::notice::{Notice, Subject};
 use crate::page::counted;
 use crate::set_aside::outlying_answers;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 /// A variable with more values is an id or a measurement, and not a grouping.
 const MAX_LEVELS: usize = 100;
@@ -77,13 +77,13 @@ impl Toplines {
 
     /// For each reason that something was withheld from everyone's toplines, a sentence naming the questions.
     pub fn gaps(&self, dataset: &Dataset) -> Vec<Notice> {
-        let mut ids = IndexMap::<_, Vec<_>>::new();
-        for line in lines(dataset, false) {
+        let mut ids = IndexMap::<_, IndexSet<_>>::new();
+        for line in lines(dataset, false).into_iter().chain(lines(dataset, true)) {
             if let Some(withheld) = self.groups[0].toplines[line.index].withheld {
-                ids.entry(withheld.reason()).or_default().push(line.id);
+                ids.entry(withheld.reason()).or_default().insert(line.id);
             }
         }
-        let warning = |(reason, ids): (&str, Vec<&str>)| {
+        let warning = |(reason, ids): (&str, IndexSet<&str>)| {
             Notice::warning(Subject::questions(&ids), format!("{reason} ({})", listed(&ids)))
         };
         ids.into_iter().map(warning).collect()
@@ -105,7 +105,9 @@ fn unusable_interviews(dataset: &Dataset) -> Vec<Notice> {
             "finished with no check, so only questions that all of them saw count",
         ));
     }
-    notes.extend(note(count(Usable::ScreenedOut), "ended in a screen-out, and did not count"));
+    let over_quota = dataset.readable().filter(|case| case.screened_out && !case.over_quota.is_empty()).count();
+    notes.extend(note(over_quota, "met a full quota, and did not count"));
+    notes.extend(note(count(Usable::ScreenedOut) - over_quota, "ended in a screen-out, and did not count"));
     notes.extend(note(
         count(Usable::Unreadable) - impossible,
         "named a version that this study lacks, and did not count",

@@ -100,9 +100,7 @@ impl Estimate {
     }
 
     /// A share of a simple random sample.
-    pub fn proportion(count: usize, of: usize) -> Self {
-        let size = of as f64;
-        let value = count as f64 / size;
+    pub fn proportion(value: f64, size: f64) -> Self {
         let variance = value * (1.0 - value) / size;
         Self::share(value, Some(Precision { variance, degrees_of_freedom: f64::INFINITY, effective_answers: size }))
     }
@@ -119,7 +117,7 @@ impl Estimate {
         Z * self.value.abs() / margin
     }
 
-    pub(super) fn rescaled(self, offset: f64, factor: f64) -> Self {
+    pub(crate) fn rescaled(self, offset: f64, factor: f64) -> Self {
         let [value, low, high] = [self.value, self.low, self.high].map(|value| offset + factor * value);
         Self { value, se: factor * self.se, low, high }
     }

@@ -4,7 +4,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `outcomes` | What is estimated of each kind of question |
-//! | `readings` | What one interview contributes |
+//! | `roles`, `readings` | What one interview contributes |
 //! | `tally` | The estimator |
 //! | `variance` | Its variance |
 //! | `topline`, `interval` | Intervals, and when they are withheld |
@@ -15,6 +15,7 @@ mod groups;
 mod interval;
 mod outcomes;
 mod readings;
+mod roles;
 mod table;
 mod tally;
 mod topline;
@@ -23,8 +24,9 @@ mod weights;
 
 pub use groups::{Group, Request, Toplines};
 pub use interval::{Estimate, Withheld};
-pub use readings::{Estimator, Usable};
-pub use table::{MAX_PAIRED_GROUPS, Pairs, differences, table};
+pub use readings::Estimator;
+pub use roles::Usable;
+pub use table::{Figure, MAX_PAIRED_GROUPS, Pairs, differences, table};
 pub use topline::Topline;
 
 pub(crate) use table::{Line, lines};

@@ -3,44 +3,74 @@
 
 use crate::record::Answer;
 use crate::survey::{Kind, Question};
-use askfew_engine::Prediction;
+use askfew_engine::{Coding, Prediction};
 
+/// `option` is a place in the question's list, and `code` the code there.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Outcome {
     /// The code or the number itself.
     Value,
-    /// 1 if the option at this place, which has this code, was chosen.
+    /// The option's place in a ranking, from 1.
+    Place { option: usize, code: f64 },
+    /// 1 if the option was chosen or ticked.
     Chosen { option: usize, code: f64 },
+    /// 1 if the option was ranked first.
+    First { option: usize, code: f64 },
 }
 
 impl Outcome {
     /// A question's outcomes, with those that are not shares first.
     pub fn all(question: &Question) -> Vec<Self> {
-        let shares = question.codes().iter().enumerate().map(|(option, &code)| Self::Chosen { option, code });
+        let options = || question.codes().iter().copied().enumerate();
+        let chosen = options().map(|(option, code)| Self::Chosen { option, code });
         match question.kind {
-            Kind::Text { .. } => Vec::new(),
-            Kind::Multiple(_) => shares.collect(),
-            _ => [Self::Value].into_iter().chain(shares).collect(),
+            Kind::Ordinal(_) | Kind::Number(_) | Kind::Slider(_) => [Self::Value].into_iter().chain(chosen).collect(),
+            Kind::Nominal(_) | Kind::Multiple(_) => chosen.collect(),
+            Kind::Ranking(_) => {
+                let places = options().map(|(option, code)| Self::Place { option, code });
+                places.chain(options().map(|(option, code)| Self::First { option, code })).collect()
+            }
+            Kind::Text { .. } | Kind::Info => Vec::new(),
         }
     }
 
     pub fn is_share(self) -> bool {
-        matches!(self, Self::Chosen { .. })
+        matches!(self, Self::Chosen { .. } | Self::First { .. })
     }
 
     #[inline]
     pub fn observed(self, answer: &Answer) -> f64 {
-        match (self, answer) {
-            (Self::Value, _) => answer.code().unwrap_or(0.0),
-            (Self::Chosen { code, .. }, Answer::Codes(codes)) => codes.contains(&code).into(),
-            (Self::Chosen { code, .. }, _) => (answer.code() == Some(code)).into(),
+        let given = answer.codes();
+        match self {
+            Self::Value => answer.code().unwrap_or(0.0),
+            Self::Place { code, .. } => (1 + given.iter().take_while(|&&ranked| ranked != code).count()) as f64,
+            Self::Chosen { code, .. } => given.contains(&code).into(),
+            Self::First { code, .. } => (given.first() == Some(&code)).into(),
         }
     }
 
-    pub fn predicted(self, prediction: &Prediction) -> f64 {
-        match self {
-            Self::Value => prediction.mean,
-            Self::Chosen { option, .. } => prediction.shares[option],
+    /// `items` are the predictions for the question's items, under the `coding` of the interview's own version. An
+    /// author may have marked a choice as ordered or unordered since.
+    pub fn predicted(self, coding: &Coding, items: &[Prediction]) -> f64 {
+        match (self, coding) {
+            (Self::Value, Coding::Choice(codes)) => codes.iter().zip(items).map(|(code, item)| code * item.mean).sum(),
+            (Self::Value, _) => items[0].mean,
+            (Self::Chosen { option, .. }, Coding::Direct) => items[0].shares[option],
+            (Self::Chosen { option, .. } | Self::Place { option, .. }, _) => items[option].mean,
+            (Self::First { option, .. }, _) => items[option].shares[0],
+        }
+    }
+
+    /// The variance of that prediction, for an outcome that is not a share. A share's follows from its mean.
+    pub fn predicted_variance(self, coding: &Coding, items: &[Prediction]) -> Option<f64> {
+        match (self, coding) {
+            (Self::Value, Coding::Choice(codes)) => {
+                let mean = self.predicted(coding, items);
+                Some(codes.iter().zip(items).map(|(code, item)| (code - mean).powi(2) * item.mean).sum())
+            }
+            (Self::Value, _) => Some(items[0].variance),
+            (Self::Place { option, .. }, _) => Some(items[option].variance),
+            (Self::Chosen { .. } | Self::First { .. }, _) => None,
         }
     }
 }

@@ -4,31 +4,74 @@ use super::{Estimate, Group, Topline, Toplines};
 use crate::cells;
 use crate::dataset::Dataset;
 use crate::sheet::{Cell, Heading, Sheet};
-use crate::survey::{Kind, Usage};
+use crate::survey::{Kind, Question, Usage};
 
-/// A mean or a share that a table lists.
+/// Which of a topline's figures. The numbers are places in the question's list of options.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Figure {
+    Mean,
+    MeanPlace(usize),
+    Share(usize),
+}
+
+impl Figure {
+    pub fn of(self, topline: &Topline) -> Option<Estimate> {
+        match self {
+            Self::Mean => topline.mean,
+            Self::MeanPlace(option) => topline.places.get(option).copied(),
+            Self::Share(option) => topline.shares.get(option).copied(),
+        }
+    }
+
+    pub fn option(self) -> Option<usize> {
+        if let Self::MeanPlace(option) | Self::Share(option) = self { Some(option) } else { None }
+    }
+}
+
+/// A figure that a table lists.
+#[derive(Clone, Copy)]
 pub(crate) struct Line<'a> {
     /// An index into a group's toplines.
     pub index: usize,
     pub id: &'a str,
-    pub kind: &'static str,
-    pub text: &'a str,
-    /// For a share, its code's place.
-    pub share: Option<usize>,
+    /// None for a scale.
+    pub question: Option<&'a Question>,
+    pub figure: Figure,
 }
 
-impl Line<'_> {
-    pub fn of(&self, topline: &Topline) -> Option<Estimate> {
-        self.share.map_or(topline.mean, |place| topline.shares.get(place).copied())
+impl<'a> Line<'a> {
+    pub fn of_question(dataset: &'a Dataset, index: usize, figure: Figure) -> Self {
+        let question = &dataset.questions[index];
+        Self { index, id: &question.id, question: Some(question), figure }
     }
 
-    fn cells<'a>(&self, dataset: &Dataset) -> Vec<Cell<'a>> {
-        let mut cells = Vec::from(cells![self.id.to_string()]);
-        if let Some(place) = self.share {
-            let question = &dataset.questions[self.index];
-            cells.extend(cells![question.codes()[place], question.label(question.codes()[place])]);
+    pub fn of(&self, group: &Group) -> Option<Estimate> {
+        self.figure.of(&group.toplines[self.index])
+    }
+
+    /// The code and the label of the option that it is about.
+    pub fn option(&self) -> Option<(f64, String)> {
+        let question = self.question?;
+        let code = question.codes()[self.figure.option()?];
+        Some((code, question.label(code)))
+    }
+
+    /// The cells that name it. A table of means has one column for that.
+    fn name_cells<'b>(&self) -> Vec<Cell<'b>> {
+        match (self.figure, self.option()) {
+            (Figure::Share(_), Some((code, label))) => cells![self.id.to_string(), code, label].into(),
+            (_, Some((code, _))) => cells![format!("{}_{code}", self.id)].into(),
+            (_, None) => cells![self.id.to_string()].into(),
         }
-        cells
+    }
+
+    fn text(&self) -> String {
+        let wording = self.question.map(Question::wording).unwrap_or_default();
+        match (self.question.map(|question| &question.kind), self.figure, self.option()) {
+            (_, Figure::MeanPlace(_), Some((_, label))) => format!("{wording} (mean place of {label})"),
+            (Some(Kind::Ranking(_)), ..) => format!("{wording} (ranked first)"),
+            _ => wording,
+        }
     }
 }
 
@@ -36,24 +79,21 @@ impl Line<'_> {
 pub(crate) fn lines(dataset: &Dataset, shares: bool) -> Vec<Line<'_>> {
     let survey = &dataset.versions[0].survey;
     let mut lines = Vec::new();
-    let in_bank = |index| {
-        let has = |version: usize| {
-            dataset.place(version, index).is_some_and(|place| place < dataset.versions[version].survey.bank.len())
-        };
-        (0..dataset.versions.len()).any(has)
-    };
     for (index, question) in dataset.questions.iter().enumerate() {
-        let kind = if in_bank(index) { "bank" } else { "fixed" };
-        let line = |share| Line { index, id: &question.id, kind, text: question.text.first(), share };
-        let unordered = survey.covariates.iter().any(|named| named.id == question.id && named.usage == Usage::Subgroup);
-        if shares {
-            lines.extend((0..question.codes().len()).map(Some).map(line));
-        } else if question.is_numeric() || (matches!(question.kind, Kind::Ordinal(_)) && !unordered) {
-            lines.push(line(None));
-        }
+        let options = 0..question.codes().len();
+        let is_grouping =
+            survey.covariates.iter().any(|named| named.id == question.id && named.usage == Usage::Subgroup);
+        let figures: Vec<_> = match question.kind {
+            _ if shares => options.map(Figure::Share).collect(),
+            Kind::Ordinal(_) if is_grouping => Vec::new(),
+            Kind::Ordinal(_) | Kind::Number(_) | Kind::Slider(_) => vec![Figure::Mean],
+            Kind::Ranking(_) => options.map(Figure::MeanPlace).collect(),
+            Kind::Nominal(_) | Kind::Multiple(_) | Kind::Text { .. } | Kind::Info => Vec::new(),
+        };
+        lines.extend(figures.into_iter().map(|figure| Line::of_question(dataset, index, figure)));
     }
     let scales = survey.scales.iter().zip(dataset.questions.len()..).filter(|_| !shares);
-    lines.extend(scales.map(|(scale, index)| Line { index, id: &scale.id, kind: "scale", text: "", share: None }));
+    lines.extend(scales.map(|(scale, index)| Line { index, id: &scale.id, question: None, figure: Figure::Mean }));
     lines
 }
 
@@ -72,20 +112,34 @@ pub fn table(dataset: &Dataset, toplines: &Toplines, shares: bool) -> Sheet<'sta
     let split = toplines.groups.len() > 1;
     let mut rows = Vec::new();
     for line in lines(dataset, shares) {
-        for Group { variable, level, toplines, .. } in &toplines.groups {
-            let topline = &toplines[line.index];
-            let mut row = line.cells(dataset);
-            row.extend(cells![variable.clone(), level.clone()].into_iter().filter(|_| split));
-            row.extend(numbers(line.of(topline)));
-            row.extend(cells![topline.interviews, topline.asked, topline.checks, topline.no_answer, line.kind]);
-            row.extend(cells![topline.withheld.map(|why| why.reason()), line.text.to_string()]);
+        let kind = match line.question {
+            None => "scale",
+            Some(_) if dataset.is_in_bank(line.index) => "bank",
+            Some(_) => "fixed",
+        };
+        let base = line.question.and_then(|_| dataset.base(line.index));
+        for group in &toplines.groups {
+            let topline = &group.toplines[line.index];
+            let mut row = line.name_cells();
+            row.extend(cells![group.variable.clone(), group.level.clone()].into_iter().filter(|_| split));
+            row.extend(numbers(line.of(group)));
+            row.extend(cells![topline.interviews, topline.asked, topline.checks, topline.no_answer, kind]);
+            row.extend(cells![topline.withheld.map(|why| why.reason()), line.text(), base.clone()]);
+            row.push(topline.base_share.filter(|_| base.is_some() && kind == "bank").into());
             rows.push(row);
         }
     }
     let groups: &[&str] = if split { &["by", "group"] } else { &[] };
     let figures = [if shares { "share" } else { "mean" }, "se", "low", "high"];
     Sheet::of_rows(
-        &headings(shares, &[groups, &figures, &["interviews", "asked", "checks", "no_answer", "kind", "note", "text"]]),
+        &headings(
+            shares,
+            &[
+                groups,
+                &figures,
+                &["interviews", "asked", "checks", "no_answer", "kind", "note", "text", "base", "base_share"],
+            ],
+        ),
         rows,
     )
 }
@@ -122,9 +176,9 @@ pub fn differences<'a>(dataset: &'a Dataset, toplines: &'a Toplines, shares: boo
         let (group, other) = pairs[row % pairs.len()];
         let first = &group.toplines[line.index];
         let second = &other.toplines[line.index];
-        cells.extend(line.cells(dataset));
+        cells.extend(line.name_cells());
         cells.extend(cells![&*group.variable, &*group.level, &*other.level]);
-        cells.extend(numbers(line.of(first).zip(line.of(second)).map(|(first, second)| first.minus(second))));
+        cells.extend(numbers(line.of(group).zip(line.of(other)).map(|(first, second)| first.minus(second))));
         cells.push(first.withheld.or(second.withheld).map(|why| why.reason()).into());
     })
 }

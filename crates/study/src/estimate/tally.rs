@@ -3,7 +3,7 @@
 //! | Symbol | For one interview and one question |
 //! |---|---|
 //! | `w` | The interview's weight |
-//! | `a` | 1 if it gives an answer, and 0 if it skips |
+//! | `a` | 1 if it gives an answer, and 0 if it skips or the question does not apply |
 //! | `y` | The outcome of that answer: its value, or 1 if it is the option whose share is wanted |
 //! | `p` | The model's prediction of `y`, just before the checks |
 //! | `π` | The question's chance of being drawn as a check |
@@ -17,8 +17,11 @@
 //! "Asked" means before the checks, and "unasked" is everyone else, so it includes the checked. The checks give
 //! the answer rate `ρ` and the model's bias `β`. The third sum estimates all that the second gets wrong, so the
 //! topline holds whether or not the model is right. A good model only makes it more precise.
+//!
+//! A follow-up counts as asked or checked when its parent is, so the same formula gives a mean over its base.
 
-use super::readings::{Estimator, Reading, Role};
+use super::readings::{Estimator, Reading};
+use super::roles::Role;
 use crate::record::Answer;
 use std::ops::AddAssign;
 
@@ -28,6 +31,9 @@ pub(super) struct QuestionSums {
     pub interviews: usize,
     pub asked_answers: usize,
     pub checked_answers: usize,
+    /// The checks that came, and those of them to which the question applied.
+    pub checks: usize,
+    pub applicable_checks: usize,
     /// `Σ unasked π`
     pub expected_checks: f64,
     /// `Σ w`
@@ -36,12 +42,16 @@ pub(super) struct QuestionSums {
     pub squared_weight: f64,
     /// `Σ asked w·a`
     pub asked_answered: f64,
+    /// `Σ asked w`, over those to whom it applies
+    pub asked_applicable: f64,
     /// `Σ unasked w`
     pub unasked: f64,
     /// `Σ checked w/π`
     pub checked: f64,
     /// `Σ checked (w/π)·a`
     pub checked_answered: f64,
+    /// `Σ checked w/π`, over those to whom it applies
+    pub checked_applicable: f64,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -73,7 +83,8 @@ impl QuestionSums {
 
     /// `ρ`: the share of the unasked who would answer. With no checks, it is taken from those who were asked.
     pub fn answer_rate(&self) -> f64 {
-        if self.has_checks() {
+        let applied_to_no_check = self.checks > 0 && self.applicable_checks == 0;
+        if self.has_checks() || applied_to_no_check {
             self.checked_answered / self.checked
         } else {
             self.asked_answered / (self.weight - self.unasked)
@@ -83,6 +94,15 @@ impl QuestionSums {
     /// The denominator: the weight of all who would answer.
     pub fn answering(&self) -> f64 {
         self.asked_answered + self.unasked * self.answer_rate()
+    }
+
+    /// The weight of all to whom the question applies, found in the same way.
+    pub fn base(&self) -> f64 {
+        let applicable_rate = match self.checks {
+            0 => self.asked_applicable / (self.weight - self.unasked),
+            _ => self.checked_applicable / self.checked,
+        };
+        self.asked_applicable + self.unasked * applicable_rate
     }
 
     fn estimate(&self, sums: &OutcomeSums) -> PointEstimate {
@@ -138,8 +158,9 @@ impl Estimator<'_> {
             question.weight += weight;
             question.squared_weight += weight * weight;
 
-            if let Role::Asked(answer) = role {
-                let Some(answer) = answer else { continue };
+            if let Role::Asked(response) = role {
+                question.asked_applicable += weight * f64::from(response.applies());
+                let Some(answer) = response.answer() else { continue };
                 question.asked_answers += 1;
                 question.asked_answered += weight;
                 for (place, sums) in outcomes.iter_mut().enumerate() {
@@ -155,9 +176,15 @@ impl Estimator<'_> {
                 sums.unasked_predicted += weight * f64::from(predicted);
             }
 
-            let Role::Checked(answer) = role else { continue };
+            let Role::Checked(response) = role else { continue };
+            let answer = response.answer();
             let check_weight = weight / forecast.chance;
+            question.checks += 1;
             question.checked += check_weight;
+            if response.applies() {
+                question.applicable_checks += 1;
+                question.checked_applicable += check_weight;
+            }
             if answer.is_some() {
                 question.checked_answers += 1;
                 question.checked_answered += check_weight;
@@ -183,13 +210,17 @@ impl AddAssign for QuestionSums {
         self.interviews += other.interviews;
         self.asked_answers += other.asked_answers;
         self.checked_answers += other.checked_answers;
+        self.checks += other.checks;
+        self.applicable_checks += other.applicable_checks;
         self.expected_checks += other.expected_checks;
         self.weight += other.weight;
         self.squared_weight += other.squared_weight;
         self.asked_answered += other.asked_answered;
+        self.asked_applicable += other.asked_applicable;
         self.unasked += other.unasked;
         self.checked += other.checked;
         self.checked_answered += other.checked_answered;
+        self.checked_applicable += other.checked_applicable;
     }
 }
 

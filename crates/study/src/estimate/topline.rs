@@ -23,17 +23,21 @@ pub struct Topline {
     /// Answers given as checks.
     pub checks: usize,
     pub withheld: Option<Withheld>,
-    /// The estimated share who would give no answer.
+    /// The estimated share of respondents to whom a bank question applies.
+    pub base_share: Option<f64>,
+    /// The estimated share of those who would give no answer.
     pub no_answer: Option<f64>,
     pub mean: Option<Estimate>,
-    /// One for each code, if there is an estimate at all.
+    /// For each option, the share who choose it, tick it or rank it first. Empty if there is no estimate.
     pub shares: Vec<Estimate>,
+    /// For each option of a ranking, its mean place.
+    pub places: Vec<Estimate>,
 }
 
 impl Estimator<'_> {
     /// A topline for each of the dataset's questions, then one for each scale, from interviews and their weights.
     pub fn toplines(&self, cases: &[(usize, f64)]) -> Vec<Topline> {
-        let scales = &self.dataset.versions[0].bank.design().scales;
+        let scales = &self.dataset.scales();
         let tally = self.tally(cases);
         let variances = self.variances(cases, &tally, scales);
         let of_question = |question| self.question_topline(question, &tally, &variances);
@@ -52,7 +56,8 @@ impl Estimator<'_> {
         if topline.withheld.is_some_and(Withheld::has_no_estimate) {
             return topline;
         }
-        topline.no_answer = Some(without_rounding_error(1.0 - sums.answering() / sums.weight));
+        topline.base_share = Some(without_rounding_error(sums.base() / sums.weight));
+        topline.no_answer = Some(without_rounding_error(1.0 - sums.answering() / sums.base()));
 
         let outcomes = || measure.outcomes.iter().zip(measure.range.clone());
         // The correction can carry a rare answer's share below zero. The others then shrink to make room.
@@ -65,7 +70,13 @@ impl Estimator<'_> {
                 Outcome::Value => {
                     topline.mean = Some(Estimate::mean(tally.estimates[at].value, precision, &question.span()));
                 }
-                Outcome::Chosen { .. } => topline.shares.push(Estimate::share(share_at(at) / whole, precision)),
+                Outcome::Place { .. } => {
+                    let places = [1.0, question.codes().len() as f64];
+                    topline.places.push(Estimate::mean(tally.estimates[at].value, precision, &places));
+                }
+                Outcome::Chosen { .. } | Outcome::First { .. } => {
+                    topline.shares.push(Estimate::share(share_at(at) / whole, precision))
+                }
             }
         }
         // The mean of two codes is a share in other units, and a share's interval covers better.
@@ -110,8 +121,14 @@ impl QuestionSums {
         self.weight * self.weight / (self.squared_weight * self.interviews as f64)
     }
 
+    /// The share of the base that was not asked outright. Until checks show otherwise, it may apply to all the unasked.
+    fn unasked_share(&self) -> f64 {
+        let unasked = self.unasked * (self.applicable_checks + 1) as f64 / (self.checks + 1) as f64;
+        unasked / (unasked + self.asked_applicable)
+    }
+
     fn withheld(&self) -> Option<Withheld> {
-        let needed = checks_needed(self.unasked / self.weight);
+        let needed = checks_needed(self.unasked_share());
         // Skips thin the checks, but a few of them should not decide whether there is an interval.
         let answered = (2.0 * self.answer_rate()).min(1.0);
         let expected = self.weighting_efficiency() * self.expected_checks * answered;
@@ -130,7 +147,7 @@ impl QuestionSums {
 
     fn precision(&self, variance: Variance, interviews: usize) -> Precision {
         let bessel = interviews as f64 / (interviews as f64 - 1.0);
-        let reliance = reliance_on_checks(self.unasked / self.weight);
+        let reliance = reliance_on_checks(self.unasked_share());
         let supporting_answers = (self.checked_answers as f64 / (reliance * reliance)).min(self.answers());
         Precision {
             variance: (bessel * variance.sample).max(variance.model),

@@ -9,7 +9,8 @@
 //! The sample's variance is the sum of the squared influences. It is too small when the few checks happen to agree,
 //! so the model's is found too: the sum of the squares that the model expects, whichever checks are drawn.
 
-use super::readings::{Estimator, Reading, Role};
+use super::readings::{Estimator, Reading};
+use super::roles::{Response, Role};
 use super::tally::{QuestionSums, Tally, add_each};
 use askfew_engine::ScoringKey;
 use std::ops::AddAssign;
@@ -102,8 +103,8 @@ impl Estimator<'_> {
         let outcomes = measure.outcomes.iter().zip(&tally.estimates[measure.range.clone()]).enumerate();
         let share = reading.weight * scaling.per_weight;
         match reading.roles[question] {
-            Role::Out | Role::Asked(None) => {}
-            Role::Asked(Some(answer)) => {
+            Role::Out | Role::Asked(Response::Unanswered | Response::NotApplicable) => {}
+            Role::Asked(Response::Answered(answer)) => {
                 for (place, (outcome, estimate)) in outcomes {
                     let actual = share * (outcome.observed(answer) - estimate.value);
                     take(place, Influence { actual, expected: actual, variance: 0.0 });
@@ -116,8 +117,10 @@ impl Estimator<'_> {
                     let predicted = f64::from(forecast.predictions[place]);
                     let expected = scaling.answer_rate * (predicted + estimate.bias - estimate.value);
                     let surprise = match role {
-                        Role::Checked(Some(answer)) => outcome.observed(answer) - estimate.value - expected,
-                        Role::Checked(None) => -expected,
+                        Role::Checked(Response::Answered(answer)) => {
+                            outcome.observed(answer) - estimate.value - expected
+                        }
+                        Role::Checked(_) => -expected,
                         _ => 0.0,
                     };
                     let variance_of_surprise = scaling.answer_rate * forecast.variance(place, outcome);

@@ -1,9 +1,10 @@
 //! Draws of the model's parameters, by refitting under random weights (the Bayesian bootstrap).
 
 use super::cells::Cells;
+use super::chains::Chains;
+use super::covariates::Predictors;
 use super::marginal::Marginal;
-use super::side::Side;
-use super::{Options, check_size, rank_ceiling, start, templates};
+use super::{Options, Templates, check_size, rank_ceiling, start, templates};
 use crate::error::{Error, Result};
 use crate::sample::Sample;
 use crate::survey::Survey;
@@ -15,6 +16,7 @@ use rand_distr::Gamma;
 /// Models in which the survey's covariates act on each question directly.
 pub(crate) struct Draws {
     pub rank: usize,
+    pub chains: Chains,
     /// Each item's loadings are on the factors, then on the predictors.
     pub models: Vec<Vec<Item>>,
     /// A column for each of the sample's rows that has an answer.
@@ -29,10 +31,11 @@ pub(crate) fn draws(
     count: usize,
     options: Options,
 ) -> Result<Draws> {
-    let (items, free) = templates(survey, sample);
-    let cells = Cells::new(&items, sample, &free);
+    let Templates { items, free_answers } = templates(survey, sample, options.collected_with);
+    let chains = Chains::new(survey, &items).with_exclusive_boxes(survey);
+    let cells = Cells::new(&items, sample, &chains, &free_answers);
     let rank = check_size(survey, &cells, options.rank)?;
-    let mut regressors = Side::new(survey, sample, &cells.rows).regressors;
+    let mut regressors = Predictors::new(survey, sample, &cells.rows).regressors;
     regressors.direct = true;
     let start = start::start(items, &cells, rank.unwrap_or(rank_ceiling(&cells)), options.collected_with, options.seed);
     let mut centre = Marginal::new(start, &cells, &regressors, None);
@@ -52,5 +55,5 @@ pub(crate) fn draws(
     };
     let models = (0..count).map(draw).collect::<Result<_>>()?;
     let rank = centre.shifts.ncols();
-    Ok(Draws { rank, models, predictors: regressors.values.remove_row(0) })
+    Ok(Draws { rank, chains, models, predictors: regressors.values.remove_row(0) })
 }

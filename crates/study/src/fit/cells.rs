@@ -1,5 +1,6 @@
 //! A sample's answers, laid out for fitting.
 
+use super::chains::Chains;
 use crate::sample::Sample;
 use askfew_engine::{Item, Likelihood};
 use std::ops::Range;
@@ -39,14 +40,14 @@ pub(crate) struct Cells {
 
 impl Cells {
     /// `items` are the bank's, then one for each free answer. `free` has those answers, for each of the sample's rows.
-    pub fn new(items: &[Item], sample: &Sample, free: &[Vec<Option<f64>>]) -> Self {
+    pub fn new(items: &[Item], sample: &Sample, chains: &Chains, free: &[Vec<Option<f64>>]) -> Self {
         let margin = |item: &Item| Margin { categories: vec![0.0; item.codes.len()], ..Margin::default() };
         let mut this =
             Self { rows: Vec::new(), starts: vec![0], cells: Vec::new(), margins: items.iter().map(margin).collect() };
         for row in (0..sample.len()).filter(|&row| sample.answered(row).next().is_some()) {
             let known =
                 free.iter().enumerate().filter_map(|(place, numbers)| Some((sample.width + place, numbers[row]?)));
-            for (index, code) in sample.answered(row).chain(known) {
+            for (index, code) in chains.evidence(sample, row).chain(known) {
                 let item = &items[index];
                 let margin = &mut this.margins[index];
                 let category =

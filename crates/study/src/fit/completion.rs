@@ -2,9 +2,9 @@
 //! with a Frobenius penalty. The people's mean and covariance become the prior.
 
 use super::cells::{Cell, Cells};
+use super::covariates::Regressors;
 use super::marginal::Convergence;
 use super::rotation::{principal_axes, spectral};
-use super::side::Regressors;
 use super::start::{add_scaled, components};
 use super::{Options, Solution};
 use crate::survey::{Fitting, Method};

@@ -5,8 +5,8 @@
 //! `r(r + 1)/2` numbers that fill wide registers.
 
 use super::cells::{Cell, Cells};
+use super::covariates::Regressors;
 use super::packed::{Rows, ZERO, add_scaled, dot, store, triangle};
-use super::side::Regressors;
 use askfew_engine::{Item, Likelihood, Normal, SiteApproximation, tilt};
 use nalgebra::{DMatrix, DVectorView};
 use std::ops::Range;

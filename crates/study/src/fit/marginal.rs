@@ -6,11 +6,11 @@
 
 use super::Progress;
 use super::cells::{Cells, Margin};
+use super::covariates::Regressors;
 use super::expectation::{Parameters, Site, Sums, pass};
 use super::maximisation::{self, nudge, offsets};
 use super::packed::triangle;
 use super::rotation::{principal_axes, spectral};
-use super::side::Regressors;
 use crate::error::{Error, Result};
 use askfew_engine::{Item, Likelihood};
 use nalgebra::{DMatrix, DVector, DVectorView};

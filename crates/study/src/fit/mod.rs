@@ -1,19 +1,22 @@
 //! Fitting the factor model to a sample.
 
+mod answering;
 mod bootstrap;
 mod cells;
+mod chains;
 mod completion;
+mod covariates;
 mod expectation;
 mod marginal;
 mod maximisation;
 mod packed;
 mod provenance;
 mod rotation;
-mod side;
-mod skips;
 mod start;
 
 pub(crate) use bootstrap::{Draws, draws};
+pub(crate) use chains::{Chains, item_ranges};
+pub(crate) use covariates::MIN_SUBGROUP;
 pub use provenance::{FittedAnswers, Provenance};
 
 use crate::dataset::Dataset;
@@ -23,10 +26,9 @@ use crate::sample::Sample;
 use crate::survey::{LikelihoodName, Method, Question, Survey, Usage};
 use crate::version::unfitted;
 use askfew_engine::{Bank, Covariate, Design, Effect, Item, Likelihood, MAX_RANK, Model, stream};
-use indexmap::IndexMap;
-pub(crate) use side::MIN_SUBGROUP;
-
 use cells::Cells;
+use covariates::Predictors;
+use indexmap::IndexMap;
 use marginal::{Convergence, Marginal};
 use nalgebra::DMatrix;
 use rand::seq::SliceRandom;
@@ -35,10 +37,15 @@ use rand::seq::SliceRandom;
 pub const MIN_ROWS: usize = 20;
 /// The rank from which the search for one starts, unless the bank or the pilot is small.
 const RANK_CEILING: usize = 32;
+/// The rank of matrix completion, if none is given.
 const PAPER_RANK: usize = 4;
-/// The least that a rehearsal has.
-const REHEARSAL_ANSWERS: usize = 400_000;
-const REHEARSAL_ROWS: usize = 3000;
+/// A free answer with more values than this is taken as a number, and not as a scale.
+const MAX_SCALE_POINTS: usize = 12;
+/// The fit numbers its items in 16 bits.
+const MAX_ITEMS: usize = 60_000;
+/// A sample with twice this many answers and rows is first fitted in part.
+const SUBSAMPLE_ANSWERS: usize = 400_000;
+const SUBSAMPLE_ROWS: usize = 3000;
 
 /// Called with how far a job has come, from 0 to 1.
 pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
@@ -85,70 +92,87 @@ struct Solution {
 }
 
 pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
+    check_survey(survey, sample)?;
+    let Templates { items, free_answers } = templates(survey, sample, options.collected_with);
+    let cells = Cells::new(&items, sample, &Chains::new(survey, &items), &free_answers);
+    let rank = check_size(survey, &cells, options.rank.or(survey.model.rank))?;
+    let predictors = Predictors::new(survey, sample, &cells.rows);
+    let Solution { mut model, shifts, convergence } = match survey.model.method {
+        Method::Marginal => fit_marginal(survey, sample, items, &cells, &predictors, rank, options)?,
+        _ if options.collected_with.is_some() => {
+            return Err(Error::BiasedMethod);
+        }
+        Method::SoftImpute | Method::Frobenius => {
+            let rank = rank.unwrap_or(PAPER_RANK.min(survey.bank.len()));
+            completion::fit(items, &cells, &predictors.regressors, &survey.model, rank, options)
+        }
+    };
+
+    let as_covariate = |item: Item| Covariate { id: item.id.clone(), effect: Effect::Answer(item) };
+    let free_answers = model.items.split_off(sample.width).into_iter().map(as_covariate);
+    model.covariates = predictors.effects(&shifts).into_iter().chain(free_answers).collect();
+    answering::set_skip_rates(&mut model.items, survey, sample, options.field);
+    answering::set_times(&mut model.items, &options);
+    round(&mut model);
+    Bank::new(model.clone(), Design::default())?;
+
+    let mut answers = answering::answers(sample, sample.len());
+    if options.field.is_some() || options.collected_with.is_some() {
+        answers.iter_mut().for_each(|answers| answers.mean = None);
+    }
+    Ok(Fit {
+        iterations: convergence.iterations,
+        converged: convergence.converged,
+        rows: cells.len(),
+        uninformative: uninformative(survey, &cells),
+        answers: model.items.iter().map(|item| item.id.clone()).zip(answers).collect(),
+        notices: covariates::outlier_notices(survey, sample),
+        model,
+    })
+}
+
+fn fit_marginal(
+    survey: &Survey,
+    sample: &Sample,
+    items: Vec<Item>,
+    cells: &Cells,
+    predictors: &Predictors,
+    rank: Option<usize>,
+    options: Options,
+) -> Result<Solution> {
+    let first_fit = fit_subsample(survey, sample, cells, options)?;
+    let previous = first_fit.as_ref().or(options.collected_with).filter(|model| model.rank() > 0);
+    let first_rank = rank.or(first_fit.as_ref().map(Model::rank)).unwrap_or(rank_ceiling(cells));
+    let start = start::start(items, cells, first_rank, previous, options.seed);
+    let progress = |done: f64| (options.progress)(if first_fit.is_some() { 0.5 + 0.5 * done } else { done });
+    let mut marginal = Marginal::new(start, cells, &predictors.regressors, survey.model.noise);
+    let convergence = marginal.run(rank.is_none(), &progress)?;
+    let (items, shifts) = rotation::varimax(marginal.items, marginal.shifts);
+    Ok(Solution { model: Model::standard(items), shifts, convergence })
+}
+
+fn check_survey(survey: &Survey, sample: &Sample) -> Result<()> {
     let unconfirmed: Vec<_> =
         survey.bank.iter().filter(|question| question.pilot.unconfirmed).map(|question| &question.id).collect();
     if !unconfirmed.is_empty() {
         return Err(Error::UnconfirmedOrder { questions: unconfirmed.into_iter().cloned().collect() });
     }
-    let (items, free) = templates(survey, sample);
-    let cells = Cells::new(&items, sample, &free);
-    let rank = check_size(survey, &cells, options.rank.or(survey.model.rank))?;
-    let uninformative = items
-        .iter()
-        .zip(&cells.margins)
-        .filter(|(_, margin)| margin.variance < 1e-12)
-        .map(|(item, _)| item.id.clone())
-        .collect();
-    let side = side::Side::new(survey, sample, &cells.rows);
-
-    let Solution { mut model, shifts, convergence } = if survey.model.method == Method::Marginal {
-        let rehearsed = rehearse(survey, sample, &cells, options)?;
-        let previous = rehearsed.as_ref().or(options.collected_with).filter(|model| model.rank() > 0);
-        let first_rank = rank.or(rehearsed.as_ref().map(Model::rank)).unwrap_or(rank_ceiling(&cells));
-        let start = start::start(items, &cells, first_rank, previous, options.seed);
-        let progress = |done: f64| (options.progress)(if rehearsed.is_some() { 0.5 + 0.5 * done } else { done });
-        let mut marginal = Marginal::new(start, &cells, &side.regressors, survey.model.noise);
-        let convergence = marginal.run(rank.is_none(), &progress)?;
-        let (items, shifts) = rotation::varimax(marginal.items, marginal.shifts);
-        Solution { model: Model::standard(items), shifts, convergence }
-    } else if options.collected_with.is_some() {
-        return Err(Error::BiasedMethod);
-    } else {
-        completion::fit(
-            items,
-            &cells,
-            &side.regressors,
-            &survey.model,
-            rank.unwrap_or(PAPER_RANK.min(survey.bank.len())),
-            options,
-        )
-    };
-
-    let free = model
-        .items
-        .split_off(survey.bank.len())
-        .into_iter()
-        .map(|item| Covariate { id: item.id.clone(), effect: Effect::Answer(item) });
-    model.covariates = side.effects(&shifts).into_iter().chain(free).collect();
-    let mut answers = IndexMap::new();
-    for ((item, margin), skip_rate) in
-        model.items.iter_mut().zip(&cells.margins).zip(skips::skip_rates(sample, options.field))
-    {
-        item.skip_rate = skip_rate;
-        let is_pilot = options.field.is_none() && options.collected_with.is_none() && margin.count > 0.0;
-        let mean = is_pilot.then(|| item.unscaled(margin.mean));
-        answers.insert(item.id.clone(), FittedAnswers { count: margin.count as usize, mean });
+    if sample.width > MAX_ITEMS {
+        return Err(Error::BankTooLarge { items: sample.width, most: MAX_ITEMS });
     }
-    round(&mut model);
-    Bank::new(model.clone(), Design::default())?;
-    let Convergence { iterations, converged } = convergence;
-    let notices = side::outlier_notices(survey, sample);
-    Ok(Fit { model, iterations, converged, rows: cells.len(), uninformative, answers, notices })
+    Ok(())
+}
+
+fn uninformative(survey: &Survey, cells: &Cells) -> Vec<String> {
+    let questions = survey.bank.iter().zip(item_ranges(survey));
+    let constant =
+        questions.filter(|(_, items)| cells.margins[items.clone()].iter().all(|margin| margin.variance < 1e-12));
+    constant.map(|(question, _)| question.id.clone()).collect()
 }
 
 /// A fit to part of a large sample. It finds the rank, and leaves few iterations for the whole.
-fn rehearse(survey: &Survey, sample: &Sample, cells: &Cells, options: Options) -> Result<Option<Model>> {
-    let stride = (cells.cells.len() / REHEARSAL_ANSWERS).min(cells.len() / REHEARSAL_ROWS);
+fn fit_subsample(survey: &Survey, sample: &Sample, cells: &Cells, options: Options) -> Result<Option<Model>> {
+    let stride = (cells.cells.len() / SUBSAMPLE_ANSWERS).min(cells.len() / SUBSAMPLE_ROWS);
     if stride < 2 {
         return Ok(None);
     }
@@ -164,18 +188,33 @@ fn rank_ceiling(cells: &Cells) -> usize {
 
 fn check_size(survey: &Survey, cells: &Cells, rank: Option<usize>) -> Result<Option<usize>> {
     let usable = (0..cells.len()).filter(|&row| cells.row(row).len() >= 2).count();
-    let most = MAX_RANK.min(survey.bank.len());
-    match rank {
-        _ if survey.bank.len() < 2 => Err(Error::BankTooSmall),
-        _ if usable < MIN_ROWS => Err(Error::PilotTooSmall { usable, least: MIN_ROWS }),
-        Some(rank) if !(1..=most).contains(&rank) => Err(Error::RankOutOfRange { questions: survey.bank.len(), most }),
-        Some(rank) if 2 * rank > usable => Err(Error::RankTooHigh { rank, usable }),
-        _ => Ok(rank),
-    }
+    let most = MAX_RANK.min(survey.items().len());
+    let cause = match rank {
+        _ if survey.bank.len() < 2 => "a model needs at least two [[question]] entries in survey.toml".into(),
+        _ if usable < MIN_ROWS => format!(
+            "the pilot is too small to fit: {usable} respondents answered two or more questions, and it takes at least {MIN_ROWS}. \
+             Aim for 200 or more. A study can also start with no model, and be fitted on its first respondents"
+        ),
+        Some(rank) if !(1..=most).contains(&rank) => {
+            format!("with {} questions the rank is from 1 to {most}", survey.bank.len())
+        }
+        Some(rank) if 2 * rank > usable => {
+            format!("the pilot is too small for rank {rank}: it has {usable} usable respondents")
+        }
+        _ => return Ok(rank),
+    };
+    Err(Error::Refused(cause))
 }
 
-/// An unfitted item for each bank question and free answer, and each free answer's values.
-fn templates(survey: &Survey, sample: &Sample) -> (Vec<Item>, Vec<Vec<Option<f64>>>) {
+/// What is to be fitted.
+struct Templates {
+    /// Unfitted: the bank's, and then one for each covariate that counts as a free answer.
+    items: Vec<Item>,
+    /// For each of those covariates, its number in each of the sample's rows.
+    free_answers: Vec<Vec<Option<f64>>>,
+}
+
+fn templates(survey: &Survey, sample: &Sample, previous: Option<&Model>) -> Templates {
     let template = |question: &Question| {
         let named = question.likelihood.or(survey.model.likelihood);
         match unfitted(question) {
@@ -185,23 +224,25 @@ fn templates(survey: &Survey, sample: &Sample) -> (Vec<Item>, Vec<Vec<Option<f64
             item => item,
         }
     };
-    let (mut items, mut free): (Vec<_>, _) = (survey.bank.iter().map(template).collect(), Vec::new());
+    let mut items: Vec<_> = survey.items().iter().map(template).collect();
+    chains::link(&mut items, survey, sample, previous);
+    let mut free_answers = Vec::new();
     for (index, covariate) in
         survey.covariates.iter().enumerate().filter(|(_, covariate)| covariate.usage == Usage::Answer)
     {
-        let numbers = side::numbers(sample, index);
+        let numbers = covariates::numbers(sample, index);
         let mut seen: Vec<f64> = numbers.iter().flatten().copied().collect();
         seen.sort_by(f64::total_cmp);
         seen.dedup();
         let question = match seen[..] {
             [] | [_] => continue,
-            [low, .., high] if seen.len() > 12 => Question::number(&covariate.id, low, high),
+            [low, .., high] if seen.len() > MAX_SCALE_POINTS => Question::number(&covariate.id, low, high),
             _ => Question::ordinal(&covariate.id, seen),
         };
         items.push(template(&question));
-        free.push(numbers);
+        free_answers.push(numbers);
     }
-    (items, free)
+    Templates { items, free_answers }
 }
 
 /// Digits beyond these change no prediction, and every respondent would download them.

@@ -124,7 +124,7 @@ fn inherit(item: &mut Item, previous: &Model) {
         .iter()
         .chain(free)
         .filter(same_kind)
-        .find(|other| other.id == item.id && other.codes == item.codes);
+        .find(|other| other.id == item.id && other.codes == item.codes && other.link == item.link);
     item.loadings.iter_mut().for_each(|loading| *loading *= NEW_FACTOR_SHARE);
     if let Some(earlier) = earlier {
         let spreads = previous.prior.covariance.iter().enumerate().map(|(factor, row)| row[factor].sqrt());

@@ -45,7 +45,8 @@ impl Bands {
 
     /// The share of the answers' variance that their normal scores account for.
     fn normality(&self) -> f64 {
-        let (count, normal) = (self.answers.len() as f64, Normal::standard());
+        let count = self.answers.len() as f64;
+        let normal = Normal::standard();
         let scores: Vec<_> =
             (0..self.answers.len()).map(|rank| normal.inverse_cdf((rank as f64 + 0.5) / count)).collect();
         (&scores).covariance(&self.answers).powi(2) / ((&scores).variance() * (&self.answers).variance())

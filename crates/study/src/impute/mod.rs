@@ -8,14 +8,15 @@ mod variables;
 use crate::cells;
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
-use crate::export::question_heading;
-use crate::fit::{self, Draws, Options, Progress};
+use crate::export::{option_headings, question_heading};
+use crate::fit::{self, Chains, Draws, Options, Progress};
 use crate::record::Status;
 use crate::sample::Sample;
 use crate::sheet::{Cell, Heading, Sheet, unique};
-use crate::survey::{Covariate, Fitting, Method, Question, Survey, Usage};
-use answers::{draw_answer, draw_factors};
-use askfew_engine::{Bank, CovariateValue, Item, Likelihood, Posterior, stream};
+use crate::survey::{Covariate, Fitting, Kind, Method, Question, Survey, Usage};
+use crate::version::Version;
+use answers::Drawer;
+use askfew_engine::{Answer, Coding, CovariateValue, Item, Likelihood, Posterior, Respondent, stream};
 use bands::Bands;
 use nalgebra::DMatrix;
 use variables::Conditioned;
@@ -43,7 +44,8 @@ pub struct Imputations<'a> {
 impl<'a> Imputations<'a> {
     /// `names` are the analysis variables. If there are none, every variable that is known of everyone is used.
     pub fn new(dataset: &'a Dataset, names: &'a [String], count: usize, seed: u64, progress: Progress) -> Result<Self> {
-        let (version, (variables, left_out)) = (&dataset.versions[0], variables::choose(dataset, names)?);
+        let version = &dataset.versions[0];
+        let (variables, left_out) = variables::choose(dataset, names)?;
         let all = dataset.sample();
         let counts = |&index: &usize| !dataset.cases[index].screened_out && all.answered(index).next().is_some();
         let cases: Vec<_> = (0..all.len()).filter(counts).collect();
@@ -57,12 +59,14 @@ impl<'a> Imputations<'a> {
             *known = variables.iter().map(value).chain([CovariateValue::of_text("1")]).collect();
         }
         let bank = &version.survey.bank;
-        let bands: Vec<_> =
-            (0..bank.len()).map(|item| bank[item].is_numeric().then(|| Bands::new(&sample, item))?).collect();
+        let bands_of = |question: usize| {
+            bank[question].is_numeric().then(|| Bands::new(&sample, version.bank.items_of(question).start))?
+        };
+        let bands: Vec<_> = (0..bank.len()).map(bands_of).collect();
         // A noise variance fixed at 1, as in the paper, is more than any answer has. Draws from it would be mostly noise.
         let is_too_noisy = |item: &Item| matches!(item.likelihood, Likelihood::Gaussian { noise, .. } if noise >= 1.0);
         if version.is_fitted() && !version.bank.items().iter().any(is_too_noisy) {
-            sample.append(prior_rows(&version.bank, &bands, variables.len(), seed));
+            sample.append(prior_rows(version, &bands, variables.len(), seed));
         }
 
         let covariate = |id: &str, usage| Covariate { id: id.into(), usage, column: None, missing: Vec::new() };
@@ -78,7 +82,7 @@ impl<'a> Imputations<'a> {
             ..version.survey.clone()
         };
         let model = Some(version.bank.model()).filter(|_| version.is_fitted());
-        let rank = model.map(|model| model.rank().min(survey.bank.len()));
+        let rank = model.map(|model| model.rank().min(sample.width));
         let worth = |row| if row < cases.len() { 1.0 } else { PRIOR_WORTH / PRIOR_ROWS as f64 };
         let draws = fit::draws(
             &survey,
@@ -98,33 +102,60 @@ impl<'a> Imputations<'a> {
         self.variables.iter().map(|one| one.name)
     }
 
-    /// A row's answers in table `table`, from 1. Table 0 has only what was answered.
+    /// A row's code for each item in table `table`, from 1. Table 0 has only what was answered.
     pub fn completed(&self, table: usize, row: usize) -> Vec<f64> {
-        let mut answers = self.sample.row(row).to_vec();
-        let Some(items) = table.checked_sub(1).map(|index| &self.draws.models[index]) else { return answers };
-        let (rank, known) = (self.draws.rank, self.draws.predictors.column(row));
+        let mut codes = self.sample.row(row).to_vec();
+        let Some(items) = table.checked_sub(1).map(|index| &self.draws.models[index]) else { return codes };
+        let mut random = stream(!self.seed, (table * self.cases.len() + row) as u64);
+        let mut drawer =
+            Drawer::new(items, &self.draws.chains, &self.posterior(items, row), self.draws.rank, &mut random);
+
+        let Version { bank, questionnaire, .. } = &self.dataset.versions[0];
+        let case = &self.dataset.cases[self.cases[row]];
+        let mut respondent = Completed {
+            version: &self.dataset.versions[0],
+            answers: Vec::new(),
+            recorded: self.dataset.respondent(case),
+        };
+        let mut applied = Vec::new();
+        // A follow-up comes after its parent, so it applies or not by that one's completed answer.
+        for (question, settings) in bank.design().terms.iter().enumerate() {
+            let range = bank.items_of(question);
+            let applies =
+                settings.parent.is_none_or(|parent| applied[parent]) && questionnaire.applies(question, &respondent);
+            // "Don't know" is an answer, and not a gap.
+            let opted_out = || case.seen(question).is_some_and(|seen| seen.status == Status::DontKnow);
+            if applies && codes[range.start].is_nan() && !opted_out() {
+                drawer.answer(&settings.coding, range.clone(), &mut codes);
+                if let Some(bands) = &self.bands[question] {
+                    codes[range.start] = bands.draw(codes[range.start], drawer.random);
+                }
+            }
+            applied.push(applies);
+            respondent.answers.push(settings.coding.decode(&codes[range]));
+        }
+        codes
+    }
+
+    /// Of the factors, followed by the row's predictors, which are known.
+    fn posterior(&self, items: &[Item], row: usize) -> Posterior {
+        let rank = self.draws.rank;
+        let known = self.draws.predictors.column(row);
         let size = rank + known.len();
         let mut posterior = Posterior {
             mean: known.clone_owned().insert_rows(0, rank, 0.0),
             covariance: DMatrix::from_fn(size, size, |a, b| f64::from(a == b && a < rank)),
         };
-        posterior.settle(&self.sample.answered(row).map(|(item, code)| (&items[item], code)).collect::<Vec<_>>());
-        let mut random = stream(!self.seed, (table * self.cases.len() + row) as u64);
-        let factors = draw_factors(&posterior, rank, &mut random);
-        for (index, answer) in answers.iter_mut().enumerate().filter(|(_, answer)| answer.is_nan()) {
-            let code = draw_answer(&items[index], factors.as_slice(), &mut random);
-            *answer = self.bands[index].as_ref().map_or(code, |bands| bands.draw(code, &mut random));
-        }
-        // "Don't know" is an answer, and not a gap.
-        let log = self.dataset.cases[self.cases[row]].log.iter().filter(|seen| seen.status == Status::DontKnow);
-        log.filter(|seen| (seen.question as usize) < items.len())
-            .for_each(|seen| answers[seen.question as usize] = f64::NAN);
-        answers
+        let evidence = self.draws.chains.evidence(&self.sample, row);
+        posterior.settle(&evidence.map(|(item, code)| (&items[item], code)).collect::<Vec<_>>());
+        posterior
     }
 
     /// The long form that `mice::as.mids` reads: the table with its gaps as `.imp` 0, then each completed one.
     pub fn sheet(&self) -> Sheet<'_> {
-        let (dataset, version, rows) = (self.dataset, &self.dataset.versions[0], self.cases.len());
+        let dataset = self.dataset;
+        let version = &self.dataset.versions[0];
+        let rows = self.cases.len();
         let mut headings = vec![
             Heading::new(".imp", "The completed table, from 1. Table 0 has only the answers that were given"),
             Heading::new(".id", "The interview's row in each table"),
@@ -132,15 +163,28 @@ impl<'a> Imputations<'a> {
         ];
         let others = self.variables().map(|name| Heading::new(name, "The imputations condition on this"));
         let scales = version.survey.scales.iter().map(|scale| Heading::new(&scale.id, "Scale score"));
-        for heading in version.survey.bank.iter().map(question_heading).chain(scales).chain(others) {
+        let of_question = |question: &Question| match question.kind {
+            Kind::Multiple(_) | Kind::Ranking(_) => option_headings(question),
+            _ => vec![question_heading(question)],
+        };
+        for heading in version.survey.bank.iter().flat_map(of_question).chain(scales).chain(others) {
             let name = unique(&heading.name, |name| headings.iter().any(|taken| taken.name == name));
             headings.push(Heading { name, ..heading });
         }
         Sheet::new(headings, (self.draws.models.len() + 1) * rows, move |unit, cells| {
-            let (table, row) = (unit / rows, unit % rows);
+            let table = unit / rows;
+            let row = unit % rows;
             let answers = self.completed(table, row);
             cells.extend(cells![table, row + 1, &*dataset.cases[self.cases[row]].id]);
-            cells.extend(answers.iter().map(|&answer| Cell::from(answer)));
+            for question in 0..version.bank.question_count() {
+                let codes = &answers[version.bank.items_of(question)];
+                match version.bank.coding(question) {
+                    choice @ Coding::Choice(_) => {
+                        cells.push(choice.decode(codes).and_then(|answer| answer.code()).into())
+                    }
+                    _ => cells.extend(codes.iter().map(|&code| Cell::from(code))),
+                }
+            }
             for scale in &version.bank.design().scales {
                 cells.push(scale.keys.iter().fold(scale.offset, |sum, &(item, key)| sum + key * answers[item]).into());
             }
@@ -151,14 +195,37 @@ impl<'a> Imputations<'a> {
     }
 }
 
+/// A respondent with their bank answers completed so far, as conditions see them.
+struct Completed<'a, R> {
+    version: &'a Version,
+    answers: Vec<Option<Answer>>,
+    recorded: R,
+}
+
+impl<R: Respondent> Respondent for Completed<'_, R> {
+    fn answer(&self, question: &str) -> Option<&Answer> {
+        match self.version.place(question).and_then(|place| self.answers.get(place)) {
+            Some(answer) => answer.as_ref(),
+            None => self.recorded.answer(question),
+        }
+    }
+
+    fn parameter(&self, name: &str) -> Option<&str> {
+        self.recorded.parameter(name)
+    }
+}
+
 /// Complete interviews drawn from the model, of whom none of the `variables` is known.
-fn prior_rows(bank: &Bank, bands: &[Option<Bands>], variables: usize, seed: u64) -> Sample {
-    let (model, mut random) = (bank.model(), stream(seed, u64::MAX));
+fn prior_rows(Version { survey, bank, .. }: &Version, bands: &[Option<Bands>], variables: usize, seed: u64) -> Sample {
+    let model = bank.model();
+    let chains = Chains::new(survey, &model.items);
     let prior = bank.posterior(&vec![CovariateValue::default(); model.covariates.len()], std::iter::empty());
-    let mut answers = Vec::new();
-    for _ in 0..PRIOR_ROWS {
-        let factors = draw_factors(&prior, model.rank(), &mut random);
-        answers.extend(model.items.iter().map(|item| draw_answer(item, factors.as_slice(), &mut random)));
+    let mut random = stream(seed, u64::MAX);
+    let mut answers = vec![f64::NAN; PRIOR_ROWS * model.items.len()];
+    for codes in answers.chunks_exact_mut(model.items.len()) {
+        let mut drawer = Drawer::new(&model.items, &chains, &prior, model.rank(), &mut random);
+        (0..bank.question_count())
+            .for_each(|question| drawer.answer(bank.coding(question), bank.items_of(question), codes));
     }
     let known: Vec<_> =
         std::iter::repeat_n(CovariateValue::default(), variables).chain([CovariateValue::of_text("0")]).collect();

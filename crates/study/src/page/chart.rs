@@ -47,7 +47,8 @@ impl Chart {
 
 /// Whole steps where the values are counts, and a little room beyond the extremes.
 fn span(values: impl Iterator<Item = f64> + Clone) -> std::ops::Range<f64> {
-    let (low, high) = (values.clone().reduce(f64::min).unwrap_or(0.0), values.reduce(f64::max).unwrap_or(1.0));
+    let low = values.clone().reduce(f64::min).unwrap_or(0.0);
+    let high = values.reduce(f64::max).unwrap_or(1.0);
     let room = if high - low > 1e-9 { 0.04 * (high - low) } else { 1.0 };
     (if low >= 0.0 && low < 0.3 * high { 0.0 } else { low - room })..high + room
 }
@@ -59,15 +60,16 @@ fn draw(
     diagonal: bool,
 ) -> Result<(), Box<dyn std::error::Error>> {
     let points = series.iter().flat_map(|series| &series.points);
-    let (across, up) = (span(points.clone().map(|point| point.0)), span(points.map(|point| point.1)));
+    let across = span(points.clone().map(|point| point.0));
+    let up = span(points.map(|point| point.1));
     let area = SVGBackend::with_string(svg, (460, 310)).into_drawing_area();
     let mut chart = ChartBuilder::on(&area)
         .margin(10)
         .x_label_area_size(44)
         .y_label_area_size(58)
         .build_cartesian_2d(across.clone(), up.clone())?;
-    let (font, label) =
-        (("sans-serif", 16).into_font().color(&INK), |value: &f64| ((value * 1e6).round() / 1e6).to_string());
+    let font = ("sans-serif", 16).into_font().color(&INK);
+    let label = |value: &f64| ((value * 1e6).round() / 1e6).to_string();
     (chart.configure_mesh().x_labels(7).y_labels(6).max_light_lines(0).disable_x_mesh())
         .bold_line_style(GRID)
         .axis_style(GRID)

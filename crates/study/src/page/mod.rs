@@ -4,8 +4,10 @@ mod chart;
 
 pub use chart::{Chart, Series};
 
+use crate::survey::Question;
 use serde::Serialize;
 
+/// A longer table is folded away.
 const OPEN_ROWS: usize = 40;
 
 #[derive(Debug, Default, Serialize)]
@@ -52,8 +54,11 @@ pub enum Entry {
     Number(String),
     /// A number, with a note under it.
     Noted(String, &'static str),
-    /// A question's id and wording.
+    /// A name, and the words that go with it.
     Name(String, String),
+    Title(Title),
+    /// A row by itself, above the rows that are its parts.
+    Heading(Title),
     Flag(String),
     /// A number, coloured by a strength from -1 to 1.
     Heat(String, f64),
@@ -61,6 +66,23 @@ pub enum Entry {
     Marks(Vec<Mark>, [String; 2]),
     /// Shares of a whole, each with its label.
     Stack(Vec<(f64, String)>),
+}
+
+/// What a row is about.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Title {
+    pub text: String,
+    pub id: String,
+    /// In smaller type underneath.
+    pub note: String,
+    /// Whether it stands under a heading.
+    pub is_part: bool,
+}
+
+impl Title {
+    pub fn of(question: &Question) -> Self {
+        Self { text: question.wording(), id: question.id.clone(), ..Self::default() }
+    }
 }
 
 /// A point and a range, from 0 to 1 along their line. Either may be missing.
@@ -99,9 +121,8 @@ impl Table {
 }
 
 impl Entry {
-    pub fn question(question: &crate::survey::Question) -> Self {
-        let text = question.text.first();
-        Self::Name(question.id.clone(), if text == question.id { String::new() } else { text.into() })
+    pub fn question(question: &Question) -> Self {
+        Self::Title(Title::of(question))
     }
 
     pub fn decimal(value: f64, places: usize) -> Self {

@@ -28,7 +28,7 @@ impl Project {
         let mut survey = self.survey.clone();
         let has_pilot = pilot.is_some();
         let mut sources: Vec<_> = pilot.iter().map(|pilot| format!("a pilot of {} respondents", pilot.len())).collect();
-        let mut sample = pilot.unwrap_or_else(|| Sample { width: survey.bank.len(), ..Sample::default() });
+        let mut sample = pilot.unwrap_or_else(|| Sample { width: survey.items().len(), ..Sample::default() });
         if let Some(dataset) = interviews {
             if dataset.cases.is_empty() {
                 return Err(Error::NoInterviews);

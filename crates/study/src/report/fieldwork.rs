@@ -1,7 +1,6 @@
 //! The report's account of the fieldwork: who finished, where others left, and what they skipped.
 
-use super::suspects::median_times;
-use crate::dataset::{Case, Dataset};
+use crate::dataset::{Case, Dataset, Timing};
 use crate::estimate::{Estimate, Group, Toplines};
 use crate::page::{Block, Chart, Entry, Series, Table, counted, decimal, grouped, percent};
 use crate::record::Status;
@@ -39,7 +38,8 @@ pub(super) fn overview(dataset: &Dataset, toplines: &Toplines) -> Vec<Block> {
 
 /// The share who have not broken off after each number of questions.
 fn staying<'a>(name: &str, cases: impl Iterator<Item = &'a Case>) -> Series {
-    let (mut left_after, mut all) = (vec![0.0], 0.0);
+    let mut left_after = vec![0.0];
+    let mut all = 0.0;
     for case in cases {
         let done = statuses(case).filter(|&status| status != Status::Shown).count();
         left_after.resize(left_after.len().max(done + 2), 0.0);
@@ -73,7 +73,8 @@ pub(super) fn arms(dataset: &Dataset, groups: &[Group]) -> Vec<Block> {
     let cases = |group: &'_ Group| group.cases.iter().map(|&(index, _)| &dataset.cases[index]).collect::<Vec<_>>();
     let row = |group: &Group| {
         let cases = cases(group);
-        let left = Estimate::proportion(cases.iter().filter(|case| broke_off(case)).count(), cases.len());
+        let size = cases.len() as f64;
+        let left = Estimate::proportion(cases.iter().filter(|case| broke_off(case)).count() as f64 / size, size);
         vec![
             Entry::Name(group.level.clone(), String::new()),
             Entry::count(cases.len()),
@@ -96,13 +97,18 @@ pub(super) fn questions(dataset: &Dataset) -> Vec<Block> {
     for case in dataset.readable() {
         case.log.iter().for_each(|seen| counts[seen.question as usize][seen.status as usize] += 1);
     }
-    let row = |((question, counts), ms): ((_, [usize; 4]), f64)| {
+    let row = |((question, counts), timing): ((_, [usize; 4]), Timing)| {
         let shown: usize = counts.iter().sum();
         let share = |status: Status| Entry::Number(decimal(100.0 * counts[status as usize] as f64 / shown as f64, 1));
         let shares = [Status::Skipped, Status::DontKnow, Status::Shown].map(share);
-        [&[Entry::question(question), Entry::count(shown)], &shares[..], &[Entry::decimal(ms / 1000.0, 1)]].concat()
+        [
+            &[Entry::question(question), Entry::count(shown)],
+            &shares[..],
+            &[Entry::decimal(timing.median_ms / 1000.0, 1)],
+        ]
+        .concat()
     };
-    let rows = dataset.questions.iter().zip(counts).zip(median_times(dataset)).map(row).collect();
+    let rows = dataset.questions.iter().zip(counts).zip(dataset.timings()).map(row).collect();
     let headings = ["Question", "Shown", "Skipped, %", "Don't know, %", "Left here, %", "Median seconds"];
     vec![Block::Table(Table::new(&headings, rows).folded_if_long())]
 }

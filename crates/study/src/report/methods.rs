@@ -1,4 +1,4 @@
-//! A methods paragraph for the researcher to adapt. It states only what the field shows.
+//! A methods paragraph for the researcher to adapt. It states only what the dataset shows.
 
 use crate::dataset::Dataset;
 use crate::estimate::{Request, Usable};
@@ -7,7 +7,8 @@ use crate::record::Via;
 use crate::spread::quantile;
 
 pub(super) fn paragraph(dataset: &Dataset, request: &Request, source: &str) -> Vec<Block> {
-    let (version, counts) = (&dataset.versions[0], &dataset.counts);
+    let version = &dataset.versions[0];
+    let counts = &dataset.counts;
     let finished = || dataset.cases.iter().filter(|case| case.finished && !case.screened_out);
     let mut said = vec![format!(
         "We collected {} with askfew {}, not counting {} that we excluded; {} were completed.",
@@ -45,6 +46,12 @@ pub(super) fn paragraph(dataset: &Dataset, request: &Request, source: &str) -> V
             "From a bank of {bank}, the median respondent was asked {} at random.",
             median(&[Via::Check])
         ));
+    }
+    if version.survey.bank.iter().any(|question| version.survey.parent_of(question).is_some()) {
+        said.push(
+            "A follow-up question came straight after its parent whenever it applied, and its results are among those to whom it applies."
+                .into(),
+        );
     }
     if used.len() > 1 {
         said.push(format!("The study ran in {} versions, and each interview was analysed under its own.", used.len()));

@@ -1,17 +1,19 @@
 //! The results report.
 
+mod axis;
 mod crowd;
 mod drift;
 mod fieldwork;
 mod methods;
 pub mod order;
 mod quality;
-mod results;
+mod subgroups;
 mod suspects;
 mod themes;
+mod toplines;
 
 pub use drift::{Drift, drifts};
-pub use results::differing_groups;
+pub use subgroups::differing_groups;
 pub use suspects::{Reason, suspects, suspects_sheet};
 
 use crate::dataset::Dataset;
@@ -33,12 +35,12 @@ pub fn html(dataset: &Dataset, provenance: &Provenance, request: &Request, seed:
     if dataset.cases.is_empty() {
         return Ok(page.html());
     }
-    page.add("Toplines", results::toplines(dataset, &toplines.groups[0], request.weight.as_deref()));
+    page.add("Toplines", toplines::toplines(dataset, &toplines.groups[0], request.weight.as_deref()));
     let crowd_scales = crate::crowd::Results::on_each_scale(dataset);
     page.add("Crowd questions", crowd::rankings(&crowd_scales, &toplines.groups[0]));
     page.add("Themes of written answers", themes::of_each_question(dataset, &toplines.groups[0]));
     for groups in toplines.by_variable().filter(|groups| groups.len() > 1) {
-        let mut blocks = results::compared(dataset, groups);
+        let mut blocks = subgroups::compared(dataset, groups);
         if groups[0].variable == "arm" {
             blocks.splice(..0, fieldwork::arms(dataset, groups));
         }

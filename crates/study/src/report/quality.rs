@@ -6,7 +6,9 @@ use super::order::{
 };
 use super::suspects::{Reason, joined, suspects};
 use crate::dataset::Dataset;
-use crate::page::{Block, Entry, Mark, Table, counted, decimal};
+use crate::estimate::{Figure, Line};
+use crate::page::{Block, Entry, Mark, Table, Title, counted, decimal};
+use std::collections::BTreeSet;
 
 const SUSPECTS_SHOWN: usize = 200;
 const PAIRS_SHOWN: usize = 40;
@@ -21,22 +23,29 @@ pub(super) fn drift(dataset: &Dataset, drifts: &[Drift]) -> Vec<Block> {
         return Vec::new();
     }
     let reach = drifts.iter().map(|one| one.difference.high.max(-one.difference.low) / one.range).fold(0.0, f64::max);
-    let row = |&Drift { question, difference, range, is_clear }: &Drift| {
+    let row = |&Drift { question, figure, difference, range, is_clear }: &Drift| {
         let values = [difference.low, difference.value, difference.high];
         let [low, value, high] = values.map(|value| decimal(value, 2));
-        let figure = format!("{value} ({low} to {high})");
+        let printed = format!("{value} ({low} to {high})");
+        let mut title = Title::of(&dataset.questions[question]);
+        title.note = match (figure, Line::of_question(dataset, question, figure).option()) {
+            (Figure::MeanPlace(_), Some((_, label))) => format!("The mean place of {label}"),
+            (_, Some((_, label))) => format!("The share of {label}"),
+            (_, None) => String::new(),
+        };
         vec![
-            Entry::question(&dataset.questions[question]),
-            about_zero(reach * range, values, figure.clone()),
-            Entry::Number(figure),
+            Entry::Title(title),
+            about_zero(reach * range, values, printed.clone()),
+            Entry::Number(printed),
             Entry::Flag(if is_clear { "drifted" } else { "" }.into()),
         ]
     };
     let (drifted, steady) = drifts.split_at(drifts.partition_point(|drift| drift.is_clear));
-    let text = match drifted.len() {
+    let questions = |drifts: &[Drift]| drifts.iter().map(|drift| drift.question).collect::<BTreeSet<_>>().len();
+    let text = match questions(drifted) {
         0 => format!(
             "On all {} with an interval, the field agrees with what the model expects, within the sampling error of both.",
-            counted(steady.len(), "question")
+            counted(questions(steady), "question")
         ),
         count => format!(
             "On {}, the field differs from what the model expects by more than the sampling error of both. Toplines and \

@@ -1,10 +1,11 @@
 //! Interviews that the researcher may want to exclude. Nothing is excluded for them.
 
 use crate::cells;
-use crate::dataset::{Case, Dataset, Seen};
+use crate::dataset::{Case, Dataset, Seen, Timing};
 use crate::record::{Status, Via};
 use crate::sheet::Sheet;
 use crate::spread::quantile;
+use crate::survey::Kind;
 use rustc_hash::FxHashMap;
 
 /// A speeder takes less than this share of the usual time for the same questions.
@@ -27,26 +28,22 @@ impl Reason {
         [Self::Speeder, Self::StraightLiner, Self::FailedAttentionCheck, Self::RepeatedParticipant];
 
     pub fn name(self) -> &'static str {
-        ["speeder", "straight-liner", "failed attention check", "repeated participant id"][self as usize]
+        match self {
+            Self::Speeder => "speeder",
+            Self::StraightLiner => "straight-liner",
+            Self::FailedAttentionCheck => "failed attention check",
+            Self::RepeatedParticipant => "repeated participant id",
+        }
     }
 
     pub(super) fn rule(self) -> &'static str {
-        [
-            "Took under a third of the median time for the same questions",
-            "Gave the same answer to all of six or more scales with four or more points",
-            "Did not give the expected answer to a question that has one",
-            "Shares a participant id with an interview that came earlier or got further",
-        ][self as usize]
+        match self {
+            Self::Speeder => "Took under a third of the median time for the same questions",
+            Self::StraightLiner => "Gave the same answer to all of six or more scales with four or more points",
+            Self::FailedAttentionCheck => "Did not give the expected answer to a question that has one",
+            Self::RepeatedParticipant => "Shares a participant id with an interview that came earlier or got further",
+        }
     }
-}
-
-/// Each question's median time in milliseconds, or NaN.
-pub(super) fn median_times(dataset: &Dataset) -> Vec<f64> {
-    let mut times = vec![Vec::new(); dataset.questions.len()];
-    for seen in dataset.cases.iter().flat_map(|case| &case.log).filter(|seen| seen.status != Status::Shown) {
-        times[seen.question as usize].extend(seen.ms.map(f64::from));
-    }
-    times.iter_mut().map(|times| quantile(times, 0.5)).collect()
 }
 
 /// Crowd items come and go, so their ratings share one median.
@@ -58,9 +55,9 @@ fn rating_times(case: &Case) -> impl Iterator<Item = f64> {
     case.ratings.iter().filter(|rating| rating.status != Status::Shown).filter_map(|rating| rating.ms).map(f64::from)
 }
 
-fn is_speeder(case: &Case, medians: &[f64], rating_median: f64) -> bool {
+fn is_speeder(case: &Case, timings: &[Timing], rating_median: f64) -> bool {
     let done = case.log.iter().filter(|seen| seen.status != Status::Shown);
-    let on_questions = done.filter_map(|seen| Some((f64::from(seen.ms?), medians[seen.question as usize])));
+    let on_questions = done.filter_map(|seen| Some((f64::from(seen.ms?), timings[seen.question as usize].median_ms)));
     let (own, usual): (Vec<_>, Vec<_>) = on_questions.chain(rating_times(case).map(|ms| (ms, rating_median))).unzip();
     own.len() >= MIN_TIMED && own.iter().sum::<f64>() < SPEEDING * usual.iter().sum::<f64>()
 }
@@ -68,7 +65,10 @@ fn is_speeder(case: &Case, medians: &[f64], rating_median: f64) -> bool {
 fn is_straight_liner(dataset: &Dataset, case: &Case) -> bool {
     let place =
         |codes: &[f64], code: f64| codes.iter().position(|&other| other == code).filter(|_| codes.len() >= MIN_POINTS);
-    let of_answer = |seen: &Seen| place(dataset.questions[seen.question as usize].codes(), seen.code()?);
+    let of_answer = |seen: &Seen| match &dataset.questions[seen.question as usize].kind {
+        Kind::Ordinal(scale) => place(&scale.codes, seen.code()?),
+        _ => None,
+    };
     let crowd = case.version.and_then(|version| dataset.versions[version].survey.crowd.as_ref());
     // People rate their own suggestion highly, which would hide a line drawn down the rest.
     let of_others = case.ratings.iter().filter(|rating| rating.via == Via::Crowd);
@@ -78,10 +78,7 @@ fn is_straight_liner(dataset: &Dataset, case: &Case) -> bool {
 }
 
 fn failed_attention(dataset: &Dataset, case: &Case) -> bool {
-    let expected = |seen: &Seen| {
-        let version = case.version?;
-        dataset.versions[version].questions[dataset.place(version, seen.question as usize)?].expect
-    };
+    let expected = |seen: &Seen| dataset.form(case.version?, seen.question as usize)?.expect;
     case.log
         .iter()
         .any(|seen| seen.status != Status::Shown && expected(seen).is_some_and(|code| seen.code() != Some(code)))
@@ -107,19 +104,18 @@ fn repeats(dataset: &Dataset) -> Vec<bool> {
 
 /// Indices into the dataset's cases, each with its reasons.
 pub fn suspects(dataset: &Dataset) -> Vec<(usize, Vec<Reason>)> {
-    let medians = median_times(dataset);
+    let timings = dataset.timings();
     let rating_median = median_rating_time(dataset);
     let repeated = repeats(dataset);
     let reasons = |(index, case): (usize, &Case)| {
-        let found = [
-            is_speeder(case, &medians, rating_median),
-            is_straight_liner(dataset, case),
-            failed_attention(dataset, case),
-            repeated[index],
-        ];
-        found
-            .contains(&true)
-            .then(|| (index, Reason::ALL.into_iter().filter(|&reason| found[reason as usize]).collect()))
+        let holds = |reason: &Reason| match reason {
+            Reason::Speeder => case.version.is_some() && is_speeder(case, &timings, rating_median),
+            Reason::StraightLiner => is_straight_liner(dataset, case),
+            Reason::FailedAttentionCheck => failed_attention(dataset, case),
+            Reason::RepeatedParticipant => repeated[index],
+        };
+        let reasons: Vec<_> = Reason::ALL.into_iter().filter(holds).collect();
+        (!reasons.is_empty()).then_some((index, reasons))
     };
     dataset.cases.iter().enumerate().filter_map(reasons).collect()
 }

@@ -11,6 +11,8 @@ use rand::seq::SliceRandom;
 const HIDDEN_SHARE: f64 = 0.2;
 /// No short survey is longer.
 const MAX_LENGTH: usize = 120;
+/// The plots run at least this far.
+const MIN_PLOTTED: usize = 20;
 
 /// Which answers are hidden, to be predicted from the rest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,19 +33,21 @@ pub struct Curve {
 }
 
 impl Holdout {
-    pub(super) fn masks(self, folds: &Folds, subject: Subject) -> Vec<Vec<usize>> {
-        let mut answered: Vec<_> = folds.pilot.answered(subject.row).map(|(item, _)| item).collect();
+    /// The sets of questions that are hidden together.
+    fn masks(self, folds: &Folds, subject: Subject) -> Vec<Vec<usize>> {
+        let mut answered: Vec<_> = folds.answered(subject.row).collect();
         match self {
             Self::Sparse => {
                 answered.shuffle(&mut stream(!folds.seed, subject.row as u64));
                 answered.truncate(((HIDDEN_SHARE * answered.len() as f64).round() as usize).max(1));
                 vec![answered]
             }
-            Self::Question => answered.into_iter().map(|item| vec![item]).collect(),
+            Self::Question => answered.into_iter().map(|question| vec![question]).collect(),
             Self::Folds => {
-                let (mut places, mut masks): (Vec<_>, _) = ((0..folds.items().len()).collect(), vec![vec![]; FOLDS]);
+                let mut places: Vec<_> = (0..folds.survey.bank.len()).collect();
+                let mut masks = vec![Vec::new(); FOLDS];
                 places.shuffle(&mut stream(folds.seed, 1));
-                answered.into_iter().for_each(|item| masks[places[item] % FOLDS].push(item));
+                answered.into_iter().for_each(|question| masks[places[question] % FOLDS].push(question));
                 masks
             }
         }
@@ -52,8 +56,12 @@ impl Holdout {
 
 /// Every length while they are short, then ever fewer, and always `wanted` and `longest`.
 fn grid(longest: usize, wanted: usize) -> Vec<usize> {
-    let spacing =
-        |length: usize| [(12, 1), (24, 2), (60, 5)].iter().find(|(end, _)| length <= *end).map_or(10, |at| at.1);
+    let spacing = |length: usize| match length {
+        ..=12 => 1,
+        13..=24 => 2,
+        25..=60 => 5,
+        _ => 10,
+    };
     (0..=longest).filter(|&length| length % spacing(length) == 0 || length == wanted || length == longest).collect()
 }
 
@@ -95,8 +103,9 @@ fn kept_at(folds: &Folds, subjects: &[Subject], lengths: Vec<usize>) -> Vec<Kept
             |sums: &mut Vec<f64>, parts: Vec<f64>| sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
         gather(subjects, vec![0.0; lengths.len() + 1], visit, merge)
     };
-    let (own, random) = (errors(&own_design(folds)), errors(&under(folds, Rule::Random)));
-    let answers: usize = subjects.iter().map(|subject| folds.pilot.answered(subject.row).count()).sum();
+    let own = errors(&own_design(folds));
+    let random = errors(&under(folds, Rule::Random));
+    let answers: usize = subjects.iter().map(|subject| folds.answered(subject.row).count()).sum();
     let point = |(place, &length): (usize, &usize)| Kept {
         length,
         error: own[place] / answers as f64,
@@ -115,8 +124,12 @@ pub(super) fn curves(folds: &Folds, holdout: Holdout, chosen: usize, progress: P
     strategies.extend(rules.map(|rule| (rule.name(), under(folds, rule), &folds.models)));
     strategies.push(("paper", Design { same_order: true, ..under(folds, Rule::AOptimal) }, &folds.paper_models));
 
-    let longest = folds.open().min(chosen.max(20));
-    let passes = [1, longest + 2, FOLDS + 1][holdout as usize];
+    let longest = folds.open().min(chosen.max(MIN_PLOTTED));
+    let passes = match holdout {
+        Holdout::Sparse => 1,
+        Holdout::Question => longest + 2,
+        Holdout::Folds => FOLDS + 1,
+    };
     let subjects = folds.affordable(2 * longest * passes);
     let curve = |(index, (strategy, design, models)): (usize, &(&'static str, Design, &Vec<Model>))| {
         progress(index as f64 / strategies.len() as f64);
@@ -124,14 +137,10 @@ pub(super) fn curves(folds: &Folds, holdout: Holdout, chosen: usize, progress: P
         let longest = if index == 1 { folds.open().min(3 * longest) } else { longest };
         let player = Player::new(folds, models, design, grid(longest, chosen));
         let visit = |errors: &mut Vec<Errors>, subject: Subject| {
-            let (items, answers, mut space) =
-                (player.bank(subject).items(), folds.pilot.row(subject.row), Default::default());
-            player.hide(subject, holdout.masks(folds, subject), |place, item, belief| {
-                errors[place].add(&items[item], belief, answers[item], &mut space)
-            });
+            player.hide(subject, holdout.masks(folds, subject), |place, _, found| errors[place] += found);
         };
         let merge =
-            |all: &mut Vec<Errors>, parts: Vec<_>| all.iter_mut().zip(parts).for_each(|(sum, part)| sum.merge(part));
+            |all: &mut Vec<Errors>, parts: Vec<_>| all.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
         let errors = gather(subjects, vec![Errors::default(); player.lengths.len()], visit, merge);
         Curve { strategy, points: player.lengths.iter().copied().zip(errors).collect() }
     };

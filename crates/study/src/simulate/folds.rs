@@ -1,13 +1,14 @@
-//! Cross-fitting: each fifth of the pilot is played against a model fitted to the rest.
+//! Cross-validation: each fifth of the pilot is played against a model fitted to the rest.
 
 use super::Settings;
 use crate::error::{Error, Result};
-use crate::fit::{MIN_ROWS, Options, Progress, fit};
+use crate::fit::{MIN_ROWS, Options, Progress, fit, item_ranges};
 use crate::sample::Sample;
 use crate::survey::{Fitting, Method, Survey};
 use askfew_engine::{Design, Item, Model, stream};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
+use std::ops::Range;
 
 pub const FOLDS: usize = 5;
 /// More answers than this hardly improve a model, and only slow the report.
@@ -16,8 +17,13 @@ const MIN_TRAINING_ROWS: usize = 2000;
 const MAX_SUBJECTS: usize = 4000;
 /// Roughly the multiplications that one pass over the subjects may take.
 const PASS_BUDGET: usize = 1_000_000_000;
+/// What predicting an item costs besides the `rank²` for its variance, in multiplications.
+const PREDICTION_COST: usize = 150;
+/// Sums are always split this many ways, so that the number of threads changes nothing.
+const PARTS: usize = 16;
 /// A figure for one question needs respondents, and one for the whole bank only answers.
 const MIN_SUBJECTS: usize = 250;
+const FEWEST_SUBJECTS: usize = 50;
 const MIN_ANSWERS: usize = 30_000;
 
 /// A respondent who is scored.
@@ -30,7 +36,7 @@ pub(super) struct Subject {
 pub(super) struct Folds<'a> {
     pub survey: &'a Survey,
     pub pilot: &'a Sample,
-    /// The survey's design, with no checks and no early stop.
+    /// The survey's design, with no checks, no early stop and no limit of time.
     pub design: Design,
     pub models: Vec<Model>,
     /// The same folds fitted as Zhang et al. do.
@@ -40,10 +46,19 @@ pub(super) struct Folds<'a> {
     pub pilot_rows: usize,
     pub training_rows: usize,
     pub seed: u64,
+    /// Each question's columns in the pilot.
+    pub item_ranges: Vec<Range<usize>>,
 }
 
 impl<'a> Folds<'a> {
-    pub fn new(survey: &'a Survey, pilot: &'a Sample, settings: &Settings, progress: Progress) -> Result<Self> {
+    /// `model` is the study's own, for the times that it has from the field.
+    pub fn new(
+        survey: &'a Survey,
+        pilot: &'a Sample,
+        model: Option<&Model>,
+        settings: &Settings,
+        progress: Progress,
+    ) -> Result<Self> {
         let mut rows: Vec<_> = (0..pilot.len()).filter(|&row| pilot.answered(row).nth(1).is_some()).collect();
         if rows.len() < 2 * MIN_ROWS {
             return Err(Error::PilotTooSmall { usable: rows.len(), least: 2 * MIN_ROWS });
@@ -56,12 +71,15 @@ impl<'a> Folds<'a> {
             covariates: Vec::new(),
             ..survey.clone()
         };
-        let (mut models, mut paper_models, mut training_rows) = (Vec::new(), Vec::new(), 0);
+        let mut models = Vec::new();
+        let mut paper_models = Vec::new();
+        let mut training_rows = 0;
         for fold in 0..FOLDS {
             // Each fit starts at another row, so that those of a large pilot overlap little.
             let places = (0..rows.len()).map(|place| (place + fold * rows.len() / FOLDS) % rows.len());
             let training: Vec<_> = places.filter(|place| place % FOLDS != fold).take(most).map(|at| rows[at]).collect();
-            let (sample, options) = (pilot.select(&training), Options { seed: settings.seed, ..Options::default() });
+            let sample = pilot.select(&training);
+            let options = Options { seed: settings.seed, ..Options::default() };
             let progress = |done| progress((fold as f64 + done) / FOLDS as f64);
             models.push(fit(survey, &sample, Options { rank: settings.rank, progress: &progress, ..options })?.model);
             paper_models.push(fit(&paper, &sample, options)?.model);
@@ -71,13 +89,14 @@ impl<'a> Folds<'a> {
         let mut folds = Self {
             survey,
             pilot,
-            design: Design { checks: 0, stop_at: 0.0, ..crate::version::design(survey, None) },
+            design: Design { checks: 0, stop_at: 0.0, seconds: 0.0, ..crate::version::design(survey, model) },
             models,
             paper_models,
             subjects: rows.iter().enumerate().take(MAX_SUBJECTS).map(subject).collect(),
             pilot_rows: rows.len(),
             training_rows,
             seed: settings.seed,
+            item_ranges: item_ranges(survey),
         };
         folds.subjects.truncate(folds.for_each_question(5).len());
         Ok(folds)
@@ -88,20 +107,29 @@ impl<'a> Folds<'a> {
         &self.models[0].items
     }
 
+    /// The questions that one row of the pilot answered.
+    pub fn answered(&self, row: usize) -> impl Iterator<Item = usize> {
+        let codes = self.pilot.row(row);
+        let has_answer =
+            move |&question: &usize| codes[self.item_ranges[question].clone()].iter().any(|code| !code.is_nan());
+        (0..self.item_ranges.len()).filter(has_answer)
+    }
+
     /// The number of questions that the rule can pick.
     pub fn open(&self) -> usize {
-        self.design.terms.iter().filter(|term| !term.always).count()
+        self.design.terms.iter().filter(|settings| settings.is_open()).count()
     }
 
     /// As many subjects as can each be played for this many steps in good time.
     pub fn affordable(&self, steps: usize) -> &[Subject] {
-        let (rank, width) = (self.models[0].rank(), self.items().len());
-        let count = PASS_BUDGET / (width * (rank * rank + 150) * steps.max(1));
+        let rank = self.models[0].rank();
+        let width = self.items().len();
+        let count = PASS_BUDGET / (width * (rank * rank + PREDICTION_COST) * steps.max(1));
         let enough = |sum: &mut usize, subject: &Subject| {
             *sum += self.pilot.answered(subject.row).count();
             (*sum < MIN_ANSWERS).then_some(())
         };
-        let least = self.subjects.iter().scan(0, enough).count().clamp(50, MIN_SUBJECTS);
+        let least = self.subjects.iter().scan(0, enough).count().clamp(FEWEST_SUBJECTS, MIN_SUBJECTS);
         &self.subjects[..count.max(least).min(self.subjects.len())]
     }
 
@@ -123,7 +151,7 @@ pub(super) fn gather<T: Clone + Send + Sync>(
         subjects.iter().for_each(|&subject| visit(&mut found, subject));
         found
     };
-    let parts: Vec<_> = subjects.par_chunks(subjects.len().div_ceil(16).max(1)).map(part).collect();
+    let parts: Vec<_> = subjects.par_chunks(subjects.len().div_ceil(PARTS).max(1)).map(part).collect();
     let mut total = empty;
     parts.into_iter().for_each(|part| merge(&mut total, part));
     total

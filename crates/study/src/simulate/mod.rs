@@ -1,6 +1,7 @@
 //! The design report: how short a survey can be, and what that costs. Every respondent is scored by a
 //! model that was fitted without them.
 
+mod advice;
 mod curves;
 mod folds;
 mod metrics;
@@ -78,12 +79,12 @@ pub struct Simulation {
     pub curves: Vec<Curve>,
     pub questions: Vec<QuestionResult>,
     pub calibration: Calibration,
-    /// For each question, its correlation with each factor.
+    /// For each item, its correlation with each factor.
     pub loadings: Vec<Vec<f64>>,
 }
 
 impl Simulation {
-    /// `model` is the study's own, if it has one. Only its loadings are shown.
+    /// `model` is the study's own, if it has one. Only its loadings and its times are used.
     pub fn run(
         survey: &Survey,
         pilot: &Sample,
@@ -91,12 +92,12 @@ impl Simulation {
         settings: Settings,
         progress: Progress,
     ) -> Result<Self> {
-        let folds = Folds::new(survey, pilot, &settings, &|done| progress(0.6 * done))?;
+        let folds = Folds::new(survey, pilot, model, &settings, &|done| progress(0.6 * done))?;
         let kept = curves::kept(&folds, settings.length, settings.keep);
         let chosen = choose(&kept, folds.open(), &settings);
         progress(0.65);
         let curves = curves::curves(&folds, settings.holdout, chosen.length, &|done| progress(0.65 + 0.25 * done));
-        let (questions, calibration) = questions::results(&folds, chosen.length);
+        let questions::Results { questions, calibration } = questions::results(&folds, chosen.length);
         let advice = precision::advise(&folds, chosen.length, &settings);
         let trades = precision::trades(&folds, chosen.length, advice.checks, settings.respondents);
         Ok(Self {
@@ -120,8 +121,10 @@ impl Simulation {
     pub fn needed_at_random(&self, error: f64) -> Option<f64> {
         let points: Vec<_> = self.curves[1].points.iter().map(|(length, at)| (*length as f64, at.squared())).collect();
         let reached = points.iter().position(|point| point.1 <= error)?;
-        let ((before, above), (after, below)) = (points[reached.saturating_sub(1)], points[reached]);
-        Some(if reached == 0 { after } else { after - (after - before) * (error - below) / (above - below) })
+        let (before, error_before) = points[reached.saturating_sub(1)];
+        let (after, error_after) = points[reached];
+        let overshoot = if reached == 0 { 0.0 } else { (error - error_after) / (error_before - error_after) };
+        Some(after - (after - before) * overshoot)
     }
 }
 
@@ -142,12 +145,12 @@ fn correlations(model: &Model) -> Vec<Vec<f64>> {
             model.prior.covariance.iter().map(|row| row.iter().zip(&item.loadings).map(|(a, b)| a * b).sum());
         let covariances: Vec<f64> = covariances.collect();
         let shared: f64 = covariances.iter().zip(&item.loadings).map(|(a, b)| a * b).sum();
-        let own = match item.likelihood {
+        let unique = match item.likelihood {
             Likelihood::Ordinal { .. } => std::f64::consts::PI.powi(2) / 3.0,
             Likelihood::Gaussian { noise, .. } => noise,
         };
         let correlation =
-            |(f, covariance): (usize, &f64)| covariance / ((shared + own) * model.prior.covariance[f][f]).sqrt();
+            |(f, covariance): (usize, &f64)| covariance / ((shared + unique) * model.prior.covariance[f][f]).sqrt();
         covariances.iter().enumerate().map(correlation).collect()
     };
     model.items.iter().map(of_item).collect()

@@ -1,9 +1,9 @@
 //! Each question at the recommended length: how well it is predicted, and when it is asked.
 
-use super::curves::{Holdout, own_design};
+use super::curves::own_design;
 use super::folds::{FOLDS, Folds, Subject, gather};
 use super::metrics::{Calibration, Errors};
-use super::player::Player;
+use super::player::{Player, answered};
 use crate::spread::quantile;
 
 /// A question that all the others explain less of than this cannot be predicted.
@@ -13,24 +13,31 @@ const MAX_REPLAYED: usize = 24;
 
 #[derive(Debug, Clone, Default)]
 pub struct QuestionResult {
-    /// With the question hidden: before any answer, after the short survey, and given every other answer.
-    pub errors: [Errors; 3],
+    /// The errors with the question hidden: before any answer, after the short survey, and given every other answer.
+    pub given_none: Errors,
+    pub given_survey: Errors,
+    pub given_all: Errors,
     /// The share of respondents who are asked it.
     pub asked: f64,
+    /// The same, under the refit that asks it least and the one that asks it most.
+    pub asked_least: f64,
+    pub asked_most: f64,
     /// Its position from 1 in each interview that asked it, by refit.
     positions: [Vec<f64>; FOLDS],
-    /// The share asked, under the refit that asks it least and the one that asks it most.
-    pub asked_range: [f64; 2],
 }
 
 impl QuestionResult {
-    /// The share of its error before any answer that is gone after the short survey, and with all other answers.
-    pub fn explained(&self) -> [f64; 2] {
-        [1, 2].map(|stage| 1.0 - self.errors[stage].squared() / self.errors[0].squared())
+    /// The share of its error before any answer that is gone after the short survey.
+    pub fn explained_by_survey(&self) -> f64 {
+        1.0 - self.given_survey.squared() / self.given_none.squared()
+    }
+
+    pub fn explained_by_all(&self) -> f64 {
+        1.0 - self.given_all.squared() / self.given_none.squared()
     }
 
     pub fn must_be_asked(&self) -> bool {
-        self.explained().iter().all(|&share| share < MIN_EXPLAINED)
+        self.explained_by_survey() < MIN_EXPLAINED && self.explained_by_all() < MIN_EXPLAINED
     }
 
     /// The tenth, middle and ninetieth percentile of its position over respondents.
@@ -48,58 +55,67 @@ impl QuestionResult {
     }
 }
 
-type Found = (Vec<QuestionResult>, Calibration);
+#[derive(Clone)]
+pub(super) struct Results {
+    pub questions: Vec<QuestionResult>,
+    pub calibration: Calibration,
+}
 
-pub(super) fn results(folds: &Folds, length: usize) -> Found {
+pub(super) fn results(folds: &Folds, length: usize) -> Results {
     let player = Player::new(folds, &folds.models, &own_design(folds), vec![length]);
     let subjects = folds.for_each_question(length * length.min(MAX_REPLAYED) / 8);
-    let empty = (vec![QuestionResult::default(); folds.items().len()], Calibration::default());
-    let (mut results, calibration) =
-        gather(subjects, empty, |found, subject| visit(folds, &player, found, subject), merge);
-    for result in &mut results {
-        let share = |fold: usize| {
-            result.positions[fold].len() as f64 / subjects.iter().filter(|subject| subject.fold == fold).count() as f64
-        };
-        let mut shares: Vec<_> = (0..FOLDS).map(share).collect();
-        result.asked_range = [0.0, 1.0].map(|end| quantile(&mut shares, end));
+    let empty = Results {
+        questions: vec![QuestionResult::default(); folds.survey.bank.len()],
+        calibration: Calibration::default(),
+    };
+    let mut results = gather(subjects, empty, |results, subject| results.add(folds, &player, subject), Results::merge);
+    let in_fold = |fold: usize| subjects.iter().filter(|subject| subject.fold == fold).count() as f64;
+    for result in &mut results.questions {
+        let mut shares: Vec<_> = (0..FOLDS).map(|fold| result.positions[fold].len() as f64 / in_fold(fold)).collect();
+        result.asked_least = quantile(&mut shares, 0.0);
+        result.asked_most = quantile(&mut shares, 1.0);
         result.asked = result.positions.iter().map(Vec::len).sum::<usize>() as f64 / subjects.len() as f64;
     }
-    (results, calibration)
+    results
 }
 
-fn visit(folds: &Folds, player: &Player, (results, calibration): &mut Found, subject: Subject) {
-    let (bank, answers) = (player.bank(subject), folds.pilot.answered(subject.row).collect::<Vec<_>>());
-    let (items, codes, mut prediction) = (bank.items(), folds.pilot.row(subject.row), Default::default());
-    let mut score = |stage: usize, item: usize, belief| {
-        results[item].errors[stage].add(&items[item], belief, codes[item], &mut prediction)
-    };
-    let prior = player.posterior(subject, &[]);
-    for (&(item, _), cavity) in answers.iter().zip(bank.without_each(&player.covariates(subject), &answers)) {
-        score(0, item, prior.belief(&items[item].loadings));
-        score(2, item, cavity);
-    }
-    let steps = &player.paths(subject, &[])[0];
-    let mut masks = Holdout::Question.masks(folds, subject);
-    if steps.len() > MAX_REPLAYED {
-        let given = player.answered(subject, steps);
-        masks.retain(|mask| given.iter().all(|answer| answer.0 != mask[0]));
-        let cavities = bank.without_each(&player.covariates(subject), &given);
-        given.iter().zip(cavities).for_each(|(answer, cavity)| score(1, answer.0, cavity));
-    }
-    player.hide(subject, masks, |_, item, belief| score(1, item, belief));
+impl Results {
+    fn add(&mut self, folds: &Folds, player: &Player, subject: Subject) {
+        let mut scorer = player.scorer(subject);
+        let mut questions: Vec<_> = folds.answered(subject.row).collect();
+        let prior = player.posterior(subject, &[]);
+        for (&question, errors) in questions.iter().zip(player.leave_each_out(subject, &questions)) {
+            self.questions[question].given_none += scorer.errors(question, &prior);
+            self.questions[question].given_all += errors;
+        }
 
-    steps.iter().zip(1..).for_each(|(step, place)| results[step.question].positions[subject.fold].push(place.into()));
-    let posterior = player.posterior(subject, steps);
-    for (item, code) in player.unasked(subject, steps) {
-        items[item].predict_into(posterior.belief(&items[item].loadings), &mut prediction);
-        calibration.add(&prediction.shares, items[item].category(code));
-    }
-}
+        let steps = &player.paths(subject, &[])[0];
+        if steps.len() > MAX_REPLAYED {
+            let given: Vec<_> = answered(steps).collect();
+            questions.retain(|question| !given.contains(question));
+            for (&question, errors) in given.iter().zip(player.leave_each_out(subject, &given)) {
+                self.questions[question].given_survey += errors;
+            }
+        }
+        let masks = questions.into_iter().map(|question| vec![question]).collect();
+        player.hide(subject, masks, |_, question, errors| self.questions[question].given_survey += errors);
 
-fn merge((results, calibration): &mut Found, (parts, more): Found) {
-    calibration.merge(more);
-    for (result, part) in results.iter_mut().zip(parts) {
-        result.errors.iter_mut().zip(part.errors).for_each(|(errors, more)| errors.merge(more));
-        result.positions.iter_mut().zip(part.positions).for_each(|(positions, more)| positions.extend(more));
+        for (step, position) in steps.iter().zip(1..) {
+            self.questions[step.question].positions[subject.fold].push(position.into());
+        }
+        let posterior = player.posterior(subject, steps);
+        player
+            .unasked(subject, steps)
+            .for_each(|question| scorer.calibrate(question, &posterior, &mut self.calibration));
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.calibration.merge(other.calibration);
+        for (result, part) in self.questions.iter_mut().zip(other.questions) {
+            result.given_none += part.given_none;
+            result.given_survey += part.given_survey;
+            result.given_all += part.given_all;
+            result.positions.iter_mut().zip(part.positions).for_each(|(positions, more)| positions.extend(more));
+        }
     }
 }

@@ -1,17 +1,18 @@
 //! The design report as a page.
 
+use super::advice::points;
 use super::folds::FOLDS;
 use super::questions::MIN_EXPLAINED;
 use super::{Curve, Errors, Holdout, Simulation};
 use crate::error::listed;
 use crate::page::{Block, Chart, Entry, Mark, Page, Series, Table, counted, decimal, grouped, percent};
-use crate::survey::Survey;
+use crate::survey::{Kind, Survey};
 
 const FACTORS_SHOWN: usize = 10;
-
-fn points(margin: f64) -> String {
-    format!("±{}", decimal(100.0 * margin, 1))
-}
+/// A smaller bin's observed share is mostly noise.
+const MIN_PLOTTED_BIN: f64 = 20.0;
+/// A question that is asked of fewer would be shown as 0%.
+const MIN_ASKED: f64 = 0.005;
 
 fn title(curve: &Curve) -> &'static str {
     match curve.strategy {
@@ -44,62 +45,10 @@ impl Simulation {
         page.html()
     }
 
-    /// The advice in plain sentences, the main one first.
-    pub fn recommendation(&self, survey: &Survey) -> Vec<String> {
-        let (chosen, advice, respondents) = (&self.chosen, &self.advice, self.settings.respondents);
-        let always = survey.bank.iter().filter(|question| question.always).count();
-        let besides =
-            if always > 0 { format!(", besides the {always} that everyone is asked,") } else { String::new() };
-        let mut said = vec![format!(
-            "{}{besides} keep {} of the information in all {}. As many at random keep {}.",
-            counted(chosen.length, "adaptive question"),
-            percent(chosen.share),
-            grouped(survey.bank.len()),
-            percent(chosen.share_at_random)
-        )];
-        if let Some(keep) = self.settings.keep.filter(|&keep| chosen.share < keep) {
-            said.push(format!("No length that was tried keeps {}.", percent(keep)));
-        }
-        if let Some(margin) = self.settings.margin.filter(|&margin| margin < advice.best_margin) {
-            said.push(format!(
-                "No length gives a margin of {} points with {} respondents. Even the whole questionnaire gives {}, and needs {} respondents.",
-                points(margin),
-                grouped(respondents),
-                points(advice.best_margin),
-                grouped((respondents as f64 * (advice.best_margin / margin).powi(2)).ceil() as usize)
-            ));
-        }
-        said.push(format!(
-            "Add {} for the toplines. With {} respondents, nine in ten then have a margin of error within {} points, where a question's scale runs from 0 to 100.",
-            counted(advice.checks, "check"),
-            grouped(respondents),
-            points(advice.precision.margin)
-        ));
-        let total = chosen.length + advice.checks;
-        said.push(if advice.split_length < total {
-            format!(
-                "If toplines are all you need, a random split serves better: it {} with {} in place of {total}. Set length = 0 and checks = {}. It says much less about each respondent.",
-                if self.settings.margin.is_some_and(|margin| margin >= advice.best_margin) { "meets your margin" } else { "is as precise" },
-                counted(advice.split_length, "question"),
-                advice.split_length
-            )
-        } else {
-            "A random split would need as many questions for such toplines, and would say less about each respondent.".into()
-        });
-        let flagged =
-            survey.bank.iter().zip(&self.questions).filter(|(one, result)| !one.always && result.must_be_asked());
-        let flagged: Vec<_> = flagged.map(|(question, _)| &question.id).collect();
-        if !flagged.is_empty() {
-            said.push(format!(
-                "Other answers say little about {}. Where you need each respondent's own answer, give the question always = true.",
-                listed(flagged)
-            ));
-        }
-        said
-    }
-
     fn opening(&self, survey: &Survey) -> Vec<Block> {
-        let (chosen, advice, mut said) = (&self.chosen, &self.advice, self.recommendation(survey).into_iter());
+        let chosen = &self.chosen;
+        let advice = &self.advice;
+        let mut said = self.recommendation(survey).into_iter();
         let figures = [
             (format!("{} + {}", chosen.length, advice.checks), "adaptive questions and checks".into()),
             (percent(chosen.share), "of the information kept, before the checks".into()),
@@ -193,9 +142,10 @@ impl Simulation {
     }
 
     fn predicted(&self, survey: &Survey) -> Vec<Block> {
-        let worst = self.questions.iter().map(|result| result.errors[0].squared()).fold(0.0, f64::max);
+        let worst = self.questions.iter().map(|result| result.given_none.squared()).fold(0.0, f64::max);
         let row = |(question, result): (_, &super::QuestionResult)| {
-            let [none, short, all] = result.errors.map(|errors| errors.squared());
+            let [none, short, all] =
+                [result.given_none, result.given_survey, result.given_all].map(|errors| errors.squared());
             let [a, b, c] = [none, short, all].map(|error| decimal(error, 2));
             let title = format!("{a} with no answers, {b} after the survey, {c} with all other answers");
             vec![
@@ -204,8 +154,8 @@ impl Simulation {
                     vec![Mark::between((0.0, worst), [all.min(none), short, none.max(all)], title)],
                     Default::default(),
                 ),
-                Entry::percent(result.explained()[0]),
-                Entry::percent(result.explained()[1]),
+                Entry::percent(result.explained_by_survey()),
+                Entry::percent(result.explained_by_all()),
                 Entry::Flag(if result.must_be_asked() { "ask directly" } else { "" }.into()),
             ]
         };
@@ -226,7 +176,7 @@ impl Simulation {
 
     fn order(&self, survey: &Survey) -> Vec<Block> {
         let mut asked: Vec<_> =
-            survey.bank.iter().zip(&self.questions).filter(|(_, result)| result.asked >= 0.005).collect();
+            survey.bank.iter().zip(&self.questions).filter(|(_, result)| result.asked >= MIN_ASKED).collect();
         asked.sort_by(|(_, a), (_, b)| a.position()[1].total_cmp(&b.position()[1]).then(b.asked.total_cmp(&a.asked)));
         let last = asked.iter().map(|(_, result)| result.position()[2]).fold(2.0, f64::max);
         let row = |&(question, result): &(_, &super::QuestionResult)| {
@@ -239,7 +189,7 @@ impl Simulation {
                 }
             };
             let marks = [result.position(), result.position_over_refits()].into_iter().enumerate().map(mark).collect();
-            let range = format!("{} to {}", percent(result.asked_range[0]), percent(result.asked_range[1]));
+            let range = format!("{} to {}", percent(result.asked_least), percent(result.asked_most));
             let ends = ["first".into(), decimal(last, 0)];
             vec![
                 Entry::question(question),
@@ -265,8 +215,8 @@ impl Simulation {
     }
 
     fn calibrated(&self) -> Vec<Block> {
-        let series =
-            [Series::new("", self.calibration.points().filter(|bin| bin[0] >= 20.0).map(|bin| (bin[1], bin[2])))];
+        let bins = self.calibration.bins().filter(|(_, bin)| bin.count >= MIN_PLOTTED_BIN);
+        let series = [Series::new("", bins.map(|(_, bin)| (bin.predicted(), bin.observed())))];
         if series[0].points.is_empty() {
             return Vec::new();
         }
@@ -288,14 +238,20 @@ impl Simulation {
             let heat = loadings.iter().take(FACTORS_SHOWN).map(|&loading| Entry::Heat(decimal(loading, 2), loading));
             [Entry::question(question)].into_iter().chain(heat).collect()
         };
+        let unordered = match survey.bank.iter().any(|question| matches!(question.kind, Kind::Nominal(_))) {
+            true => " An option of an unordered choice is set against the rarer options, so the rarest has none.",
+            false => "",
+        };
         let more = if rank > FACTORS_SHOWN {
             format!(" The table beside this page has all {rank} factors.")
         } else {
             String::new()
         };
         vec![
-            Block::Text(format!("Each question's correlation with each factor, the strongest factor first.{more}")),
-            by_question(Table::new(&headings, survey.bank.iter().zip(&self.loadings).map(row).collect())),
+            Block::Text(format!(
+                "Each question's correlation with each factor, the strongest factor first.{more}{unordered}"
+            )),
+            by_question(Table::new(&headings, survey.items().iter().zip(&self.loadings).map(row).collect())),
         ]
     }
 

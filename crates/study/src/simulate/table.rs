@@ -7,7 +7,7 @@ use crate::survey::Survey;
 
 /// What a number is about. The parts that do not apply stay blank.
 #[derive(Clone, Copy, Default)]
-struct Subject<'a> {
+struct About<'a> {
     table: &'a str,
     strategy: Option<&'a str>,
     question: Option<&'a str>,
@@ -16,18 +16,29 @@ struct Subject<'a> {
 }
 
 impl Simulation {
-    pub fn sheet<'a>(&self, survey: &'a Survey) -> Sheet<'a> {
+    pub fn sheet(&self, survey: &Survey) -> Sheet<'static> {
         let mut rows: Vec<Vec<Cell>> = Vec::new();
-        let mut add = |Subject { table, strategy, question, length, checks }: Subject<'a>, values: &[(&str, f64)]| {
+        let mut add = |About { table, strategy, question, length, checks }: About, values: &[(&str, f64)]| {
             let row = |&(measure, value): &(&str, f64)| {
-                cells![table, strategy, question, length, checks, measure.to_string(), value].into()
+                cells![
+                    table.to_string(),
+                    strategy.map(String::from),
+                    question.map(String::from),
+                    length,
+                    checks,
+                    measure.to_string(),
+                    value
+                ]
+                .into()
             };
             rows.extend(values.iter().map(row));
         };
-        let of = |table| Subject { table, ..Subject::default() };
-        let (advice, length, own) = (&self.advice, Some(self.chosen.length), self.curves[0].strategy);
+        let of = |table| About { table, ..About::default() };
+        let advice = &self.advice;
+        let length = Some(self.chosen.length);
+        let own = self.curves[0].strategy;
         add(
-            Subject { length, checks: Some(advice.checks), ..of("recommendation") },
+            About { length, checks: Some(advice.checks), ..of("recommendation") },
             &[
                 ("information_kept", self.chosen.share),
                 ("respondents", self.settings.respondents as f64),
@@ -40,42 +51,50 @@ impl Simulation {
             ],
         );
         for point in &self.kept {
-            let under =
-                |strategy| Subject { strategy: Some(strategy), length: Some(point.length), ..of("information") };
+            let under = |strategy| About { strategy: Some(strategy), length: Some(point.length), ..of("information") };
             add(under(own), &[("information_kept", point.share), ("squared_error", point.error)]);
             add(under("random"), &[("information_kept", point.share_at_random)]);
         }
         for curve in &self.curves {
             for (length, errors) in &curve.points {
-                let subject = Subject { strategy: Some(curve.strategy), length: Some(*length), ..of("error") };
+                let subject = About { strategy: Some(curve.strategy), length: Some(*length), ..of("error") };
                 add(subject, &named(errors));
                 add(subject, &[("length_at_random", self.needed_at_random(errors.squared()).unwrap_or(f64::NAN))]);
             }
         }
-        for ((question, result), loadings) in survey.bank.iter().zip(&self.questions).zip(&self.loadings) {
-            let about = |table| Subject { question: Some(&question.id), length, ..of(table) };
-            for (strategy, errors) in ["no_answers", own, "all_answers"].into_iter().zip(&result.errors) {
-                add(Subject { strategy: Some(strategy), ..about("question") }, &named(errors));
+        for (question, result) in survey.bank.iter().zip(&self.questions) {
+            let about = |table| About { question: Some(&question.id), length, ..of(table) };
+            for (strategy, errors) in
+                [("no_answers", &result.given_none), (own, &result.given_survey), ("all_answers", &result.given_all)]
+            {
+                add(About { strategy: Some(strategy), ..about("question") }, &named(errors));
             }
             add(about("question"), &[("must_be_asked", result.must_be_asked().into())]);
-            let ([early, middle, late], [first, _, last]) = (result.position(), result.position_over_refits());
+            let [early, middle, late] = result.position();
+            let [first, _, last] = result.position_over_refits();
             add(about("order"), &[("asked", result.asked)]);
-            add(about("order"), &[("asked_least", result.asked_range[0]), ("asked_most", result.asked_range[1])]);
+            add(about("order"), &[("asked_least", result.asked_least), ("asked_most", result.asked_most)]);
             add(about("order"), &[("position_10", early), ("position_50", middle), ("position_90", late)]);
             add(about("order"), &[("position_earliest_refit", first), ("position_latest_refit", last)]);
+        }
+        for (item, loadings) in survey.items().iter().zip(&self.loadings) {
             for (loading, factor) in loadings.iter().zip(1..) {
-                add(Subject { length: None, ..about("loading") }, &[(&format!("factor_{factor}"), *loading)]);
+                add(About { question: Some(&item.id), ..of("loading") }, &[(&format!("factor_{factor}"), *loading)]);
             }
         }
-        for [count, predicted, observed] in self.calibration.points() {
-            let name = |what: &str| format!("{what}_in_bin_{}", (10.0 * predicted).min(9.0) as usize + 1);
-            let values = [(&*name("count"), count), (&name("predicted"), predicted), (&name("observed"), observed)];
-            add(Subject { length, ..of("calibration") }, &values);
+        for (number, bin) in self.calibration.bins() {
+            let name = |what: &str| format!("{what}_in_bin_{number}");
+            let values = [
+                (&*name("count"), bin.count),
+                (&name("predicted"), bin.predicted()),
+                (&name("observed"), bin.observed()),
+            ];
+            add(About { length, ..of("calibration") }, &values);
         }
         for trade in &self.trades {
             let length = Some(self.chosen.length + advice.checks - trade.checks);
             let values = [("information_kept", trade.kept), ("margin", 100.0 * trade.precision.margin)];
-            add(Subject { length, checks: Some(trade.checks), ..of("checks") }, &values);
+            add(About { length, checks: Some(trade.checks), ..of("checks") }, &values);
         }
         Sheet::of_rows(&["table", "strategy", "question", "length", "checks", "measure", "value"], rows)
     }

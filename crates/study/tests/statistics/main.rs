@@ -4,6 +4,7 @@ mod design_report;
 mod edits;
 mod fitting;
 mod imputation;
+mod kinds;
 mod odd_records;
 mod order_effects;
 mod real;

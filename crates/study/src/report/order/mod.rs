@@ -10,6 +10,7 @@ pub use previous::{PairEffect, PreviousEffects, previous_effects};
 use crate::dataset::{Dataset, Seen};
 use crate::record::Via;
 use crate::spread::Moments;
+use crate::survey::Kind;
 
 /// The shuffles that show what chance alone gives. With 199, a test at 5% is exact.
 pub const PERMUTATIONS: usize = 199;
@@ -27,20 +28,27 @@ pub struct Run {
 #[derive(Debug, Clone, Copy)]
 pub struct Scored {
     pub question: usize,
-    /// The answer in standard deviations from its question's mean, or NaN.
+    /// The answer in standard deviations from its question's mean, or NaN if it has no order.
     pub score: f64,
+    /// Whether it has a `show_if`. Whoever is shown it is then not typical.
+    pub is_routed: bool,
 }
 
 pub fn runs(dataset: &Dataset) -> Vec<Run> {
     let mut runs = Vec::new();
     for case in dataset.cases.iter().filter(|case| case.finished) {
         let Some(version) = case.version else { continue };
-        let log: Vec<_> = case.bank_log().filter(|seen| seen.via != Via::Always).collect();
+        let log: Vec<_> = case.bank_log().filter(|seen| !matches!(seen.via, Via::Always | Via::FollowUp)).collect();
         let random_picks = log.iter().take_while(|seen| seen.via == Via::Random).count();
         let first_check = log.iter().position(|seen| seen.via == Via::Check).unwrap_or(log.len());
-        let follows_no_answer = log.len() == case.bank_log().count();
+        let follows_no_answer = case.bank_log().all(|seen| seen.via != Via::Always);
         let uniform_checks = first_check == 0 && (follows_no_answer || !dataset.versions[version].is_fitted());
-        let scored = |seen: &&Seen| Scored { question: seen.question as usize, score: seen.code().unwrap_or(f64::NAN) };
+        let scored = |seen: &&Seen| {
+            let question = seen.question as usize;
+            let form = &dataset.questions[question];
+            let code = seen.code().filter(|_| !matches!(form.kind, Kind::Nominal(_)));
+            Scored { question, score: code.unwrap_or(f64::NAN), is_routed: form.show_if.is_some() }
+        };
         for (part, unselected) in [(&log[..random_picks], true), (&log[first_check..], uniform_checks)] {
             if part.len() > 1 {
                 runs.push(Run { answers: part.iter().map(scored).collect(), unselected });

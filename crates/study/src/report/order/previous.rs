@@ -69,7 +69,7 @@ impl Followers {
 fn followers(runs: &[Run]) -> Vec<Followers> {
     let mut by_question = BTreeMap::<usize, BTreeMap<usize, Vec<f64>>>::new();
     for pair in runs.iter().filter(|run| run.unselected).flat_map(|run| run.answers.windows(2)) {
-        if pair[1].score.is_finite() {
+        if pair[1].score.is_finite() && !pair[0].is_routed {
             by_question.entry(pair[1].question).or_default().entry(pair[0].question).or_default().push(pair[1].score);
         }
     }

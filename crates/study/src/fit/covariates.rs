@@ -13,6 +13,11 @@ use std::ops::Range;
 /// Rarer values teach little, and a model is public, so they stay out of it.
 pub(crate) const MIN_SUBGROUP: usize = 5;
 const MAX_SUBGROUPS: usize = 100;
+/// Holding a number within this many standard deviations keeps a typo from deciding a prediction.
+const MAX_DEVIATIONS: f64 = 3.0;
+/// Penalties start as if coefficients had a variance of 0.1. A direct effect is shrunk item by item instead.
+const FIRST_PENALTY: f64 = 10.0;
+const DIRECT_PENALTY: f64 = 1e-3;
 
 /// Centred predictors for each row of the cells.
 #[derive(Debug, Clone)]
@@ -43,15 +48,9 @@ impl Regressors {
     }
 
     pub fn first_penalties(&self) -> DVector<f64> {
-        DVector::from_fn(self.values.nrows(), |row, _| {
-            if row == 0 {
-                0.0
-            } else if self.direct {
-                1e-3
-            } else {
-                10.0
-            }
-        })
+        let penalty = if self.direct { DIRECT_PENALTY } else { FIRST_PENALTY };
+        // The constant is not shrunk.
+        DVector::from_fn(self.values.nrows(), |row, _| if row == 0 { 0.0 } else { penalty })
     }
 }
 
@@ -69,7 +68,8 @@ pub(super) fn outlier_notices(survey: &Survey, sample: &Sample) -> Vec<Notice> {
         let dropped = rows.filter(|(row, kept)| row[index].number.is_some() && kept.is_none());
         let dropped: Vec<_> = dropped.map(|(row, _)| quoted(&row[index].text)).collect();
         if !dropped.is_empty() {
-            let (id, values) = (&covariate.id, listed(dropped));
+            let id = &covariate.id;
+            let values = listed(dropped);
             let text = format!(
                 "The fit took these values of {id} as unknown, since they lie far beyond all others: {values}."
             );
@@ -79,68 +79,80 @@ pub(super) fn outlier_notices(survey: &Survey, sample: &Sample) -> Vec<Notice> {
     notices
 }
 
-pub(super) struct Side {
+/// The survey's covariates as predictors, and what turns their coefficients into a model's effects.
+pub(super) struct Predictors {
     pub regressors: Regressors,
     /// One for each block, with no shifts yet.
     covariates: Vec<Covariate>,
 }
 
-impl Side {
+/// One covariate's predictors, each with a value for each row, and its effect with no coefficients yet.
+struct Block {
+    predictors: Vec<Vec<f64>>,
+    effect: Effect,
+}
+
+/// A number, standardised. None if it hardly varies, or few have it.
+fn regression_block(numbers: Vec<Option<f64>>) -> Option<Block> {
+    let known: Vec<f64> = numbers.iter().flatten().copied().collect();
+    let centre = known.iter().sum::<f64>() / known.len() as f64;
+    let variance = known.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / known.len() as f64;
+    if known.len() < MIN_SUBGROUP || variance < 1e-12 {
+        return None;
+    }
+    let low = centre - MAX_DEVIATIONS * variance.sqrt();
+    let high = centre + MAX_DEVIATIONS * variance.sqrt();
+    let standardised = |value: f64| (value.clamp(low, high) - centre) / variance.sqrt();
+    Some(Block {
+        predictors: vec![numbers.into_iter().map(|number| number.map_or(0.0, standardised)).collect()],
+        effect: Effect::Regression { centre, variance, low, high, slopes: Vec::new() },
+    })
+}
+
+/// A centred indicator for each value that enough people have. None with fewer than two.
+fn subgroup_block(texts: Vec<&str>) -> Option<Block> {
+    let mut counts = IndexMap::<String, (&str, usize)>::new();
+    for &text in texts.iter().filter(|text| !text.is_empty()) {
+        counts.entry(text.to_ascii_lowercase()).or_insert((text, 0)).1 += 1;
+    }
+    let mut counted: Vec<_> = counts.into_values().filter(|&(_, count)| count >= MIN_SUBGROUP).collect();
+    counted.sort_by_key(|&(level, count)| (std::cmp::Reverse(count), level));
+    counted.truncate(MAX_SUBGROUPS);
+    if counted.len() < 2 {
+        return None;
+    }
+    let total: usize = counted.iter().map(|(_, count)| count).sum();
+    let shares: Vec<_> = counted.iter().map(|&(_, count)| count as f64 / total as f64).collect();
+    let levels: Vec<_> = counted.iter().map(|(level, _)| level.to_string()).collect();
+    let places: Vec<_> =
+        texts.iter().map(|text| levels.iter().position(|level| level.eq_ignore_ascii_case(text))).collect();
+    let indicator = |(level, share): (usize, &f64)| {
+        places.iter().map(|place| place.map_or(0.0, |place| f64::from(place == level) - share)).collect()
+    };
+    let predictors = shares.iter().enumerate().map(indicator).collect();
+    Some(Block { predictors, effect: Effect::Subgroup { levels, shares, shifts: Vec::new() } })
+}
+
+impl Predictors {
     pub fn new(survey: &Survey, sample: &Sample, rows: &[usize]) -> Self {
-        let (mut predictors, mut blocks, mut covariates) = (vec![vec![1.0; rows.len()]], Vec::new(), Vec::new());
+        let mut predictors = vec![vec![1.0; rows.len()]];
+        let mut blocks = Vec::new();
+        let mut covariates = Vec::new();
         for (index, covariate) in survey.covariates.iter().enumerate() {
-            let values = || rows.iter().map(|&row| &sample.covariates[row][index]);
-            let first = predictors.len();
-            let effect = match covariate.usage {
-                Usage::Answer => continue,
+            let block = match covariate.usage {
+                Usage::Answer => None,
                 Usage::Regression => {
                     let numbers = numbers(sample, index);
-                    let known: Vec<_> = rows.iter().filter_map(|&row| numbers[row]).collect();
-                    let centre = known.iter().sum::<f64>() / known.len() as f64;
-                    let variance = known.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / known.len() as f64;
-                    if known.len() < MIN_SUBGROUP || variance < 1e-12 {
-                        continue;
-                    }
-                    // Holding values within three deviations keeps a typo from deciding a prediction.
-                    let reach = 3.0 * variance.sqrt();
-                    let (low, high) = (centre - reach, centre + reach);
-                    let standard = |value: f64| (value.clamp(low, high) - centre) / variance.sqrt();
-                    predictors.push(rows.iter().map(|&row| numbers[row].map_or(0.0, standard)).collect());
-                    Effect::Regression { centre, variance, low, high, slopes: Vec::new() }
+                    regression_block(rows.iter().map(|&row| numbers[row]).collect())
                 }
                 Usage::Subgroup => {
-                    let mut counts = IndexMap::<String, (&str, usize)>::new();
-                    for given in values().filter(|given| !given.text.is_empty()) {
-                        counts.entry(given.text.to_ascii_lowercase()).or_insert((&given.text, 0)).1 += 1;
-                    }
-                    let mut levels: Vec<_> = counts.into_values().filter(|&(_, count)| count >= MIN_SUBGROUP).collect();
-                    levels.sort_by_key(|&(level, count)| (std::cmp::Reverse(count), level));
-                    levels.truncate(MAX_SUBGROUPS);
-                    if levels.len() < 2 {
-                        continue;
-                    }
-                    let total: usize = levels.iter().map(|(_, count)| count).sum();
-                    let shares: Vec<_> = levels.iter().map(|&(_, count)| count as f64 / total as f64).collect();
-                    let places: Vec<_> = values()
-                        .map(|given| levels.iter().position(|(level, _)| level.eq_ignore_ascii_case(&given.text)))
-                        .collect();
-                    for (level, share) in shares.iter().enumerate() {
-                        predictors.push(
-                            places
-                                .iter()
-                                .map(|place| place.map_or(0.0, |place| f64::from(place == level) - share))
-                                .collect(),
-                        );
-                    }
-                    Effect::Subgroup {
-                        levels: levels.iter().map(|(level, _)| level.to_string()).collect(),
-                        shares,
-                        shifts: Vec::new(),
-                    }
+                    subgroup_block(rows.iter().map(|&row| &*sample.covariates[row][index].text).collect())
                 }
             };
-            blocks.push(first..predictors.len());
-            covariates.push(Covariate { id: covariate.id.clone(), effect });
+            let Some(block) = block else { continue };
+            blocks.push(predictors.len()..predictors.len() + block.predictors.len());
+            predictors.extend(block.predictors);
+            covariates.push(Covariate { id: covariate.id.clone(), effect: block.effect });
         }
         let values = DMatrix::from_fn(predictors.len(), rows.len(), |predictor, row| predictors[predictor][row]);
         Self { regressors: Regressors { values, blocks, direct: false }, covariates }
