@@ -2,11 +2,13 @@ use crate::coding::Coding;
 use crate::covariate::CovariateValue;
 use crate::design::{Design, QuestionSettings};
 use crate::error::Error;
-use crate::likelihood::Normal;
-use crate::model::{Item, Model};
+use crate::item::Item;
+use crate::model::Model;
+use crate::normal::Normal;
+use crate::outlook::{Layout, Outlook};
 use crate::posterior::{Posterior, SiteApproximation};
-use crate::prediction::{Prediction, Score};
-use crate::selection::{Layout, Outlook};
+use crate::prediction::Prediction;
+use crate::scoring::Score;
 use crate::structure::Structure;
 use std::ops::Range;
 

@@ -1,7 +1,7 @@
 //! An unordered choice is a chain of yes/no items: "the first option?", "if not, the second?", and so on.
 //! The last link is never put, since whoever reaches it has chosen it.
 
-use crate::model::Item;
+use crate::item::Item;
 use crate::posterior::Posterior;
 
 /// The chance that each link is the one chosen. Each "no" is taken in before the next link is predicted.

@@ -1,7 +1,7 @@
 use crate::answer::number_in;
 use crate::error::Error;
-use crate::likelihood::Evidence;
-use crate::model::{Item, bounded};
+use crate::item::{Item, bounded};
+use crate::normal::Evidence;
 use crate::posterior::Posterior;
 use serde::{Deserialize, Serialize};
 
@@ -94,7 +94,7 @@ impl Covariate {
                     && (0.0..1e30).contains(variance)
                     && [centre, low, high].iter().all(|value| value.abs() < 1e15)
             }
-            Effect::Answer(item) => return item.validate(prior),
+            Effect::Answer(item) => return prior.admits(item),
         };
         sound
             .then_some(())

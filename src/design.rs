@@ -1,5 +1,6 @@
 use crate::coding::Coding;
 use crate::error::Error;
+use crate::scoring::ScoringKey;
 use serde::{Deserialize, Serialize};
 
 /// Half of each check's chance is uniform, so that no weight in a topline is more than twice a random split's.
@@ -103,14 +104,6 @@ impl QuestionSettings {
 pub struct TopicLimit {
     pub min: usize,
     pub max: usize,
-}
-
-/// A score: `offset` plus each listed item's answer times its key.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct ScoringKey {
-    pub id: String,
-    pub offset: f64,
-    pub keys: Vec<(usize, f64)>,
 }
 
 impl Rule {

@@ -4,42 +4,19 @@ use crate::covariate::CovariateValue;
 use crate::design::Rule;
 use crate::error::Error;
 use crate::log::Via;
+use crate::outlook::Outlook;
 use crate::posterior::Posterior;
-use crate::prediction::{Prediction, Score};
+use crate::prediction::Prediction;
 use crate::random::{ARM_STREAM, CHECK_STREAM, draw_with_chances, stream};
-use crate::selection::{Outlook, Selector};
+use crate::scoring::Score;
+use crate::selection::Selector;
+use crate::step::{Applies, Response, Step};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use std::sync::Arc;
 
 /// More rows of a grid than this are too many for one screen.
 const MAX_GRID_ROWS: usize = 10;
-
-/// Says whether a question applies to the respondent, given their answers so far.
-pub type Applies<'a> = &'a dyn Fn(usize) -> bool;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Response {
-    Waiting,
-    Skipped,
-    Answered,
-}
-
-/// One showing of a bank question.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Step {
-    pub question: usize,
-    pub via: Via,
-    /// For a check, its chance of being among the checks. For a random pick, its chance at that turn.
-    pub chance: Option<f64>,
-    pub response: Response,
-}
-
-impl Step {
-    pub(crate) fn shown(question: usize, via: Via, chance: Option<f64>) -> Self {
-        Self { question, via, chance, response: Response::Waiting }
-    }
-}
 
 /// One respondent's pass through the bank: the questions always asked, then the adaptive ones, then the checks, each
 /// with its follow-ups. All of its state follows from the seed, the covariates and the steps, so `restore` and

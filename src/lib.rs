@@ -33,17 +33,23 @@ mod coding;
 mod covariate;
 mod design;
 mod error;
+mod forecast;
 mod identity;
 mod interview;
+mod item;
 mod likelihood;
 mod log;
 mod logistic;
 mod model;
+mod normal;
+mod outlook;
 mod posterior;
 mod prediction;
 mod questionnaire;
 mod random;
+mod scoring;
 mod selection;
+mod step;
 mod structure;
 
 pub use answer::{Answer, Value, number_in};
@@ -51,19 +57,22 @@ pub use bank::Bank;
 pub use checks::check_chances;
 pub use coding::Coding;
 pub use covariate::{Covariate, CovariateValue, Effect};
-pub use design::{Design, QuestionSettings, Rule, ScoringKey, Target, TopicLimit};
+pub use design::{Design, QuestionSettings, Rule, Target, TopicLimit};
 pub use error::{Error, Malformed};
 pub use identity::{hex, id_of};
-pub use interview::{Applies, Interview, Response, Step};
-pub use likelihood::{Evidence, Likelihood, Normal};
+pub use interview::Interview;
+pub use item::{Item, Likelihood};
 pub use log::{Entry, Reply, Status, Via};
 pub use logistic::{Tilted, tilt};
-pub use model::{Item, MAX_RANK, Model, Prior};
+pub use model::{MAX_RANK, Model, Prior};
+pub use normal::{Evidence, Normal};
 pub use posterior::{Posterior, SiteApproximation};
-pub use prediction::{Prediction, Score};
+pub use prediction::Prediction;
 pub use questionnaire::{
     Bounds, Choices, Condition, CrowdItem, CrowdLogic, DEFAULT_TEXT_LENGTH, Flaw, Flow, FlowState, Kind, KindFields,
     KindName, Logged, MAX_NUMBER, MAX_OTHER_LENGTH, Need, Outline, Progress, QuestionLogic, Questionnaire, QuotaLogic,
     Respondent, Snapshot,
 };
 pub use random::{Stream, draw_with_chances, inclusion_chances, stream};
+pub use scoring::{Score, ScoringKey};
+pub use step::{Applies, Response, Step};

@@ -1,30 +1,8 @@
+//! What an answer says of its item's `η`.
+
+use crate::item::{Item, Likelihood};
 use crate::logistic::{Tilted, tilt};
-use crate::model::Item;
-use serde::{Deserialize, Serialize};
-
-/// How an answer depends on `η`, the dot product of the question's loadings and the respondent's factors.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Likelihood {
-    /// Ordered logit: `P(y ≤ m) = σ(cutpoints[m] − η)`.
-    Ordinal { cutpoints: Vec<f64> },
-    /// The answer on [-1, 1] is normal, with mean `intercept + η` and variance `noise`.
-    Gaussian { intercept: f64, noise: f64 },
-}
-
-/// A belief about one question's `η`.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Normal {
-    pub mean: f64,
-    pub variance: f64,
-}
-
-/// The first and (negated) second derivative of an answer's log probability in the mean of `η`.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Evidence {
-    pub slope: f64,
-    pub curvature: f64,
-}
+use crate::normal::{Evidence, Normal};
 
 impl Item {
     /// What the answer `code` says, given the belief held before it.

@@ -3,7 +3,7 @@
 //! Gauss–Hermite nodes spread with the variance and step over the logistic's slope. An even grid that
 //! is never coarser than 1 does not, and on it every exponential follows from the last by a product.
 
-use crate::likelihood::{Evidence, Normal};
+use crate::normal::{Evidence, Normal};
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 

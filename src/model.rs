@@ -1,14 +1,11 @@
 use crate::covariate::Covariate;
 use crate::error::Error;
-use crate::likelihood::Likelihood;
+use crate::item::{Item, bounded};
 use crate::posterior::Posterior;
 use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
 
 pub const MAX_RANK: usize = 64;
-/// The largest prior variance of `η`. No real question comes near it, and the integrals hold below it.
-const MAX_VARIANCE: f64 = 1000.0;
-const MAX_PARAMETER: f64 = 1e6;
 
 /// A fitted factor model.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,25 +20,6 @@ pub struct Model {
 pub struct Prior {
     pub mean: Vec<f64>,
     pub covariance: Vec<Vec<f64>>,
-}
-
-/// What the model predicts: a rating or a number, or one option of a question that has an item for each.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Item {
-    pub id: String,
-    /// The possible answers in rising order, or the two ends of the range if `continuous`.
-    pub codes: Vec<f64>,
-    pub continuous: bool,
-    pub loadings: Vec<f64>,
-    pub likelihood: Likelihood,
-    /// The chance that a respondent who is shown the question gives no answer.
-    pub skip_rate: f64,
-    /// For an option of an unordered choice, its place in the chain, from 0. The commonest comes first.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub link: Option<usize>,
-    /// The median time that its question took in the field.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub seconds: Option<f64>,
 }
 
 impl Model {
@@ -66,81 +44,8 @@ impl Model {
         let covariance = DMatrix::from_fn(rank, rank, |a, b| covariance[a.max(b)][a.min(b)]);
         covariance.clone().cholesky().ok_or(Error::Prior)?;
         let prior = Posterior { mean: DVector::from_column_slice(mean), covariance };
-        self.items.iter().try_for_each(|item| item.validate(&prior))?;
+        self.items.iter().try_for_each(|item| prior.admits(item))?;
         self.covariates.iter().try_for_each(|covariate| covariate.validate(&prior))?;
         Ok(prior)
     }
-}
-
-impl Item {
-    pub fn new(id: &str, codes: Vec<f64>, loadings: Vec<f64>, likelihood: Likelihood) -> Self {
-        Self {
-            id: id.into(),
-            codes,
-            continuous: false,
-            loadings,
-            likelihood,
-            skip_rate: 0.0,
-            link: None,
-            seconds: None,
-        }
-    }
-
-    pub fn accepts(&self, code: f64) -> bool {
-        if self.continuous { self.scaled(code).abs() <= 1.0 + 1e-12 } else { self.codes.contains(&code) }
-    }
-
-    /// The place of `code` among the codes.
-    #[inline]
-    pub fn category(&self, code: f64) -> usize {
-        self.codes[..self.codes.len() - 1].iter().filter(|&&other| other < code).count()
-    }
-
-    /// Half the distance from the lowest code to the highest.
-    #[inline]
-    pub fn half_range(&self) -> f64 {
-        0.5 * (self.codes[self.codes.len() - 1] - self.codes[0])
-    }
-
-    /// The answer on [-1, 1], where errors on different questions can be compared.
-    #[inline]
-    pub fn scaled(&self, code: f64) -> f64 {
-        (code - self.codes[0]) / self.half_range() - 1.0
-    }
-
-    pub fn unscaled(&self, value: f64) -> f64 {
-        self.codes[0] + (value + 1.0) * self.half_range()
-    }
-
-    pub(crate) fn validate(&self, prior: &Posterior) -> Result<(), Error> {
-        let fail = |cause| Err(Error::Item { id: self.id.clone(), cause });
-        let rising = |values: &[f64]| values.windows(2).all(|pair| pair[1] - pair[0] > 1e-9);
-        if self.codes.len() < 2 || !rising(&self.codes) || !self.codes.iter().all(|code| code.abs() < 1e15) {
-            return fail("it needs two or more codes in rising order");
-        }
-        if self.loadings.len() != prior.mean.len() || !bounded(&self.loadings) {
-            return fail("it needs one loading for each factor");
-        }
-        if prior.belief(&self.loadings).variance > MAX_VARIANCE {
-            return fail("its loadings are too large");
-        }
-        if !(0.0..=1.0).contains(&self.skip_rate) {
-            return fail("its skip rate must lie between 0 and 1");
-        }
-        match self.likelihood {
-            Likelihood::Ordinal { cutpoints: ref cuts }
-                if self.continuous || cuts.len() + 1 != self.codes.len() || !rising(cuts) || !bounded(cuts) =>
-            {
-                fail("it needs a rising cutpoint between each two codes")
-            }
-            Likelihood::Gaussian { intercept, noise } if !bounded(&[intercept, noise]) || noise < 1e-6 => {
-                fail("it needs an intercept and a positive noise variance")
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
-pub(crate) fn bounded(values: &[f64]) -> bool {
-    values.iter().all(|value| value.abs() <= MAX_PARAMETER)
 }

@@ -1,5 +1,6 @@
-use crate::likelihood::{Evidence, Normal};
-use crate::model::Item;
+use crate::error::Error;
+use crate::item::Item;
+use crate::normal::{Evidence, Normal};
 use nalgebra::{DMatrix, DVector};
 
 const MAX_SWEEPS: usize = 12;
@@ -42,6 +43,11 @@ impl Posterior {
     pub fn belief(&self, loadings: &[f64]) -> Normal {
         let variance: f64 = self.columns().zip(loadings).map(|(column, loading)| loading * dot(column, loadings)).sum();
         Normal { mean: dot(self.mean.as_slice(), loadings), variance: variance.max(0.0) }
+    }
+
+    /// Checks that the arithmetic holds for this item under this prior.
+    pub(crate) fn admits(&self, item: &Item) -> Result<(), Error> {
+        item.validate(self.mean.len(), |loadings| self.belief(loadings).variance)
     }
 
     /// As `belief`, and writes the covariance of the factors with that projection to `direction`.

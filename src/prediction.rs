@@ -1,8 +1,6 @@
-use crate::design::ScoringKey;
-use crate::likelihood::{Likelihood, Normal};
+use crate::item::{Item, Likelihood};
 use crate::logistic::cumulative;
-use crate::model::Item;
-use crate::posterior::{Posterior, add_scaled};
+use crate::normal::Normal;
 use serde::Serialize;
 
 /// The distribution of an answer, on the question's own scale.
@@ -22,14 +20,6 @@ impl Prediction {
     pub fn of_chance(chance: f64) -> Self {
         Self { mean: chance, variance: chance * (1.0 - chance), shares: vec![1.0 - chance, chance], slope: 0.0 }
     }
-}
-
-/// A scale or factor score.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[cfg_attr(feature = "schema", derive(ts_rs::TS))]
-pub struct Score {
-    pub value: f64,
-    pub se: f64,
 }
 
 impl Item {
@@ -82,22 +72,5 @@ fn difference(shares: &mut Vec<f64>) {
     shares.push(1.0);
     for place in (1..shares.len()).rev() {
         shares[place] = (shares[place] - shares[place - 1]).max(0.0);
-    }
-}
-
-impl ScoringKey {
-    /// The keyed sum of the answers and predictions. Its error counts each unanswered question's own
-    /// variance, and to first order their covariance through the factors.
-    pub fn score(&self, items: &[Item], posterior: &Posterior, predictions: &[Prediction]) -> Score {
-        let (mut value, mut variance) = (self.offset, 0.0);
-        let mut direction = vec![0.0; posterior.mean.len()];
-        for &(index, key) in &self.keys {
-            let (loadings, prediction) = (&items[index].loadings, &predictions[index]);
-            let shared = prediction.slope * prediction.slope * posterior.belief(loadings).variance;
-            value += key * prediction.mean;
-            variance += key * key * (prediction.variance - shared).max(0.0);
-            add_scaled(&mut direction, key * prediction.slope, loadings);
-        }
-        Score { value, se: (variance + posterior.belief(&direction).variance).sqrt() }
     }
 }

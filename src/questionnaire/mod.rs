@@ -5,7 +5,6 @@ mod audit;
 mod condition;
 mod flow;
 mod kind;
-mod routing;
 
 pub use audit::Flaw;
 pub use condition::{Condition, Logged, Respondent};
@@ -190,6 +189,10 @@ impl Questionnaire {
     /// The value of each of the model's covariates.
     pub fn covariates(&self, respondent: &dyn Respondent) -> Vec<CovariateValue> {
         self.bank.model().covariates.iter().map(|covariate| self.covariate(&covariate.id, respondent)).collect()
+    }
+
+    fn is_in_bank(&self, question: usize) -> bool {
+        question < self.bank.question_count()
     }
 
     /// The number of the stage that logged an entry.

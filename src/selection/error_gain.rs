@@ -1,11 +1,11 @@
 //! The default rule: how much each question would lower the expected squared error of the predictions.
 
-use super::forecast::Forecast;
-use super::outlook::{Layout, Outlook, add_products, column, combine};
 use crate::bank::Bank;
-use crate::design::ScoringKey;
+use crate::forecast::Forecast;
 use crate::model::MAX_RANK;
+use crate::outlook::{Layout, Outlook, add_products, column, combine};
 use crate::posterior::{add_scaled, dot};
+use crate::scoring::ScoringKey;
 
 /// `gain(q) = Var(y_q) + information_q · w_qᵀ G w_q`, where `G` sums `slope² v vᵀ` over the other
 /// unanswered questions. Answered questions have empty forecasts. `scratch` holds two columns.

@@ -1,10 +1,7 @@
 //! Choosing questions. Sums run along the bank, in columns, so a step costs `O(k r²)` with no inversion.
 
 mod error_gain;
-mod forecast;
 mod optimality;
-mod outlook;
 mod selector;
 
-pub(crate) use outlook::{Layout, Outlook};
 pub(crate) use selector::Selector;

@@ -1,11 +1,11 @@
 //! The rules of optimal design, which narrow the factors' covariance `S`. Asking `q` is expected to
 //! turn it into `S − information_q · w_q w_qᵀ`.
 
-use super::forecast::Forecast;
-use super::outlook::{Outlook, add_products, column, combine};
 use crate::bank::Bank;
-use crate::likelihood::{Evidence, Normal};
+use crate::forecast::Forecast;
 use crate::logistic::SIGMOID;
+use crate::normal::{Evidence, Normal};
+use crate::outlook::{Outlook, add_products, column, combine};
 use crate::posterior::dot;
 use nalgebra::DMatrix;
 

@@ -1,13 +1,13 @@
-use super::forecast::Forecast;
-use super::outlook::Outlook;
 use super::{error_gain, optimality};
 use crate::bank::Bank;
 use crate::design::{Rule, Target};
-use crate::interview::{Applies, Response, Step};
-use crate::likelihood::Evidence;
+use crate::forecast::Forecast;
 use crate::log::Via;
 use crate::logistic::SIGMOID;
+use crate::normal::Evidence;
+use crate::outlook::Outlook;
 use crate::random::stream;
+use crate::step::{Applies, Response, Step};
 use rand::RngExt;
 
 /// Picks one respondent's adaptive questions, a page at a time.

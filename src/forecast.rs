@@ -1,6 +1,6 @@
-use crate::likelihood::{Likelihood, Normal};
+use crate::item::{Item, Likelihood};
 use crate::logistic::Sigmoid;
-use crate::model::Item;
+use crate::normal::Normal;
 
 /// A likelihood with its codes on [-1, 1].
 #[derive(Debug, Clone)]

@@ -1,7 +1,7 @@
-use super::forecast::Shape;
 use crate::design::Design;
-use crate::likelihood::{Evidence, Normal};
+use crate::forecast::Shape;
 use crate::model::Model;
+use crate::normal::{Evidence, Normal};
 use crate::posterior::{Posterior, add_scaled};
 use crate::structure::Structure;
 use nalgebra::DMatrix;
@@ -92,18 +92,18 @@ impl Outlook {
 }
 
 #[inline]
-pub(super) fn column(matrix: &DMatrix<f64>, index: usize) -> &[f64] {
+pub(crate) fn column(matrix: &DMatrix<f64>, index: usize) -> &[f64] {
     &matrix.as_slice()[index * matrix.nrows()..][..matrix.nrows()]
 }
 
 #[inline]
-pub(super) fn add_products(target: &mut [f64], left: &[f64], right: &[f64]) {
+pub(crate) fn add_products(target: &mut [f64], left: &[f64], right: &[f64]) {
     target.iter_mut().zip(left).zip(right).for_each(|((target, left), right)| *target += left * right);
 }
 
 /// Sets `target` to the weighted sum of the first columns. Taking four at a time saves most of the
 /// loads and stores, which are what wasm spends its time on.
-pub(super) fn combine(target: &mut [f64], matrix: &DMatrix<f64>, weights: &[f64]) {
+pub(crate) fn combine(target: &mut [f64], matrix: &DMatrix<f64>, weights: &[f64]) {
     target.fill(0.0);
     let (fours, rest) = weights.as_chunks::<4>();
     for (group, &[p, q, r, s]) in fours.iter().enumerate() {

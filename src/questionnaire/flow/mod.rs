@@ -1,57 +1,18 @@
 //! One respondent's way through the questionnaire: replying, and going back and forth. `routing` says what comes next.
 
-use super::routing::{Ending, Next};
+mod routing;
+mod state;
+
+pub use state::{CrowdItem, FlowState, Snapshot};
+
 use super::{Logged, Questionnaire, Stage};
 use crate::error::Error;
 use crate::interview::Interview;
 use crate::log::{Entry, Reply, Status, Via};
 use crate::random::{CROWD_STREAM, draw_with_chances, stream};
-use serde::{Deserialize, Serialize};
+use routing::{Ending, Next};
 use std::ops::Range;
 use std::sync::Arc;
-
-/// The part of a record that changes as the interview goes on. A flow can be rebuilt from it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(ts_rs::TS), ts(optional_fields))]
-pub struct FlowState {
-    /// Rises with every change, so that an id and a revision together name one content.
-    pub revision: u32,
-    #[serde(default)]
-    pub finished: bool,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    #[cfg_attr(feature = "schema", ts(as = "Option<_>"))]
-    pub screened_out: bool,
-    /// The full quota for which the respondent was screened out.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub over_quota: Option<String>,
-    pub log: Vec<Entry>,
-    /// The `page` that the respondent has gone back to.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub position: Option<u32>,
-    /// Replies that a changed answer took out of the log. Each returns if its question comes up again.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[cfg_attr(feature = "schema", ts(as = "Option<_>"))]
-    pub displaced: Vec<Entry>,
-    /// The crowd items drawn, kept until the interview ends so that it resumes on the same ones.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub drawn: Option<Snapshot>,
-}
-
-/// The crowd's items, each with its chance of being drawn: `api/crowd` or crowd.json.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(ts_rs::TS))]
-pub struct Snapshot {
-    pub snapshot: u32,
-    pub items: Vec<CrowdItem>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(ts_rs::TS))]
-pub struct CrowdItem {
-    pub id: String,
-    pub text: String,
-    pub chance: f64,
-}
 
 /// What the crowd block is waiting for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,20 +32,20 @@ pub struct Progress {
 
 #[derive(Debug, Clone)]
 pub struct Flow {
-    pub(super) questionnaire: Arc<Questionnaire>,
-    pub(super) seed: u32,
-    pub(super) parameters: Vec<(String, String)>,
-    pub(super) state: FlowState,
+    questionnaire: Arc<Questionnaire>,
+    seed: u32,
+    parameters: Vec<(String, String)>,
+    state: FlowState,
     /// The entries of the log that are on the screen.
     page: Range<usize>,
     need: Option<Need>,
     /// On a page that was gone back to, the new replies so far. They count once the page is complete.
     revisions: Vec<Revision>,
     /// The pass through the bank. It is rebuilt from the log whenever an earlier answer has changed.
-    pub(super) pass: Option<Interview>,
+    pass: Option<Interview>,
     /// The open questions whose answers gave no item to rate.
-    pub(super) unworded: Vec<usize>,
-    pub(super) full_quotas: Vec<String>,
+    unworded: Vec<usize>,
+    full_quotas: Vec<String>,
 }
 
 #[derive(Debug, Clone)]

@@ -1,10 +1,10 @@
 //! What comes next, given the log so far.
 
-use super::flow::{Flow, Need};
-use super::{Logged, Questionnaire, Respondent, Stage};
+use super::{Flow, Need};
 use crate::error::Error;
 use crate::interview::Interview;
 use crate::log::{Entry, Via};
+use crate::questionnaire::{Logged, Questionnaire, Respondent, Stage};
 use crate::random::{FIRST_ORDER_STREAM, stream};
 use rand::seq::SliceRandom;
 
@@ -193,10 +193,6 @@ impl Flow {
 }
 
 impl Questionnaire {
-    pub(super) fn is_in_bank(&self, question: usize) -> bool {
-        question < self.bank.question_count()
-    }
-
     /// The first stage that may have more to ask after this log.
     fn next_stage(&self, log: &[Entry]) -> usize {
         let Some(last) = log.last() else { return 0 };
