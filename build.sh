@@ -8,6 +8,7 @@ usage() {
 ./build.sh demo [FLAGS]  serves the example study; the flags go to `askfew serve`
 ./build.sh test          runs the Rust tests, on SQLite and PostgreSQL, and the browser tests
 ./build.sh lint          runs rustfmt, clippy, ESLint and tsc, and audits the crates' licences
+./build.sh core-wasm     builds the core for the browser in target/browser, and compares it with the binary
 ./build.sh bench [NAME]  runs every benchmark beside its peer, or bench/NAME.mjs
 ./build.sh release       writes an archive of the binary to target/dist
 ./build.sh fuzz [SECS]   fuzzes each reader for a minute, or that many seconds
@@ -130,6 +131,15 @@ run_tests() {
   npm test
 }
 
+core_wasm() {
+  need_node
+  build
+  local target=wasm32-unknown-unknown
+  cargo build --release --locked --package askfew-browser --target $target
+  cargo run --locked --package askfew-browser --example bindings -- target/$target/release/askfew_browser.wasm target/browser
+  node --test --test-reporter=spec crates/browser/against-native.test.mjs
+}
+
 # The licences and notices of the crates in the binary and its wasm, which must go wherever it goes.
 notices() {
   local tree=(cargo tree --locked --edges normal --prefix none --no-dedupe --format '{l}|{p}')
@@ -209,6 +219,7 @@ shift || true
 case $command in
   build | demo | lint | bench | release | fuzz) $command "$@" ;;
   test) run_tests ;;
+  core-wasm) core_wasm ;;
   peers) need_r && echo "$RSCRIPT" ;;
   help | -h | --help) usage ;;
   *) usage >&2 && exit 2 ;;

@@ -1,5 +1,8 @@
 //! The one binary. Each command parses its flags, calls the libraries and reports.
 
+// `terminal` does the printing.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod advice;
 mod bundle;
 mod commands;

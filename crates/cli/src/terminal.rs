@@ -5,7 +5,7 @@ use askfew_study::error::printable;
 use askfew_study::notice::{Level, Notice};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::Write;
 
 /// As `println!`: a command's result.
 #[macro_export]
@@ -43,31 +43,6 @@ pub fn report(notices: &[Notice]) {
             Level::Info => say!("{notice}"),
             Level::Warning => warn(notice),
         }
-    }
-}
-
-/// Standard output, for a table. It passes on whole lines, so that no character is split.
-#[derive(Default)]
-pub struct TableOutput {
-    unfinished_line: Vec<u8>,
-}
-
-impl Write for TableOutput {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let end_of_lines = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |place| place + 1);
-        let (lines, rest) = bytes.split_at(end_of_lines);
-        if !lines.is_empty() {
-            self.unfinished_line.extend_from_slice(lines);
-            self.flush()?;
-        }
-        self.unfinished_line.extend_from_slice(rest);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        let text = printable(&String::from_utf8_lossy(&self.unfinished_line));
-        self.unfinished_line.clear();
-        io::stdout().write_all(text.as_bytes())
     }
 }
 

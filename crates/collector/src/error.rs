@@ -15,6 +15,8 @@ pub enum Error {
         file.display()
     )]
     ShortToken { least: usize, file: std::path::PathBuf },
+    #[error("{variable} needs {least} characters or more")]
+    ShortKey { variable: &'static str, least: usize },
     #[error("there is no study in the database {name}; check its address")]
     NoDatabase { name: String },
     #[error(

@@ -3,8 +3,8 @@
 use crate::admission::Admission;
 use crate::error::Result;
 use crate::store::{Row, Store};
+use askfew_folder::Study;
 use askfew_study::error::InFile;
-use askfew_study::folder::Study;
 use askfew_study::identity::{Foreign, Identity};
 use askfew_study::incoming::{self, Incoming, IncomingRecord, Join};
 use askfew_study::notice::Notice;

@@ -91,10 +91,6 @@ pub enum Error {
     UnknownKey { key: String },
     #[error("{}: this is an export; name the columns that you added", path.display())]
     JoiningAnExport { path: PathBuf },
-
-    /// The inputs are well formed, but the job cannot be done with them.
-    #[error("{0}")]
-    Refused(String),
 }
 
 impl Error {

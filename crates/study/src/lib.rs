@@ -1,5 +1,5 @@
-//! Tables in; models, simulations, estimates and reports out. The statistics take values and return
-//! values. Only `folder` and `table` touch the disk.
+//! Tables in; models, simulations, estimates and reports out. Everything here takes values and returns values, and
+//! touches neither the disk nor the clock, so it runs in a browser too. `project` is the way in.
 
 pub mod counts;
 pub mod crowd;
@@ -9,9 +9,7 @@ mod edits;
 pub mod error;
 pub mod estimate;
 pub mod export;
-pub mod files;
 pub mod fit;
-pub mod folder;
 pub mod identity;
 pub mod impute;
 pub mod incoming;

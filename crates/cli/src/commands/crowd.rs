@@ -6,9 +6,9 @@ use crate::{note, say};
 use anyhow::{Context, Result, anyhow};
 use askfew_collector::crowd::{Chances, Decision, Moderator};
 use askfew_collector::store::Store;
+use askfew_folder::Study;
 use askfew_study::crowd::{Item, State, TextThemes};
 use askfew_study::dataset::Dataset;
-use askfew_study::folder::Study;
 use askfew_text::{Pipeline, tidy};
 
 pub(super) const NO_BLOCK: &str = "this survey has no [crowd] block; `askfew init --template issues` writes one";

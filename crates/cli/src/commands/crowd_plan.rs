@@ -2,12 +2,12 @@
 
 use crate::say;
 use anyhow::{Result, ensure};
+use askfew_folder::Study;
 use askfew_study::cells;
 use askfew_study::crowd::{Performance, Scenario, Truth, Weighting, simulate};
-use askfew_study::folder::Study;
 use askfew_study::sheet::Sheet;
 use askfew_study::survey::Sampler;
-use askfew_study::table::{Column, Table};
+use askfew_study::table::Column;
 use clap::value_parser;
 use std::path::{Path, PathBuf};
 
@@ -97,7 +97,7 @@ impl Simulate {
         let names = "sampler respondents top_found top_shortfall top_shortfall_se first_shortfall first_shortfall_se \
             top_margin coverage late_coverage";
         let sheet = Sheet::of_rows(&names.split(' ').collect::<Vec<_>>(), rows);
-        Ok(self.out.map_or(Ok(()), |out| sheet.save(&out))?)
+        Ok(self.out.map_or(Ok(()), |out| askfew_folder::save_table(&sheet, &out))?)
     }
 }
 
@@ -108,7 +108,7 @@ fn past_ratings(path: &Path) -> Result<Vec<Vec<f64>>> {
         // More values than any rating scale has mark an id or an age.
         Some(levels.concat()).filter(|ratings| levels.len() <= 11 && ratings.len() >= MIN_PAST_RATINGS)
     };
-    let items: Vec<_> = Table::read(path)?.columns.iter().filter_map(ratings).collect();
+    let items: Vec<_> = askfew_folder::read_table(path)?.columns.iter().filter_map(ratings).collect();
     ensure!(
         items.len() >= 2,
         "{}: it takes two columns with {MIN_PAST_RATINGS} numeric ratings or more",

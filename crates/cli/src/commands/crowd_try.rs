@@ -6,11 +6,10 @@ use crate::terminal::{bar, warn};
 use anyhow::{Context, Result, ensure};
 use askfew_collector::crowd::seeded;
 use askfew_collector::store::DATABASE_FILE;
+use askfew_folder::{Study, read_text};
 use askfew_study::cells;
 use askfew_study::error::{listed, quoted};
-use askfew_study::folder::{Study, read_text};
 use askfew_study::sheet::Sheet;
-use askfew_study::table::Table;
 use askfew_text::{Pipeline, Rehearsed};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -68,7 +67,7 @@ impl Try {
 
 fn answers(path: &Path, column: Option<&str>) -> Result<Vec<String>> {
     if let Some(name) = column {
-        let table = Table::read(path)?;
+        let table = askfew_folder::read_table(path)?;
         let names = || listed(table.columns.iter().map(|column| &column.name));
         let column = table
             .column(name)

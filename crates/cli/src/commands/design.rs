@@ -4,10 +4,10 @@ use super::{Collected, distinct, project_with_any_model, read_pilot, read_sample
 use crate::say;
 use crate::terminal::{report, with_progress};
 use anyhow::{Context, Result, bail, ensure};
+use askfew_folder::save;
+use askfew_folder::{Study, write_bytes, write_file};
 use askfew_study::counts::Keep;
 use askfew_study::error::InFile;
-use askfew_study::files::save;
-use askfew_study::folder::{Study, write_bytes, write_file};
 use askfew_study::project::{FitSettings, MODEL_FILE};
 use askfew_study::sample::OffScale;
 use askfew_study::sheet::{Cell, Heading, Sheet};
@@ -34,7 +34,7 @@ impl Check {
         if self.new_id {
             let database = study.path(askfew_collector::store::DATABASE_FILE);
             ensure!(!database.exists(), "{} holds the old study's interviews; remove it first", database.display());
-            askfew_study::folder::give_new_id(&study.folder)?;
+            askfew_folder::give_new_id(&study.folder)?;
             say!("The study has a new id, and no longer takes records that carry the old one.");
         }
         if self.schema {
@@ -142,8 +142,10 @@ impl Replay {
             cells.extend(predictions.iter().flatten().map(|known| Cell::Number(known.mean)))
         });
         match (&self.out, &self.record) {
-            (Some(path), _) => Ok(filled.save(path)?),
-            (None, None) => filled.csv(&mut crate::terminal::TableOutput::default()).context("cannot print the table"),
+            (Some(path), _) => Ok(askfew_folder::save_table(&filled, path)?),
+            (None, None) => {
+                filled.csv(&mut askfew_folder::ForScreen::new(std::io::stdout())).context("cannot print the table")
+            }
             (None, Some(_)) => Ok(()),
         }
     }

@@ -1,10 +1,9 @@
 use crate::say;
 use crate::terminal::warn;
 use anyhow::{Result, ensure};
+use askfew_folder::{Study, write_bytes};
 use askfew_study::draft::{draft, published};
-use askfew_study::folder::{Study, write_bytes};
 use askfew_study::survey::{Preset, Survey};
-use askfew_study::table::Table;
 use std::path::{Path, PathBuf};
 
 const TEMPLATES: [(&str, &str); 3] = [
@@ -55,10 +54,15 @@ impl Init {
             say!("Wrote {}. Edit it, then run: askfew serve {study}", path.display());
             return Ok(());
         };
-        let mut table = Table::read(pilot)?;
+        let mut table = askfew_folder::read_table(pilot)?;
         crate::terminal::tell(&table.notices);
-        let dictionary =
-            self.dictionary.clone().or_else(|| table.find_dictionary()).as_deref().map(Table::read).transpose()?;
+        let dictionary = self
+            .dictionary
+            .clone()
+            .or_else(|| askfew_folder::find_dictionary(&table))
+            .as_deref()
+            .map(askfew_folder::read_table)
+            .transpose()?;
         if published::is_parameters(&table) {
             let (survey, model) = published::import(&table, dictionary.as_ref(), "Survey", self.first_code)?;
             self.write(&survey)?.save_model(
@@ -109,12 +113,12 @@ impl Init {
     fn write(&self, source: &str) -> Result<Study> {
         Survey::parse(source, Path::new("the drafted survey.toml"))?;
         if !["survey.toml", "study-id"].iter().any(|name| self.out.join(name).exists()) {
-            askfew_study::folder::give_new_id(&self.out)?;
+            askfew_folder::give_new_id(&self.out)?;
         }
         write_bytes(&self.out.join("survey.toml"), source.as_bytes())?;
         let study = Study::open(&self.out)?;
         write_bytes(&study.path("survey.schema.json"), format!("{:#}\n", Survey::schema()).as_bytes())?;
-        let ignored = askfew_study::folder::read_text(&study.path(".gitignore")).unwrap_or_default();
+        let ignored = askfew_folder::read_text(&study.path(".gitignore")).unwrap_or_default();
         if !ignored.contains(GITIGNORE) {
             write_bytes(&study.path(".gitignore"), format!("{ignored}\n{GITIGNORE}").trim_start().as_bytes())?;
         }

@@ -13,13 +13,12 @@ pub mod upkeep;
 use crate::terminal::{tell, warn};
 use anyhow::{Context, Result, ensure};
 use askfew_collector::store::{DATABASE_FILE, IfMissing, Store};
+use askfew_folder::Study;
+use askfew_folder::save_table;
 use askfew_study::counts::Keep;
 use askfew_study::dataset::Dataset;
-use askfew_study::files::save_table;
-use askfew_study::folder::Study;
 use askfew_study::project::{Project, WriteTable};
 use askfew_study::sample::{OffScale, Sample};
-use askfew_study::table::Table;
 use std::path::{Path, PathBuf};
 
 /// A study and its database.
@@ -114,7 +113,7 @@ pub fn project_with_any_model(study: &Study) -> Result<Project> {
 }
 
 pub fn read_pilot(project: &Project, path: &Path, off_scale: OffScale) -> Result<Sample> {
-    let (sample, notices) = project.read_pilot(&Table::read(path)?, off_scale)?;
+    let (sample, notices) = project.read_pilot(&askfew_folder::read_table(path)?, off_scale)?;
     tell(&notices);
     Ok(sample)
 }
@@ -134,7 +133,7 @@ pub fn distinct(output: &Path, input: &Path) -> Result<()> {
 pub fn save_or_print(sheet: &dyn WriteTable, path: Option<&Path>) -> Result<()> {
     match path {
         Some(path) => Ok(save_table(sheet, path)?),
-        None => sheet.csv(&mut crate::terminal::TableOutput::default()).context("cannot print the table"),
+        None => sheet.csv(&mut askfew_folder::ForScreen::new(std::io::stdout())).context("cannot print the table"),
     }
 }
 

@@ -4,8 +4,8 @@ use super::{Collected, page_path, save_or_print};
 use crate::terminal::{Meter, tell};
 use crate::{note, say};
 use anyhow::Result;
+use askfew_folder::save;
 use askfew_study::Error;
-use askfew_study::files::save;
 use askfew_study::project::{Content, ResultKind, ResultSettings};
 use std::path::{Path, PathBuf};
 

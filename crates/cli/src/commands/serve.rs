@@ -7,7 +7,7 @@ use crate::terminal::{tell, warn};
 use anyhow::{Context, Result};
 use askfew_collector::server;
 use askfew_collector::store::Store;
-use askfew_study::folder::Study;
+use askfew_folder::Study;
 use askfew_study::site::Host;
 use std::net::IpAddr;
 use std::num::NonZeroU32;

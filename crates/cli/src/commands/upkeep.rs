@@ -5,8 +5,8 @@ use crate::say;
 use crate::terminal::tell;
 use anyhow::{Context, Result, bail, ensure};
 use askfew_collector::store::{Address, DATABASE_FILE, IfMissing, Store};
+use askfew_folder::Study;
 use askfew_study::error::{InFile, quoted};
-use askfew_study::folder::Study;
 use askfew_study::project::SURVEY_FILE;
 use std::path::{Path, PathBuf};
 
@@ -88,7 +88,7 @@ impl Backup {
             move_up(&unfinished, &self.out).in_file(&self.out)?;
             // Without this file the folder is no study, so nobody takes part of a backup for the whole.
             let survey = std::fs::read(study.path(SURVEY_FILE)).in_file(&study.path(SURVEY_FILE))?;
-            askfew_study::folder::write_bytes(&self.out.join(SURVEY_FILE), &survey)?;
+            askfew_folder::write_bytes(&self.out.join(SURVEY_FILE), &survey)?;
             say!("Copied the study and its {count} records to {}.", self.out.display());
             Ok(())
         })

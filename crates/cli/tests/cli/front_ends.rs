@@ -2,8 +2,8 @@
 
 use crate::released::released_studies;
 use crate::support::{SURVEY, Scratch, assert_says, record};
+use askfew_folder::Study;
 use askfew_study::counts::Keep;
-use askfew_study::folder::Study;
 use askfew_study::incoming::Join;
 use askfew_study::project::{ResultKind, ResultSettings};
 use rand::{RngExt, seq::SliceRandom};

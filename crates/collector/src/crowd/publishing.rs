@@ -5,8 +5,8 @@ use super::moderator::detached;
 use crate::error::{Error, Result};
 use crate::ledger::{self, items, ratings, snapshots};
 use askfew_engine::stream;
+use askfew_folder::{read_text, write_bytes};
 use askfew_study::crowd::{Allocation, Item, Offer, Origin, Snapshot, State};
-use askfew_study::folder::{read_text, write_bytes};
 
 /// In the study's folder, and in version control: the number of a snapshot that the study's database has. A copy of
 /// the folder without that database would otherwise start a new bank from the seeds, and say nothing.

@@ -4,7 +4,7 @@ use super::quotas::Quotas;
 use super::versions::Versions;
 use crate::store::Store;
 use crate::writer::Writer;
-use askfew_study::folder::Study;
+use askfew_folder::Study;
 use askfew_study::identity::Identity;
 use askfew_study::version::Version;
 use std::sync::Arc;

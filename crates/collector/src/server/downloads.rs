@@ -17,7 +17,6 @@ use std::io::{BufWriter, Seek, Write};
 use tokio_util::io::ReaderStream;
 
 const CHUNK_BYTES: usize = 1 << 16;
-const TABLE_FORMATS: [&str; 3] = ["csv", "xlsx", "sav"];
 /// As for `askfew export`.
 const MAX_IMPUTATIONS: u16 = 1000;
 
@@ -33,13 +32,6 @@ pub(super) async fn variables(app: &Shared) -> Result<Vec<String>> {
     let choices = survey.fixed().filter(|question| Question::is_choice(question)).map(|question| question.id.clone());
     let own = ["arm", "version", "language", "device"].map(String::from);
     Ok(choices.chain(survey.url_parameters.clone()).chain(app.store.joined_columns().await?).chain(own).collect())
-}
-
-fn kind_of(name: &str) -> Option<ResultKind> {
-    let (stem, extension) = name.split_once('.')?;
-    let kind: ResultKind = stem.parse().ok()?;
-    let is_table = kind.file_name().ends_with(".csv");
-    (kind.file_name() == name || (is_table && TABLE_FORMATS.contains(&extension))).then_some(kind)
 }
 
 /// A query has the commands' flags, as in `?by=region,age&weight=w&shares=true`.
@@ -66,7 +58,7 @@ pub(super) async fn download(
     Query(query): Query<Vec<(String, String)>>,
 ) -> std::result::Result<Response, Refusal> {
     let missing = |cause: &str| Refusal(StatusCode::NOT_FOUND, cause.into());
-    let kind = kind_of(&name).ok_or_else(|| missing("there is no such download"))?;
+    let kind = ResultKind::of_file(&name).ok_or_else(|| missing("there is no such download"))?;
     let settings = settings_of(query).map_err(|cause| Refusal(StatusCode::BAD_REQUEST, cause))?;
 
     let _turn = app.analysis.lock().await;

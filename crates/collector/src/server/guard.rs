@@ -3,8 +3,8 @@
 use crate::error::Error;
 use crate::reply::Refusal;
 use askfew_engine::{hex, id_of};
+use askfew_folder::{Study, read_text};
 use askfew_study::error::InFile;
-use askfew_study::folder::{Study, read_text};
 use askfew_study::record::MAX_BYTES;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};

@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::store::Store;
 use crate::writer::Writer;
 use app::App;
-use askfew_study::folder::Study;
+use askfew_folder::Study;
 use askfew_study::version::Version;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;

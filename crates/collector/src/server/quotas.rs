@@ -4,7 +4,7 @@
 use super::versions::Versions;
 use crate::error::Result;
 use crate::store::{Finish, Store};
-use askfew_study::folder::Study;
+use askfew_folder::Study;
 use askfew_study::project::Exclusions;
 use askfew_study::quota::quotas_met;
 use askfew_study::version::Version;

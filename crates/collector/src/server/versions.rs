@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::store::Store;
-use askfew_study::folder::Study;
+use askfew_folder::Study;
 use askfew_study::version::Version;
 use std::collections::HashMap;
 use std::sync::{Arc, RwLock};

@@ -3,7 +3,7 @@
 use super::settings::STUDY_ID;
 use super::{Address, Store};
 use crate::error::{Error, Result};
-use askfew_study::folder::Study;
+use askfew_folder::Study;
 use askfew_study::identity::{Identity, Likeness, derived_id, likeness};
 use askfew_study::version::Version;
 

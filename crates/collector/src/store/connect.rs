@@ -1,7 +1,7 @@
 //! Where a database is, and how it is opened.
 
 use crate::error::{Error, Result};
-use askfew_study::folder::Study;
+use askfew_folder::Study;
 use sqlx::AnyPool;
 use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::MigrateError;

@@ -19,7 +19,7 @@ pub use purge::Leftover;
 pub use write::Row;
 
 use crate::error::{Error, Result};
-use askfew_study::folder::Study;
+use askfew_folder::Study;
 use sqlx::AnyPool;
 
 #[derive(Debug, Clone)]

@@ -2,7 +2,7 @@
 
 use super::Store;
 use crate::error::Result;
-use askfew_study::folder::Study;
+use askfew_folder::Study;
 use askfew_study::notice::{Notice, Subject};
 use askfew_study::version::Version;
 use sqlx::AnyConnection;

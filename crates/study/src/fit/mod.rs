@@ -189,21 +189,13 @@ fn rank_ceiling(cells: &Cells) -> usize {
 fn check_size(survey: &Survey, cells: &Cells, rank: Option<usize>) -> Result<Option<usize>> {
     let usable = (0..cells.len()).filter(|&row| cells.row(row).len() >= 2).count();
     let most = MAX_RANK.min(survey.items().len());
-    let cause = match rank {
-        _ if survey.bank.len() < 2 => "a model needs at least two [[question]] entries in survey.toml".into(),
-        _ if usable < MIN_ROWS => format!(
-            "the pilot is too small to fit: {usable} respondents answered two or more questions, and it takes at least {MIN_ROWS}. \
-             Aim for 200 or more. A study can also start with no model, and be fitted on its first respondents"
-        ),
-        Some(rank) if !(1..=most).contains(&rank) => {
-            format!("with {} questions the rank is from 1 to {most}", survey.bank.len())
-        }
-        Some(rank) if 2 * rank > usable => {
-            format!("the pilot is too small for rank {rank}: it has {usable} usable respondents")
-        }
-        _ => return Ok(rank),
-    };
-    Err(Error::Refused(cause))
+    match rank {
+        _ if survey.bank.len() < 2 => Err(Error::BankTooSmall),
+        _ if usable < MIN_ROWS => Err(Error::PilotTooSmall { usable, least: MIN_ROWS }),
+        Some(rank) if !(1..=most).contains(&rank) => Err(Error::RankOutOfRange { questions: survey.bank.len(), most }),
+        Some(rank) if 2 * rank > usable => Err(Error::RankTooHigh { rank, usable }),
+        _ => Ok(rank),
+    }
 }
 
 /// What is to be fitted.

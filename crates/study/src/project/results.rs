@@ -55,6 +55,14 @@ impl ResultKind {
         format!("{}.{}", self.name(), if self == Self::Report { "html" } else { "csv" })
     }
 
+    /// The result that a file's name asks for. A table may end in .xlsx or .sav too.
+    pub fn of_file(name: &str) -> Option<Self> {
+        let (stem, extension) = name.split_once('.')?;
+        let kind: Self = stem.parse().ok()?;
+        let is_table = kind.file_name().ends_with(".csv");
+        (kind.file_name() == name || (is_table && ["xlsx", "sav"].contains(&extension))).then_some(kind)
+    }
+
     /// For a sentence such as "Wrote the codebook".
     pub fn description(self) -> &'static str {
         match self {

@@ -9,7 +9,7 @@ use crate::ledger::queue::{OwnWording, Text};
 use crate::reply::Refusal;
 use crate::store::Store;
 use crate::writer::Writer;
-use askfew_study::folder::Study;
+use askfew_folder::Study;
 use askfew_study::survey::OpenQuestion;
 use askfew_study::version::Version;
 use axum::Json;

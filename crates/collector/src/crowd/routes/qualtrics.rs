@@ -22,10 +22,10 @@ const KEY_VARIABLE: &str = "ASKFEW_QUALTRICS_KEY";
 const MIN_KEY_LENGTH: usize = 16;
 
 /// The routes are off unless the environment has a key for them.
-pub(super) fn key() -> askfew_study::Result<Option<String>> {
+pub(super) fn key() -> crate::Result<Option<String>> {
     match std::env::var(KEY_VARIABLE).map(|key| key.trim().to_owned()).ok().filter(|key| !key.is_empty()) {
         Some(key) if key.len() < MIN_KEY_LENGTH => {
-            Err(askfew_study::Error::Refused(format!("{KEY_VARIABLE} needs {MIN_KEY_LENGTH} characters or more")))
+            Err(crate::Error::ShortKey { variable: KEY_VARIABLE, least: MIN_KEY_LENGTH })
         }
         key => Ok(key),
     }

@@ -1,16 +1,16 @@
 //! A study on disk.
 
-use crate::error::{Error, InFile, Result};
-use crate::fit::Provenance;
-use crate::identity::{self, Identity, derived_id};
-use crate::project::{
+use crate::files::{read_text, write_bytes};
+use askfew_engine::Model;
+use askfew_study::error::{Error, InFile, Result};
+use askfew_study::fit::Provenance;
+use askfew_study::identity::{self, Identity, derived_id};
+use askfew_study::project::{
     EXCLUSIONS_FILE, Exclusions, MODEL_FILE, ModelFile, Project, SURVEY_FILE, current_version, parse_exclusions,
     version_file,
 };
-use crate::survey::Survey;
-use crate::version::Version;
-use askfew_engine::Model;
-use std::io::Write;
+use askfew_study::survey::Survey;
+use askfew_study::version::Version;
 use std::path::{Path, PathBuf};
 
 const MAX_SURVEY_BYTES: u64 = 16 << 20;
@@ -177,31 +177,4 @@ pub fn give_new_id(folder: &Path) -> Result<()> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).in_file(&path)?;
     write_bytes(&path, format!("{}\n", askfew_engine::hex(&bytes)).as_bytes())
-}
-
-/// A file's text: UTF-8, or what its byte order mark says.
-pub fn read_text(path: &Path) -> Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&std::fs::read(path).in_file(path)?).0.into_owned())
-}
-
-/// Writes beside the file and then renames, so that a failure leaves the old file whole.
-pub fn write_file(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
-    let buffered = |file: &std::fs::File| {
-        let mut out = std::io::BufWriter::with_capacity(1 << 16, file);
-        write(&mut out)?;
-        out.flush().in_file(path)
-    };
-    // A link or a device, such as /dev/stdout, must be written through and not replaced.
-    if path.symlink_metadata().is_ok_and(|file| !file.is_file()) {
-        return buffered(&std::fs::File::create(path).in_file(path)?);
-    }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder).in_file(folder)?;
-    let scratch = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path)).in_file(path)?;
-    buffered(scratch.as_file())?;
-    scratch.persist(path).map(drop).in_file(path)
-}
-
-pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_file(path, |out| out.write_all(bytes).in_file(path))
 }

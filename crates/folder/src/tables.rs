@@ -1,10 +1,10 @@
 //! Tables on disk.
 
-use crate::error::{Error, InFile, Result};
-use crate::folder::{write_bytes, write_file};
-use crate::project::{Content, Output, WriteTable};
-use crate::sheet::{Format, Sheet};
-use crate::table::{self, MAX_FILE_BYTES, Table};
+use crate::files::{folder_of, write_bytes, write_file};
+use askfew_study::error::{Error, InFile, Result};
+use askfew_study::project::{Content, Output, WriteTable};
+use askfew_study::sheet::Format;
+use askfew_study::table::{self, MAX_FILE_BYTES, Table};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -27,19 +27,16 @@ fn starts_as_redcap_dictionary(path: &Path) -> bool {
     is_read && table::starts_as_redcap_dictionary(&start)
 }
 
-impl Table {
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(&read_bytes(path)?, path)
-    }
+pub fn read_table(path: &Path) -> Result<Table> {
+    Table::parse(&read_bytes(path)?, path)
+}
 
-    /// The REDCap dictionary in the same folder that describes most of this table's columns, if there is one.
-    pub fn find_dictionary(&self) -> Option<PathBuf> {
-        let folder = self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut paths: Vec<_> = folder.read_dir().ok()?.flatten().map(|entry| entry.path()).collect();
-        paths.retain(|path| starts_as_redcap_dictionary(path));
-        paths.sort();
-        paths.into_iter().rfind(|path| Table::read(path).is_ok_and(|dictionary| self.is_described_by(&dictionary)))
-    }
+/// The REDCap dictionary in the same folder that describes most of the table's columns, if there is one.
+pub fn find_dictionary(table: &Table) -> Option<PathBuf> {
+    let mut paths: Vec<_> = folder_of(&table.path).read_dir().ok()?.flatten().map(|entry| entry.path()).collect();
+    paths.retain(|path| starts_as_redcap_dictionary(path));
+    paths.sort();
+    paths.into_iter().rfind(|path| read_table(path).is_ok_and(|dictionary| table.is_described_by(&dictionary)))
 }
 
 /// Writes an output under a name of the user's choice.
@@ -54,16 +51,13 @@ pub fn save(output: &Output, path: &Path) -> Result<()> {
 pub fn save_table(table: &dyn WriteTable, path: &Path) -> Result<()> {
     // A slip of the keyboard must not replace a study's survey, model, database or exclusions.
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if ["toml", "json", "jsonl", "db"].contains(&extension.as_str()) || path.ends_with("exclude.csv") {
+    if ["toml", "json", "jsonl", "db"].contains(&extension.as_str())
+        || path.ends_with("exclude.csv")
+        || path.ends_with("study-id")
+    {
         let cause = "a table cannot take this name; choose another that ends in .csv, .xlsx or .sav";
         return Err(Error::file(path, cause));
     }
     let format = Format::of(path)?;
     write_file(path, |out| table.write(format, out).in_file(path))
-}
-
-impl Sheet<'_> {
-    pub fn save(&self, path: &Path) -> Result<()> {
-        save_table(self, path)
-    }
 }
