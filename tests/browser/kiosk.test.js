@@ -194,6 +194,28 @@ for (const offlineCopy of [true, false]) {
   });
 }
 
+test('a kiosk keeps its copy while a deployment is half done, and takes the new one afterwards', async (t) => {
+  const study = new Study(shortSurvey(NO_ENDPOINT));
+  const { site, page } = await openKiosk(t, study);
+  await offlineReady(page);
+  site.routes['/kiosk.html'] = readFileSync(`${site.routes['/']}/kiosk.html`);
+  study.edit('Short', 'Second edition');
+  await study.site();
+  const outcome = await page.evaluate(async () => {
+    const registration = await navigator.serviceWorker.ready;
+    const settled = new Promise((resolve) => {
+      registration.onupdatefound = () =>
+        (registration.installing.onstatechange = ({ target }) => resolve(target.state));
+    });
+    registration.update().catch(() => {});
+    return settled;
+  });
+  assert.equal(outcome, 'redundant');
+  delete site.routes['/kiosk.html'];
+  await page.clock.fastForward(30_000);
+  await sees(page, 'Second edition');
+});
+
 test('a kiosk follows its study as it closes and opens again', async (t) => {
   let closed = false;
   const { site, page } = await openKiosk(t, new Study(shortSurvey()), { '/api/status': () => [200, { closed }] });

@@ -12,18 +12,21 @@ const FILES = [
   '{{ asset[name] }}', // {% endfor %}{% for path in images %}
   "{{ path | quoted }}", // {% endfor %}
 ];
+// Text that each of these files holds only if it belongs to this site.
+const MARKS = { 'kiosk.html': '{{ stamp }}', [SURVEY]: '{{ version }}' };
+
+async function copyOf(file) {
+  const response = await fetch(file, { cache: 'no-cache' });
+  if (!response.ok) throw new Error(`${file} answered ${response.status}.`);
+  // A host may be halfway through a deployment. Failing here keeps the last copy, and the page tries again.
+  const mark = MARKS[file];
+  if (mark && !(await response.clone().text()).includes(mark)) throw new Error('The site is changing.');
+  // A response that was redirected may not answer a navigation, and some hosts redirect away from .html.
+  return new Response(await response.blob(), { headers: { 'content-type': response.headers.get('content-type') } });
+}
 
 async function install() {
-  const copies = await Promise.all(
-    FILES.map(async (file) => {
-      const response = await fetch(file, { cache: 'no-cache' });
-      if (!response.ok) throw new Error(`${file} answered ${response.status}.`);
-      // A host may be halfway through a deployment. Failing here keeps the last copy, and the page tries again.
-      if (file === SURVEY && (await response.clone().json()).version !== '{{ version }}') throw new Error('The site is changing.');
-      // A response that was redirected may not answer a navigation, and some hosts redirect away from .html.
-      return new Response(await response.blob(), { headers: { 'content-type': response.headers.get('content-type') } });
-    }),
-  );
+  const copies = await Promise.all(FILES.map(copyOf));
   const cache = await caches.open(CACHE);
   await Promise.all(FILES.map((file, place) => cache.put(file, copies[place])));
   // An open page already holds all that it needs, and reloads itself between interviews.
