@@ -3,13 +3,16 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { build, createServer } from 'vite';
-import { finishShort, visit } from '../support/browser.js';
+import { finishShort, sees, visit } from '../support/browser.js';
 import { host } from '../support/host.js';
 import { ROOT, Study, askfew, embeddingExample, run, scratchFolder, shortSurvey } from '../support/study.js';
 
 test('the npm tarball, in a fresh project', async (t) => {
   const study = new Study(shortSurvey());
   const { url } = await study.serve(t);
+  // A ranking's control is in a chunk of its own.
+  const ranking = '[[before]]\nid = "best"\ntext = "Rank these"\ntype = "ranking"\nlabels = ["Milk", "Sugar"]';
+  const ranked = await new Study(shortSurvey(ranking)).serve(t);
   const [packed, cwd] = [scratchFolder(), scratchFolder()];
   await askfew('package', '--out', packed);
   for (const name of ['package.json', 'index.html', 'main.js'])
@@ -23,6 +26,10 @@ test('the npm tarball, in a fresh project', async (t) => {
     await finishShort(page);
     await page.waitForFunction(() => document.title === '3 questions answered');
     assert.notEqual(await page.locator('.card').evaluate((card) => getComputedStyle(card).borderRadius), '0px');
+    await page
+      .locator('askfew-survey')
+      .evaluate((survey, src) => survey.setAttribute('src', src), `${ranked.url}survey.json`);
+    await sees(page, 'Sugar');
   }
 
   await t.test('runs in Node', async () => {

@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import loadWabt from 'wabt';
 import { newPage, sees } from '../support/browser.js';
+import { host } from '../support/host.js';
 import { ROOT, Study, shortSurvey } from '../support/study.js';
 
 test('a respondent loads at most 85 kB of gzipped JS, wasm and CSS, each file once and cached for good', async (t) => {
@@ -110,4 +111,15 @@ test('a site takes the pictures in images/ and no other file, and is not written
   await assert.rejects(study.site(), /question cup shows .*cup.png, but there is no picture/);
   for (const name of ['cup.png', 'notes.txt']) study.write(`images/${name}`, name);
   assert.deepEqual(readdirSync(join(await study.site(), 'images')), ['cup.png']);
+});
+
+test('a reload shows a new theme, though the host lets browsers cache for ten minutes', async (t) => {
+  const study = new Study(shortSurvey());
+  const publish = (colour) => (study.write('theme.css', `body { color: ${colour} }`), study.site());
+  const site = await host(t, { '/': await publish('red') }, { 'cache-control': 'max-age=600' });
+  const page = await newPage(t);
+  await page.goto(site.origin);
+  await publish('blue');
+  await page.reload();
+  assert.equal(await page.evaluate(() => getComputedStyle(document.body).color), 'rgb(0, 0, 255)');
 });
