@@ -27,9 +27,15 @@ export default [
         'error',
         { selector: 'AwaitExpression:not(:function AwaitExpression)', message: lacking },
         { selector: 'StaticBlock', message: lacking },
+        {
+          selector: 'CallExpression[callee.property.name="remove"][arguments.length=0]',
+          message: 'Under Prototype.js, which Qualtrics loads, this throws if the node has no parent. Use removeChild.',
+        },
       ],
     },
   },
+  // These pages are never inside another, and may ask for a current browser.
+  { files: ['www/researcher/**', 'www/review/**'], rules: { 'no-restricted-syntax': 'off' } },
   { files: ['www/pages/qualtrics.js'], languageOptions: { sourceType: 'script', globals: { Qualtrics: 'readonly' } } },
   { files: ['www/pages/kiosk-worker.js'], languageOptions: { globals: globals.serviceworker } },
   {

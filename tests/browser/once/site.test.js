@@ -96,7 +96,9 @@ test('a new study’s PIN is too long to search for, and a short one draws a war
 
   // One table of digests cannot serve for two studies.
   const digests = new Set();
-  for (const twin of [1, 2].map(() => new Study(shortSurvey('[kiosk]\npin = "4829"')))) {
+  for (const twin of ['en', 'es'].map(
+    (tag) => new Study(shortSurvey(`languages = ["${tag}"]\n[kiosk]\npin = "4829"`)),
+  )) {
     assert.match((await publish(twin)).stderr, /worked out from its page; remove `pin`/);
     digests.add(/data-pin-digest="(\w+)"/.exec(readFileSync(join(twin.home, 'site/kiosk.html'), 'utf8'))[1]);
   }

@@ -102,7 +102,7 @@ export function choiceControl(question, words, name, draft) {
   const box = otherBox(words, entered.other ?? '');
   const placeBox = () => {
     const row = rows.find(({ code, input }) => input.checked && other.includes(code));
-    if (!row) box.node.remove();
+    if (!row) box.node.parentNode?.removeChild(box.node);
     else if (row.node.nextSibling !== box.node) row.node.after(box.node);
   };
   placeBox();
