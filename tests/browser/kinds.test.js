@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { accessible, choose, keptRecord, newPage, press, questionId, sees, visit } from './support/browser.js';
 import { host } from './support/host.js';
-import { Study } from './support/study.js';
+import { ROOT, Study } from './support/study.js';
 
 const PLATE = `<svg xmlns="http://www.w3.org/2000/svg" width="480" height="200">
 <rect width="480" height="200" fill="#e8e2d4"/><circle cx="240" cy="100" r="80" fill="#fff"/></svg>`;
@@ -127,6 +127,18 @@ test('the single file and an offline kiosk have every control, and the picture',
     await answerAll(page);
     await sees(page, 'have been saved');
   }
+});
+
+test('every kind works beside Prototype.js, which Qualtrics’s classic layout loads', async (t) => {
+  const { url } = await kindsStudy().serve(t);
+  const tags = `<script src="prototype.js"></script><script type="module" src="${url}askfew.js"></script>`;
+  const site = await host(t, {
+    '/': join(ROOT, 'node_modules/prototype-js-core'),
+    '/page.html': `<!doctype html>${tags}<askfew-survey></askfew-survey>`,
+  });
+  const page = await visit(t, `${site.origin}/page.html`);
+  await answerAll(page);
+  await sees(page, 'have been saved');
 });
 
 test('rows of a bank’s grid that are drawn together share its heading', async (t) => {

@@ -27,7 +27,7 @@ export class RecentCard {
     const isPointedAt = performance.now() - this.#pointerMoved < POINTER_REST_MS;
     if (JSON.stringify(recent) === this.#drawn || (isPointedAt && !evenIfPointedAt)) return;
     this.#drawn = JSON.stringify(recent);
-    const focused = this.#list.querySelector('button:focus')?.id;
+    const focused = this.#list.contains(document.activeElement) && document.activeElement?.id;
     const rows = recent.map((interview) => this.#row(interview));
     const table = dataTable('The latest interviews', ['Received', 'Status', 'Answers', 'Id', 'Action'], rows);
     fill(this.#list, rows.length ? table : h('p', { class: 'muted' }, 'Nobody has answered yet.'));
