@@ -1,12 +1,24 @@
 //! Records and values that stay stored, but are left out of the results that they would spoil. Each is named.
 
 use crate::dataset::{Case, Dataset};
+use crate::edits;
 use crate::error::{listed, quoted};
 use crate::notice::{Notice, Subject};
 use crate::outliers::plausible_range;
 use crate::page::counted;
 use crate::survey::Usage;
 use std::ops::RangeInclusive;
+
+impl Dataset {
+    /// What every command that reads the dataset must say: which questions were edited, and what was set aside.
+    pub fn notices(&self) -> Vec<Notice> {
+        let mut notices = edits::changed_forms(self);
+        notices.extend(edits::reworded(self));
+        notices.extend(impossible_logs(self));
+        notices.extend(outlying_covariates(self));
+        notices
+    }
+}
 
 /// The answers to a number that count towards its mean. Limits that the author set are always believed.
 pub(crate) fn plausible_answers(dataset: &Dataset, question: usize) -> Option<RangeInclusive<f64>> {

@@ -1,6 +1,6 @@
 //! From a dataset's interviews to the ranking.
 
-use super::{Item, ItemEstimate, Members, Rating, RatingRange, State, Submission, TextThemes, Weighting, estimates};
+use super::{Item, ItemEstimate, Members, Rating, RatingRange, State, Weighting, estimates};
 use crate::counted as count_of;
 use crate::dataset::{Case, Dataset};
 use crate::error::quoted;
@@ -8,20 +8,8 @@ use crate::meaning::{changed_label, is_same_wording};
 use crate::notice::{Notice, Subject};
 use crate::record::{Entry, Via};
 use crate::survey::Crowd;
-use askfew_engine::Model;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-
-/// What the collector knows of the crowd block and of written answers, beyond the records.
-#[derive(Debug, Default)]
-pub struct Ledger {
-    pub items: Vec<Item>,
-    pub submissions: Vec<Submission>,
-    /// The study's model, which may cover crowd items that no version's model does.
-    pub model: Option<Model>,
-    /// For the report. A front end that has the models fills them in.
-    pub text_themes: Vec<TextThemes>,
-}
 
 /// The rating in a log entry, if it counts. A rating of one's own words does not, however it came about.
 pub fn counted(entry: &Entry, interview: &str, item: &Item) -> Option<f64> {

@@ -1,50 +1,15 @@
 //! Answers, and the themes that they count towards.
 
-use super::{Item, Verdict, current_items};
+use super::{Item, Submission, TextAnswer, TextTheme, TextThemes, current_items};
 use crate::dataset::{Case, Dataset};
 use crate::record::Answer;
-use crate::survey::{Question, Text};
+use crate::survey::Question;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 
 /// An answer of fewer words mostly repeats its theme's name, so it is quoted last.
 const FEWEST_WORDS_TO_QUOTE: usize = 4;
 /// With fewer written answers than this, the reader does better to read them all.
 const FEWEST_ANSWERS_FOR_THEMES: usize = 10;
-
-/// That an answer counts towards an item.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Mention {
-    pub item: String,
-    /// How typical of the item the answer is, up to 1.
-    pub fit: f32,
-}
-
-impl Mention {
-    pub fn new(item: String, fit: f32) -> Self {
-        Self { item, fit: (fit * 100.0).round() / 100.0 }
-    }
-}
-
-/// An answer to an open question, and what came of it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub struct Submission {
-    pub id: String,
-    pub interview: String,
-    pub question: String,
-    pub text: String,
-    /// What the pipeline made of it when it came.
-    pub verdict: Verdict,
-    pub reason: String,
-    /// The respondent's words as an item, before any merge.
-    pub wording: Option<String>,
-    /// The items that it now counts towards, the main one first. They may have been merged or reworded since.
-    pub mentions: Vec<Mention>,
-    /// Whether the researcher chose those.
-    pub moved_by_hand: bool,
-    /// Whether its interview is left out of results.
-    pub left_out: bool,
-}
 
 /// The answers that count towards an item. Every count of suggestions comes from here.
 #[derive(Debug, Default)]
@@ -91,32 +56,6 @@ fn quotations<'a>(most_typical_first: impl Iterator<Item = &'a str> + Clone, cou
     let mut seen = FxHashSet::default();
     let letters = |text: &str| text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
     preferred.filter(|text| seen.insert(letters(text))).take(count).collect()
-}
-
-/// The answers to an ordinary text question. Grouping them takes a model, so the caller fills in the themes.
-#[derive(Debug, Clone)]
-pub struct TextThemes {
-    /// The question's id.
-    pub question: String,
-    pub wording: Text,
-    pub answers: Vec<TextAnswer>,
-    pub themes: Vec<TextTheme>,
-    /// The answers that decline, such as "no idea", by their places in `answers`.
-    pub declined: Vec<usize>,
-}
-
-#[derive(Debug, Clone)]
-pub struct TextAnswer {
-    /// An index into the dataset's cases.
-    pub case: usize,
-    pub text: String,
-}
-
-#[derive(Debug, Clone)]
-pub struct TextTheme {
-    pub name: String,
-    /// Places in the question's answers, the most typical first.
-    pub members: Vec<usize>,
 }
 
 impl TextThemes {

@@ -12,15 +12,13 @@ pub(crate) use catalogue::FormChange;
 pub(crate) use routing::Applies;
 
 use crate::counts::Counts;
-use crate::crowd::Ledger;
-use crate::notice::Notice;
+use crate::ledger::Ledger;
 use crate::record::{Answer, Entry, Record, Status};
 use crate::sample::Sample;
 use crate::sheet::unique;
 use crate::spread::quantile;
 use crate::survey::{Kind, Question};
 use crate::version::Version;
-use crate::{edits, set_aside};
 use askfew_engine::{CovariateValue, Model, Posterior, Prediction, Respondent, ScoringKey};
 use catalogue::{Catalogue, catalogue};
 use indexmap::{IndexMap, IndexSet};
@@ -87,15 +85,6 @@ impl Dataset {
     /// The interviews whose version is known, and could have made them.
     pub(crate) fn readable(&self) -> impl Iterator<Item = &Case> {
         self.cases.iter().filter(|case| case.version.is_some())
-    }
-
-    /// What every command that reads the dataset must say: which questions were edited, and what was set aside.
-    pub fn notices(&self) -> Vec<Notice> {
-        let mut notices = edits::changed_forms(self);
-        notices.extend(edits::reworded(self));
-        notices.extend(set_aside::impossible_logs(self));
-        notices.extend(set_aside::outlying_covariates(self));
-        notices
     }
 
     fn index(&self, version: Option<usize>, id: &str) -> Option<usize> {

@@ -13,8 +13,7 @@ use crate::sheet::{Heading, Sheet};
 use crate::survey::{Kind, Question};
 use rustc_hash::FxHashSet;
 
-/// Names that no question may take.
-pub const RESERVED: [&str; 1] = ["interview_id"];
+pub use crate::survey::RESERVED;
 
 const INTERVIEW_ID: (&str, &str) = ("interview_id", "The interview's id");
 const VERSION: (&str, &str) = ("version", "The version of the survey and model that the respondent saw");

@@ -22,6 +22,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub const FORMAT: u32 = 1;
+/// Names that no question may take, since every table has such a column.
+pub const RESERVED: [&str; 1] = ["interview_id"];
 pub const MAX_QUESTIONS: usize = 5000;
 
 /// An askfew survey.

@@ -192,7 +192,7 @@ pub(super) fn matched(survey: &Survey, model: &Model) -> Result<Model> {
     let kept: FxHashSet<&str> = items.iter().map(|item| &*item.id).collect();
     // Crowd items in the model serve predictions only.
     if let Some(extra) =
-        model.items.iter().find(|item| !kept.contains(&*item.id) && !crate::crowd::is_item_id(&item.id))
+        model.items.iter().find(|item| !kept.contains(&*item.id) && !crate::ledger::bank::is_item_id(&item.id))
     {
         return Err(mismatch(format!("it has a question {} that the survey lacks", quoted(&extra.id))));
     }

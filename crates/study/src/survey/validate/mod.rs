@@ -136,7 +136,7 @@ fn new_id(id: &str, ids: &mut Ids) -> Checked {
     let sound = !id.trim().is_empty() && id.len() <= 200 && !id.contains(char::is_control);
     require!(sound, ["id"], "an id needs 1 to 200 characters on one line");
     require!(
-        !crate::export::RESERVED.contains(&id),
+        !super::RESERVED.contains(&id),
         ["id"],
         "exports have a column of their own named {id}; choose another id, and set column = {} if the pilot uses that \
          name",
