@@ -17,7 +17,7 @@ SHARED = Path(os.environ.get("SHARED", ROOT.parent / "shared"))
 
 def askfew(*arguments):
     done = subprocess.run([ROOT / "target/release/askfew", *map(str, arguments)], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, (arguments, done.stderr)
 
 
 def drafted(pilot):
@@ -25,11 +25,28 @@ def drafted(pilot):
     return tomllib.loads(Path("study/survey.toml").read_text())
 
 
+def options_of(survey, question):
+    """A question with its shared options filled in."""
+    return {**survey.get("options", {}).get(question.get("options"), {}), **question}
+
+
+def rows_of(survey):
+    """Every question, with a grid's rows one by one."""
+    for question in survey.get("before", []) + survey.get("question", []) + survey.get("after", []):
+        for row in question.get("rows", [{}]):
+            yield {**options_of(survey, question), **row}
+
+
+def confirm_orders():
+    path = Path("study/survey.toml")
+    path.write_text(path.read_text().replace("unconfirmed = true", ""))
+
+
 def every_export_gives_the_clean_model():
     def outcome(pilot):
         drafted(pilot)
         askfew("fit", "study", pilot)
-        askfew("replay", "study", pilot, "--out", "filled.csv")
+        askfew("replay", "study", pilot, "--length", 99, "--out", "filled.csv")
         items = json.loads(Path("study/model.json").read_text())["items"]
         return [{**item, "id": None} for item in items], Path("filled.csv").read_text().split("\n")[1:]
 
@@ -48,8 +65,8 @@ def public_files_read_as_pyreadstat_reads_them():
         Path("study/model.json").unlink(missing_ok=True)
         askfew("replay", "study", path, "--length", 99, "--record", "records.jsonl")
         logs = [json.loads(line)["log"] for line in Path("records.jsonl").read_text().splitlines()]
-        for question in survey["question"]:
-            name, options = question["id"], survey["options"][question["options"]]
+        for options in rows_of(survey):
+            name = options["id"]
             held = dict(zip(options["codes"], options.get("pilot_codes", options["codes"])))
             ours = [held.get(next(e for e in log if e["question"] == name).get("answer"), np.nan) for log in logs]
             np.testing.assert_array_equal(ours, table[name].astype(float), path.name)
@@ -57,6 +74,51 @@ def public_files_read_as_pyreadstat_reads_them():
                 assert about.variable_value_labels[name].get(code, "") == label, path.name
             compared += 1
     return f"{compared} columns"
+
+
+def a_real_poll_is_taken_whole_and_nobody_is_misrouted():
+    pilot, field = SHARED / "data/nonvoters-1.sav", SHARED / "data/nonvoters-2.sav"
+    questions = {question["id"]: question for question in rows_of(drafted(pilot))}
+    columns = {id: question.get("columns", [id]) for id, question in questions.items()}
+    table, _ = pyreadstat.read_sav(field, user_missing=True)
+    asked = [name for name in table if name.startswith("Q")]
+    assert len(asked) == 111 and set(asked) <= {name for names in columns.values() for name in names}
+    assert all(questions[id].get("ordered") is False for id in ["Q21", "Q22", "Q23", "Q24", "Q30"])
+    assert all(questions[id]["type"] == "multiple" for id in ["Q19", "Q28", "Q29"])
+    confirm_orders()
+    askfew("fit", "study", pilot)
+    askfew("site", "study", "--out", "site")
+
+    # In the file, a question that somebody was not shown is blank, and one that they refused is -1.
+    shown = {id: table[names].notna().any(axis=1).to_numpy() for id, names in columns.items()}
+    follow_ups = 0
+    for flags in [[], ["--length", 200, "--checks", 0]]:
+        askfew("replay", "study", field, "--record", "records.jsonl", *flags)
+        for row, line in enumerate(Path("records.jsonl").read_text().splitlines()):
+            record = json.loads(line)
+            assert record["parameters"]["RespId"] == str(int(table["RespId"][row]))
+            played = {entry["question"] for entry in record["log"]}
+            assert all(shown[id][row] for id in played), (row, played)
+            assert not flags or played == {id for id in shown if shown[id][row]}, row
+            follow_ups += sum(entry["via"] == "follow_up" for entry in record["log"])
+    return f"{len(table)} rows twice, with {follow_ups} follow-ups"
+
+
+def every_draft_fits_its_pilot():
+    files = [path for path in sorted((SHARED / "inputs/misread").glob("*sv")) if path.name != "bank.csv"]
+    for path in files:
+        drafted(path)
+        confirm_orders()
+        askfew("fit", "study", path, "--rank", 1)
+    return f"{len(files)} files"
+
+
+def every_questionnaire_gives_a_site():
+    files = sorted((SHARED / "inputs/definitions").iterdir())
+    for path in files:
+        drafted(path)
+        askfew("site", "study", "--out", "site")
+    return f"{len(files)} files"
 
 
 MIRT_SCORES = """
@@ -110,9 +172,9 @@ def other_programs_open_the_exports():
             np.testing.assert_allclose(table[name], plain[name], err_msg=name)
     cells = [cell for row in openpyxl.load_workbook("wide.xlsx").active for cell in row]
     assert not any(cell.data_type == "f" for cell in cells)
-    first = survey["question"][0]
-    assert about.column_names_to_labels[first["id"]] == first["text"]
-    assert list(about.variable_value_labels[first["id"]].values()) == survey["options"][first["options"]]["labels"]
+    first = next(rows_of(survey))
+    assert about.column_names_to_labels[first["id"]].endswith(first["text"])
+    assert list(about.variable_value_labels[first["id"]].values()) == first["labels"]
     return f"{len(ids)} rows"
 
 
@@ -130,6 +192,9 @@ def the_schema_takes_the_examples_and_refuses_a_slip():
 for check in [
     every_export_gives_the_clean_model,
     public_files_read_as_pyreadstat_reads_them,
+    a_real_poll_is_taken_whole_and_nobody_is_misrouted,
+    every_draft_fits_its_pilot,
+    every_questionnaire_gives_a_site,
     other_programs_open_the_exports,
     the_schema_takes_the_examples_and_refuses_a_slip,
     published_parameters_score_as_mirt_does,

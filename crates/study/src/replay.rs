@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::record::{self, Record};
-use crate::sample::Sample;
+use crate::sample::{AnswersRow, Sample};
 use crate::survey::{Question, Survey};
 use crate::version::{Version, outline};
 use askfew_engine::{
@@ -43,6 +43,16 @@ pub trait Script {
     fn reply(&self, question: &Question) -> Reply;
     /// The URL parameters that the row holds, the participant's id among them.
     fn parameters(&self) -> Vec<(String, String)>;
+}
+
+impl Script for AnswersRow<'_> {
+    fn reply(&self, question: &Question) -> Reply {
+        AnswersRow::reply(self, question)
+    }
+
+    fn parameters(&self) -> Vec<(String, String)> {
+        AnswersRow::parameters(self)
+    }
 }
 
 /// Plays the whole questionnaire as the page does: fixed questions, routing, screen-outs and the bank.

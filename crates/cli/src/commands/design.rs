@@ -1,8 +1,8 @@
 //! The commands that come before the field.
 
-use super::{Collected, distinct, project_with_any_model, read_pilot, read_sample};
+use super::{Collected, distinct, project_with_any_model, read_pilot};
 use crate::say;
-use crate::terminal::{report, with_progress};
+use crate::terminal::{report, tell, with_progress};
 use anyhow::{Context, Result, bail, ensure};
 use askfew_folder::save;
 use askfew_folder::{Study, write_bytes, write_file};
@@ -114,9 +114,13 @@ impl Replay {
         adaptive.length = self.length.map_or(adaptive.length, usize::from);
         adaptive.checks = self.checks.map_or(adaptive.checks, usize::from);
         let (version, survey) = (resized.current()?, &resized.survey);
-        let sample = read_sample(&study, &self.table, OffScale::Clamp)?;
-        let rehearsal = replay::Rehearsal::new(&version, |question| replay::SampleRow::covers(survey, question))?;
-        let script = |row| replay::SampleRow { version: &version, sample: &sample, row };
+        let project = study.project()?;
+        let table = askfew_folder::read_table(&self.table)?;
+        let answers = project.read_answers(&table)?;
+        tell(&table.notices);
+        tell(&answers.notices);
+        let rehearsal = replay::Rehearsal::new(&version, |question| answers.covers(question))?;
+        let script = |row| answers.row(row);
 
         if let Some(path) = &self.record {
             let own = ["survey.toml", "model.json", "responses.db", "exclude.csv"];
@@ -126,17 +130,17 @@ impl Replay {
                 anyhow::Ok(serde_json::to_string(&rehearsal.record(&study.id, self.seed, row, &script(row))?)? + "\n")
             };
             write_file(path, |out| {
-                for rows in (0..sample.len()).collect::<Vec<_>>().chunks(4096) {
+                for rows in (0..table.rows.len()).collect::<Vec<_>>().chunks(4096) {
                     let lines: Vec<_> = rows.par_iter().map(line).collect::<Result<_, _>>().in_file(path)?;
                     lines.iter().try_for_each(|line| out.write_all(line.as_bytes())).in_file(path)?;
                 }
                 Ok(())
             })?;
-            crate::note!("Wrote {} records to {}.", sample.len(), path.display());
+            crate::note!("Wrote {} to {}.", askfew_study::counted(table.rows.len(), "record"), path.display());
         }
         let items = survey.items();
-        let headings = items.iter().map(|item| Heading::new(&item.id, &item.wording())).collect();
-        let filled = Sheet::new(headings, sample.len(), |row, cells| {
+        let headings = items.iter().map(|item| Heading::new(&item.id, item.wording())).collect();
+        let filled = Sheet::new(headings, table.rows.len(), |row, cells| {
             let flow = rehearsal.play(replay::row_seed(self.seed, row), &script(row));
             let predictions = flow.and_then(|flow| Ok(flow.with_pass(|pass| pass.predictions())?));
             cells.extend(predictions.iter().flatten().map(|known| Cell::Number(known.mean)))

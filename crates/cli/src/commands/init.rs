@@ -1,8 +1,10 @@
 use crate::say;
-use crate::terminal::warn;
+use crate::terminal::tell;
 use anyhow::{Result, ensure};
-use askfew_folder::{Study, write_bytes};
-use askfew_study::draft::{draft, published};
+use askfew_folder::{Study, find_dictionary, read_bytes, read_table, write_bytes};
+use askfew_study::counted;
+use askfew_study::draft::{Draft, Fate, Selection, Settings, Source, draft};
+use askfew_study::fit::Provenance;
 use askfew_study::survey::{Preset, Survey};
 use std::path::{Path, PathBuf};
 
@@ -15,9 +17,11 @@ const TEMPLATES: [(&str, &str); 3] = [
 const GITIGNORE: &str = "# Respondents' data and the researcher's token stay out of version control.\n\
     responses.db*\ntoken\nkiosk-pin\n*.csv\n*.tsv\n*.jsonl\n*.xlsx\n*.sav\n*.dta\nreport.html\n!exclude.csv\n";
 
+const MAX_NAME_WIDTH: usize = 40;
+
 #[derive(clap::Args)]
 pub struct Init {
-    /// The pilot (CSV, Excel, SPSS or Stata), or a table of published item parameters
+    /// The pilot (CSV, Excel, SPSS or Stata), a Qualtrics .qsf, an XLSForm, or a table of published item parameters
     #[arg(required_unless_present = "template", conflicts_with = "template")]
     pilot: Option<PathBuf>,
     /// The folder for the new study
@@ -26,9 +30,18 @@ pub struct Init {
     /// Start from a template, with no pilot
     #[arg(long, value_name = "NAME", value_parser = TEMPLATES.map(|(name, _)| name))]
     template: Option<String>,
-    /// Wording and labels: REDCap's data dictionary, or a table of id, text and labels
-    #[arg(long, value_name = "TABLE", requires = "pilot")]
+    /// The pilot's wording and labels: a Qualtrics .qsf, an XLSForm, REDCap's data dictionary, or a table of id, text and labels
+    #[arg(long, value_name = "FILE", requires = "pilot")]
     dictionary: Option<PathBuf>,
+    /// Take only these columns or questions: names, patterns such as Q2_*, or runs such as Q5:Q9
+    #[arg(long, value_delimiter = ',', value_name = "A,B", requires = "pilot")]
+    columns: Vec<String>,
+    /// Leave out these columns or questions
+    #[arg(long, value_delimiter = ',', value_name = "A,B", requires = "pilot")]
+    except: Vec<String>,
+    /// A table that says which questions make up each scale, and which are reversed
+    #[arg(long, value_name = "TABLE", requires = "pilot")]
+    scoring_key: Option<PathBuf>,
     /// Use the main method of Zhang et al.
     #[arg(long, value_parser = ["paper"], requires = "pilot")]
     preset: Option<String>,
@@ -42,7 +55,8 @@ pub struct Init {
 
 impl Init {
     pub fn run(self) -> Result<()> {
-        let (path, study) = (self.out.join("survey.toml"), self.out.display());
+        let path = self.out.join("survey.toml");
+        let study = self.out.display();
         ensure!(
             self.force || !path.exists(),
             "{} exists already; choose another --out, or replace it with --force",
@@ -54,60 +68,56 @@ impl Init {
             say!("Wrote {}. Edit it, then run: askfew serve {study}", path.display());
             return Ok(());
         };
-        let mut table = askfew_folder::read_table(pilot)?;
-        crate::terminal::tell(&table.notices);
-        let dictionary = self
-            .dictionary
-            .clone()
-            .or_else(|| askfew_folder::find_dictionary(&table))
-            .as_deref()
-            .map(askfew_folder::read_table)
-            .transpose()?;
-        if published::is_parameters(&table) {
-            let (survey, model) = published::import(&table, dictionary.as_ref(), "Survey", self.first_code)?;
-            self.write(&survey)?.save_model(
-                &model,
-                askfew_study::fit::Provenance {
-                    source: "The item parameters were taken from a published graded response model.".into(),
-                    ..Default::default()
-                },
-            )?;
-            say!(
-                "Read {} items with {} factors. Answers are coded from {} (--first-code).",
-                model.items.len(),
-                model.rank(),
-                self.first_code
-            );
+        let draft = self.draft(pilot)?;
+        let written = self.write(&draft.survey)?;
+        print_fates(&draft.fates);
+        tell(&draft.notices);
+        if let Some(model) = &draft.model {
+            let source = "The item parameters were taken from a published graded response model.".into();
+            written.save_model(model, Provenance { source, ..Provenance::default() })?;
+            let items = counted(model.items.len(), "item");
+            let factors = counted(model.rank(), "factor");
+            say!("Read {items} with {factors}. Answers are coded from {} (--first-code).", self.first_code);
             say!("Wrote {} and model.json. Add the wording, then run: askfew serve {study}", path.display());
             return Ok(());
         }
-        if let Some(dictionary) = &dictionary {
-            table.describe(dictionary)?;
-            say!("Took wording and labels from {}.", dictionary.path.display());
+        let questions = counted(draft.bank_questions, "question");
+        let rows = draft.rows.map(|rows| format!(", from {}", counted(rows, "row"))).unwrap_or_default();
+        let fixed =
+            (draft.fixed_questions > 0).then(|| format!(", and {}", counted(draft.fixed_questions, "fixed question")));
+        say!("Wrote {} with {questions}{rows}{}.", path.display(), fixed.unwrap_or_default());
+        if draft.rows.is_some() {
+            say!("Next: check the wording in survey.toml. Then, to choose a length and fit the model:");
+            say!("  askfew simulate {study} {0}\n  askfew fit {study} {0}", pilot.display());
+        } else {
+            say!("Next: check survey.toml, and run: askfew serve {study}");
+            say!(
+                "If you have answers to this questionnaire, start from them: askfew init PILOT --dictionary {}",
+                pilot.display()
+            );
         }
-        let draft = draft(&table, "Survey", self.preset.as_ref().map(|_| Preset::Paper))?;
-        self.write(&draft.survey)?;
-        let width = draft.columns.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).min(40);
-        for (name, fate) in &draft.columns {
-            let shown: Vec<char> = name.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
-            // A grid's headings differ only at the end.
-            let shown: String = if shown.len() > width {
-                ['…'].iter().chain(&shown[shown.len() + 1 - width..]).collect()
-            } else {
-                shown.iter().collect()
-            };
-            say!("  {shown:width$}  {fate}");
-        }
-        say!("Wrote {} with {} questions, from {} rows.", path.display(), draft.questions, table.rows.len());
-        if draft.unconfirmed > 0 {
-            warn(format!(
-                "the order of the answers to {} questions is a guess; confirm it in survey.toml before fitting",
-                draft.unconfirmed
-            ));
-        }
-        say!("Next: check the wording in survey.toml. Then, to choose a length and fit the model:");
-        say!("  askfew simulate {study} {0}\n  askfew fit {study} {0}", pilot.display());
         Ok(())
+    }
+
+    fn draft(&self, pilot: &Path) -> Result<Draft> {
+        let read = |path: &Path| Source::parse(&read_bytes(path)?, path);
+        let source = read(pilot)?;
+        let dictionary = match &source {
+            Source::Table(table) => self.dictionary.clone().or_else(|| find_dictionary(table)),
+            Source::Definition(_) => self.dictionary.clone(),
+        };
+        let settings = Settings {
+            dictionary: dictionary.as_deref().map(read).transpose()?,
+            scoring_key: self.scoring_key.as_deref().map(read_table).transpose()?,
+            selection: Selection { take: self.columns.clone(), leave: self.except.clone() },
+            preset: self.preset.as_ref().map(|_| Preset::Paper),
+            first_code: self.first_code,
+        };
+        let draft = draft(source, &settings)?;
+        if let Some(dictionary) = dictionary {
+            say!("Took wording and labels from {}.", dictionary.display());
+        }
+        Ok(draft)
     }
 
     fn write(&self, source: &str) -> Result<Study> {
@@ -123,5 +133,18 @@ impl Init {
             write_bytes(&study.path(".gitignore"), format!("{ignored}\n{GITIGNORE}").trim_start().as_bytes())?;
         }
         Ok(study)
+    }
+}
+
+fn print_fates(fates: &[Fate]) {
+    let width = fates.iter().map(|fate| fate.name.chars().count()).max().unwrap_or(0).min(MAX_NAME_WIDTH);
+    for Fate { name, outcome } in fates {
+        let name = name.replace(char::is_control, " ");
+        // A grid's headings differ only at the end.
+        let shown = match name.chars().count() {
+            length if length > width => format!("…{}", name.chars().skip(length + 1 - width).collect::<String>()),
+            _ => name,
+        };
+        say!("  {shown:width$}  {outcome}");
     }
 }

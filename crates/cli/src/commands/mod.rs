@@ -118,10 +118,6 @@ pub fn read_pilot(project: &Project, path: &Path, off_scale: OffScale) -> Result
     Ok(sample)
 }
 
-pub fn read_sample(study: &Study, path: &Path, off_scale: OffScale) -> Result<Sample> {
-    read_pilot(&study.project()?, path, off_scale)
-}
-
 /// Stops a slip of the keyboard from writing over the data that a command reads.
 pub fn distinct(output: &Path, input: &Path) -> Result<()> {
     let same = output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));

@@ -50,24 +50,38 @@ fn label(code: usize) -> String {
 }
 
 /// The replay table without its headings, and survey.toml.
-fn outcome(scratch: &Scratch, file: &str) -> (String, String) {
-    let printed = scratch.run(&format!("init {file} --out study --force"));
+fn outcome(scratch: &Scratch, file: &str, choice: &str) -> (String, String) {
+    let printed = scratch.run(&format!("init {file} --out study --force {choice}"));
     assert!(printed.contains(&format!("with {WIDTH} questions, from 150 rows")), "{printed}");
     scratch.run(&format!("fit study {file} --rank 1"));
-    scratch.run(&format!("replay study {file} --length 2 --checks 0 --out filled.csv"));
+    scratch.run(&format!("replay study {file} --length {WIDTH} --checks 0 --out filled.csv"));
     (scratch.read("filled.csv").split_once('\n').unwrap().1.into(), scratch.read("study/survey.toml"))
 }
 
 /// Returns survey.toml.
 #[track_caller]
 fn assert_same_in(scratch: &Scratch, content: impl AsRef<[u8]>) -> String {
+    assert_same_choosing(scratch, content, "")
+}
+
+/// For an export that also has one select-all question, whose columns match `boxes`.
+#[track_caller]
+fn assert_same_but_for(scratch: &Scratch, boxes: &str, content: impl AsRef<[u8]>) -> String {
+    let survey = assert_same_choosing(scratch, content, &format!("--except {boxes}"));
+    assert_says(&scratch.run("init export --out whole --force"), &["select all", "with 7 questions"]);
+    scratch.run("fit whole export --rank 1");
+    survey
+}
+
+#[track_caller]
+fn assert_same_choosing(scratch: &Scratch, content: impl AsRef<[u8]>, choice: &str) -> String {
     static EXPECTED: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
         let scratch = Scratch::new();
         scratch.write("plain.csv", Pilot::new().plain("", code));
-        outcome(&scratch, "plain.csv").0
+        outcome(&scratch, "plain.csv", "").0
     });
     scratch.write("export", content);
-    let (table, survey) = outcome(scratch, "export");
+    let (table, survey) = outcome(scratch, "export", choice);
     assert!(table == *EXPECTED, "another table from:\n{survey}");
     survey
 }
@@ -113,14 +127,18 @@ fn qualtrics(header_rows: usize, blank: &str, answer: fn(usize) -> String) -> St
 
 #[test]
 fn qualtrics_in_each_form() {
-    assert_says(&assert_same(qualtrics(3, "-99", code)), &["text = \"Your view - bike_lanes\""]);
+    let assert_same = |content: String| assert_same_but_for(&Scratch::new(), "Q7", content);
+    assert_says(
+        &assert_same(qualtrics(3, "-99", code)),
+        &["text = \"Your view\"\ntype = \"grid\"", "text = \"bike_lanes\""],
+    );
     assert_says(&assert_same(qualtrics(3, "", label)), &LABELS);
     assert_same(qualtrics(2, "", code));
     let utf16 = format!(
         "\u{feff}{}",
         qualtrics(3, "Don’t know", label).replace(',', "\t").replace("1\t2\"", "1,2\"").replace("2\t3\"", "2,3\"")
     );
-    assert_same(utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_same_but_for(&Scratch::new(), "Q7", utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
 }
 
 #[test]
@@ -137,6 +155,7 @@ fn qualtrics_embedded_data_is_no_question() {
 
 #[test]
 fn survey_monkey_condensed_and_expanded() {
+    let assert_same = |content| assert_same_but_for(&Scratch::new(), "*travel*", content);
     let pilot = Pilot::new();
     let around = |row: usize| {
         format!(
@@ -151,18 +170,22 @@ fn survey_monkey_condensed_and_expanded() {
             "Respondent ID,Collector ID,Start Date,Opinions{blanks},How do you travel?,,Why?\n,,,{under},Bus,Car,Open-Ended Response\n"
         )
     };
-    assert_says(&assert_same(head(pilot.headings("On @")) + &pilot.body(around, "", label)), &["Opinions On bus_tax"]);
+    assert_says(
+        &assert_same(head(pilot.headings("On @")) + &pilot.body(around, "", label)),
+        &["text = \"Opinions\"", "text = \"On bus_tax\""],
+    );
     let expanded = head(pilot.headings(&LABELS.map(|label| format!("On @ - {label}")).join(",")));
     for answer in [label, code] {
         let spread = |code: usize| format!("{}{}{}", ",".repeat(code - 1), answer(code), ",".repeat(5 - code));
         assert_says(&assert_same(expanded.clone() + &pilot.body(around, ",,,,", spread)), &LABELS);
     }
     let singles = format!("Respondent ID,{}\n,{}\n", pilot.headings("What of @?"), pilot.headings("Response"));
-    assert_same(singles + &pilot.body(|row| format!("11400{row},@"), "N/A", label));
+    assert_same_in(&Scratch::new(), singles + &pilot.body(|row| format!("11400{row},@"), "N/A", label));
 }
 
 #[test]
 fn google_forms() {
+    let assert_same = |content| assert_same_but_for(&Scratch::new(), "*travel*", content);
     let pilot = Pilot::new();
     let head = format!(
         "Timestamp,Email Address,Your name,{},How do you travel?,Comments,Comments\n",
@@ -207,7 +230,10 @@ fn lime_survey_with_codes_or_text() {
             "Response ID,Date submitted,Last page,Start language,Seed,{},Total time,Group time: Views,Question time: view\n",
             pilot.headings(pattern)
         );
-        assert_says(&assert_same(head + &pilot.body(around, "N/A", label)), &["Your view On bus_tax"]);
+        assert_says(
+            &assert_same(head + &pilot.body(around, "N/A", label)),
+            &["text = \"Your view\"", "text = \"On bus_tax\""],
+        );
     }
 }
 
@@ -227,12 +253,12 @@ fn redcap_with_its_dictionary() {
         |row: usize| format!("{},{},@,{},{},{},{}", row + 1, 36 + row % 9, row % 2, row % 3 % 2, row % 7, row % 3);
     let raw = format!("nr,shoe,{},uses___1,uses___2,total,views_complete\n", pilot.headings("@"));
     assert_says(
-        &assert_same_in(&scratch, raw + &pilot.body(around, "6", code)),
+        &assert_same_but_for(&scratch, "uses*", raw + &pilot.body(around, "6", code)),
         &["text = \"On bus_tax\"", "Knappast"],
     );
     let worded =
         format!("Record ID,Shoe size,{},Uses (choice=Bus),Uses (choice=Car),Sum,Complete?\n", pilot.headings("On @"));
-    assert_same_in(&scratch, worded + &pilot.body(around, "Don't know", |code| own[code - 1].into()));
+    assert_same_but_for(&scratch, "uses*", worded + &pilot.body(around, "Don't know", |code| own[code - 1].into()));
 }
 
 #[test]
@@ -347,7 +373,7 @@ fn unknown_labels_are_ordered_from_the_data_and_must_be_confirmed() {
 }
 
 #[test]
-fn unordered_categories_become_covariates_and_personal_details_stay_out() {
+fn unordered_categories_are_asked_and_personal_details_stay_out() {
     let (pilot, scratch) = (Pilot::new(), Scratch::new());
     let around = |row: usize| {
         format!("@,{},{},Street {} 4,Name {}", ["Oslo", "Bergen", "Tromsø"][row % 3], row % 4 + 1, row % 5, row % 6)
@@ -356,8 +382,9 @@ fn unordered_categories_become_covariates_and_personal_details_stay_out() {
         "pilot.csv",
         format!("{},by,region,Address,First name\n{}", pilot.headings("@"), pilot.body(around, "", code)),
     );
-    let (_, survey) = outcome(&scratch, "pilot.csv");
-    assert_says(&survey, &["id = \"by\"\nuse = \"subgroup\"", "id = \"region\"\nuse = \"subgroup\""]);
+    let printed = scratch.run("init pilot.csv --out study");
+    assert_says(&printed, &["question, unordered: \"Bergen\", \"Oslo\"", "asked first, as a covariate, unordered"]);
+    scratch.run("fit study pilot.csv --rank 1");
     scratch.run("site study --out site");
     for file in ["study/model.json", "site/survey.json"] {
         assert!(!scratch.read(file).contains("Street") && !scratch.read(file).contains("Name "));

@@ -2,7 +2,9 @@
 
 mod collector;
 mod crowd;
+mod definitions;
 mod docs;
+mod drafts;
 mod durability;
 mod exports;
 mod front_ends;

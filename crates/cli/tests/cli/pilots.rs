@@ -1,6 +1,7 @@
 //! What `init` makes of a column, and what the reader refuses.
 
 use crate::support::{SURVEY, Scratch, assert_says};
+use askfew_study::draft::{Settings, Source, draft};
 use askfew_study::survey::{Question, Survey};
 use askfew_study::table::Table;
 use std::path::Path;
@@ -11,7 +12,7 @@ fn drafted(rows: usize, columns: &[&[&str]]) -> Vec<Question> {
     table.write_record((0..columns.len()).map(|column| format!("q{column}"))).unwrap();
     (0..rows).for_each(|row| table.write_record(columns.iter().map(|values| values[row % values.len()])).unwrap());
     let table = Table::parse(&table.into_inner().unwrap(), Path::new("pilot")).unwrap();
-    Survey::parse(&askfew_study::draft::draft(&table, "Test", None).unwrap().survey, Path::new("draft")).unwrap().bank
+    Survey::parse(&draft(Source::Table(table), &Settings::default()).unwrap().survey, Path::new("draft")).unwrap().bank
 }
 
 #[test]
@@ -109,7 +110,7 @@ fn fate(heading: &str, values: &str, labels: &str) -> String {
     let source = format!("a,b,{heading}\n{}", rows.collect::<String>());
     let mut table = Table::parse(source.as_bytes(), Path::new("pilot")).unwrap();
     table.columns[2].labels = (1..).map(f64::from).zip(labels.split_terminator('|').map(String::from)).collect();
-    askfew_study::draft::draft(&table, "Test", None).unwrap().columns.remove(2).1
+    draft(Source::Table(table), &Settings::default()).unwrap().fates.remove(2).outcome
 }
 
 #[test]
@@ -122,7 +123,7 @@ fn what_is_off_a_scale_is_told_from_what_is_on_it() {
         ("q", "Agree|Disagree|Neutral|-99", "", "1 (Disagree) to 3 (Agree); -99 means no answer"),
         ("cups", "0|1|2|3|4|0|1|2|3|4|5+", "", "0 to 5 (5+)"),
         ("share", "0%|5%|12%|20%|33%|50%|75%|90%", "", "any number from 0 to 100"),
-        ("q", "1|2|3|4|5", &format!("{satisfied}|Have not used it"), "4 (Very satisfied); 5 means no answer"),
+        ("q", "1|2|3|4|5", &format!("{satisfied}|Have not used it"), "4 (Very satisfied); offers \"Have not used it\""),
         ("q", "1|2|3|4|5", &format!("{satisfied}|Thrilled"), "UNCONFIRMED"),
     ] {
         assert_says(&fate(heading, values, labels), &[expected]);
@@ -135,7 +136,7 @@ fn only_points_that_nobody_chose_are_called_so() {
 }
 
 #[test]
-fn names_and_addresses_do_not_become_subgroups() {
+fn names_and_addresses_do_not_become_options() {
     for (heading, values) in [
         ("Your manager", "first|second|third"),
         ("q", "Dr A|Dr B|Dr C"),
@@ -144,7 +145,7 @@ fn names_and_addresses_do_not_become_subgroups() {
     ] {
         assert_says(&fate(heading, values, ""), &["left out"]);
     }
-    assert_says(&fate("q", "North East|South West|East Midlands", ""), &["subgroups", "South West"]);
+    assert_says(&fate("q", "North East|South West|East Midlands", ""), &["unordered", "South West"]);
 }
 
 #[test]
@@ -154,9 +155,9 @@ fn means_at_the_foot_are_no_respondents() {
 }
 
 #[test]
-fn a_guess_follows_the_numbers_in_labels() {
+fn bands_follow_their_numbers() {
     let question = &drafted(60, &[&["3 to 5 times", "1 to 2 times", "11 times or more", "6 to 10 times"]])[0];
-    assert!(question.pilot.unconfirmed);
+    assert!(!question.pilot.unconfirmed);
     assert_eq!([0, 3].map(|place| question.labels[place].first()), ["1 to 2 times", "11 times or more"]);
     let question = &drafted(60, &[&["None", "1", "2", "3", "4 or more"]])[0];
     assert_eq!(question.label(2.0), "2");

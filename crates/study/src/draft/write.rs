@@ -1,129 +1,278 @@
-use super::numbers::tally;
-use super::{Plan, Role, Scale};
-use crate::error::{listed, quoted};
-use crate::fit::MIN_SUBGROUP;
-use crate::survey::{Preset, Usage};
+//! The text of survey.toml.
+
+use super::condition::{Comparison, Condition, Tested};
+use super::outline::{Block, Bounds, Kind, Options, Order, Outline, Question, Scale, ScoredScale};
+use crate::survey::{Preset, Text, Value};
+use std::fmt::Display;
+
+/// A longer list has a line for each item.
+const MAX_LINE: usize = 110;
+/// Adaptive questions and checks together.
+const USUAL_TOTAL: usize = 10;
+const GUESSED_ORDER: &str = "# This order is a guess. Put the labels from low to high, or add `ordered = false` if they have no order.\n\
+    # Then delete the next line.\nunconfirmed = true\n";
 
 fn quote(text: &str) -> String {
     // A file in an old encoding loses its accents here, and survey.toml refuses the mark that is left.
-    toml::Value::from(text.replace(char::REPLACEMENT_CHARACTER, "?")).to_string()
+    let text = text.replace(char::REPLACEMENT_CHARACTER, "?").replace('\u{7f}', " ");
+    // JSON's escapes are TOML's too, and they keep a text on one line.
+    serde_json::Value::from(text).to_string()
 }
 
-fn list(values: impl Iterator<Item = String>) -> String {
-    format!("[{}]", values.collect::<Vec<_>>().join(", "))
-}
-
-fn numbers(values: &[f64]) -> String {
-    list(values.iter().map(f64::to_string))
-}
-
-/// What `init` prints beside a column's heading.
-pub(super) fn summary(plan: &Plan) -> String {
-    let fate = match &plan.role {
-        Role::Choice(Scale { labels, unconfirmed: true, .. }) => {
-            format!("question, in an UNCONFIRMED order: {}", labels.join(" < "))
-        }
-        Role::Choice(Scale { codes, labels, .. }) => {
-            let end = |place: usize| match labels.get(place).filter(|label| !label.is_empty()) {
-                Some(label) => format!("{} ({label})", codes[place]),
-                None => codes[place].to_string(),
-            };
-            let chosen = tally(plan.column);
-            let is_chosen = |code: f64| chosen.iter().any(|value| value.0 == code);
-            let added: Vec<_> = codes.iter().filter(|&&code| labels.is_empty() && !is_chosen(code)).collect();
-            let doubt =
-                if added.is_empty() { String::new() } else { format!(", though nobody chose {}", listed(added)) };
-            format!("question, {} to {}{doubt}", end(0), end(codes.len() - 1))
-        }
-        Role::Range { min, max, .. } => format!("question, any number from {min} to {max}"),
-        Role::Covariate(Usage::Subgroup) => {
-            let values =
-                plan.column.answers().filter(|level| level.count >= MIN_SUBGROUP).map(|level| quoted(&level.text));
-            format!("covariate, as unordered subgroups, which the site will list: {}", listed(values))
-        }
-        Role::Covariate(_) => "covariate, as a number".into(),
-        Role::LeftOut(reason) => return format!("left out: {reason}"),
-    };
-    let damaged = plan
-        .column
-        .names()
-        .chain(plan.column.answers().map(|level| &*level.text))
-        .any(|text| text.contains(char::REPLACEMENT_CHARACTER));
-    let missing =
-        if plan.missing.is_empty() { String::new() } else { format!("; {} means no answer", listed(&plan.missing)) };
-    fate + &missing + if damaged { "; some letters were unreadable, so save the file as UTF-8" } else { "" }
-}
-
-pub(super) fn survey(plans: &[Plan], title: &str, preset: Option<Preset>) -> String {
-    let (mut scales, mut questions, mut covariates, mut parameters) =
-        (Vec::<&Scale>::new(), Vec::new(), Vec::new(), Vec::new());
-    for Plan { column, role, missing } in plans {
-        let reserved = crate::export::RESERVED.contains(&column.id.as_str());
-        let id = if reserved {
-            format!("{}_question", column.id)
-        } else {
-            column.id.replace(char::REPLACEMENT_CHARACTER, "")
-        };
-        let mut source = if reserved { format!("column = {}\n", quote(&column.id)) } else { String::new() };
-        if !missing.is_empty() {
-            source += &format!("missing = {}\n", numbers(missing));
-        }
-        let answers = match role {
-            Role::LeftOut(_) => continue,
-            Role::Covariate(usage) => {
-                let usage = if *usage == Usage::Subgroup { "subgroup" } else { "regression" };
-                covariates.push(format!("[[covariate]]\nid = {}\nuse = \"{usage}\"\n{source}", quote(&id)));
-                parameters.push(quote(&id));
-                continue;
-            }
-            Role::Range { min, max, whole: true } => format!("type = \"slider\"\nmin = {min}\nmax = {max}\n"),
-            Role::Range { min, max, whole: false } => format!("type = \"number\"\nmin = {min}\nmax = {max}\n"),
-            Role::Choice(scale) => {
-                let place = scales.iter().position(|other| *other == scale).unwrap_or_else(|| {
-                    scales.push(scale);
-                    scales.len() - 1
-                });
-                format!("options = \"scale{}\"\n", place + 1)
-            }
-        };
-        let text = quote(column.wording.as_ref().unwrap_or(&column.name));
-        questions.push(format!("[[question]]\nid = {}\ntext = {text}\n{answers}{source}", quote(&id)));
+pub(super) fn value(value: &Value) -> String {
+    match value {
+        Value::Number(number) if number.abs() >= 1e15 => format!("{number:e}"),
+        Value::Number(number) => number.to_string(),
+        Value::Text(text) => quote(text),
     }
-    let options = scales.iter().enumerate().map(|(place, Scale { codes, labels, pilot_codes, unconfirmed })| {
-        let recodes =
-            if pilot_codes.is_empty() { String::new() } else { format!("pilot_codes = {}\n", numbers(pilot_codes)) };
-        let labels = match labels.is_empty() {
-            true => format!("# labels = {}\n", list(codes.iter().map(|_| quote("…")))),
-            false => format!("labels = {}\n", list(labels.iter().map(|label| quote(label)))),
-        };
-        let doubt = if *unconfirmed {
-            "# This order is a guess. Put the labels from low to high, then delete the next line.\nunconfirmed = true\n"
-        } else {
-            ""
-        };
-        format!("[options.scale{}]\ncodes = {}\n{labels}{recodes}{doubt}", place + 1, numbers(codes))
+}
+
+fn text(text: &Text) -> String {
+    match text {
+        Text::Plain(text) => quote(text),
+        Text::Translated(texts) => inline_table(texts.iter().map(|(tag, text)| format!("{tag} = {}", quote(text)))),
+    }
+}
+
+fn inline_table(fields: impl IntoIterator<Item = String>) -> String {
+    format!("{{ {} }}", fields.into_iter().collect::<Vec<_>>().join(", "))
+}
+
+fn inline_list(items: impl IntoIterator<Item = impl Display>) -> String {
+    format!("[{}]", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
+}
+
+fn condition(condition: &Condition) -> String {
+    let values = |values: &[Value]| inline_list(values.iter().map(value));
+    match condition {
+        Condition::All(parts) => format!("{{ all = {} }}", inline_list(parts.iter().map(self::condition))),
+        Condition::Any(parts) => format!("{{ any = {} }}", inline_list(parts.iter().map(self::condition))),
+        Condition::Test(tested, comparison) => inline_table([
+            match tested {
+                Tested::Question(id) => format!("question = {}", quote(id)),
+                Tested::Parameter(name) => format!("parameter = {}", quote(name)),
+            },
+            match comparison {
+                Comparison::Is(codes) => format!("is = {}", values(codes)),
+                Comparison::IsNot(codes) => format!("is_not = {}", values(codes)),
+                Comparison::Answered(is_so) => format!("answered = {is_so}"),
+                Comparison::AtLeast(number) => format!("at_least = {}", value(&Value::Number(*number))),
+                Comparison::AtMost(number) => format!("at_most = {}", value(&Value::Number(*number))),
+            },
+        ]),
+    }
+}
+
+/// One `[heading]` and its settings. A setting with no value is left out.
+#[derive(Default)]
+struct Section(String);
+
+impl Section {
+    fn new(heading: &str) -> Self {
+        Self(format!("\n{heading}\n"))
+    }
+
+    fn set(&mut self, key: &str, value: impl Display) {
+        self.0 += &format!("{key} = {value}\n");
+    }
+
+    fn optional(&mut self, key: &str, value: Option<impl Display>) {
+        value.into_iter().for_each(|value| self.set(key, value));
+    }
+
+    fn flag(&mut self, key: &str, is_set: bool) {
+        self.optional(key, is_set.then_some(true));
+    }
+
+    fn list(&mut self, key: &str, items: impl IntoIterator<Item = impl Display>) {
+        let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+        let line = inline_list(&items);
+        if line.len() > MAX_LINE && line.contains('"') {
+            self.set(key, format!("[\n  {},\n]", items.join(",\n  ")));
+        } else if !items.is_empty() {
+            self.set(key, line);
+        }
+    }
+
+    fn comment(&mut self, text: &str) {
+        self.0 += &format!("# {}\n", text.replace(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER, " "));
+    }
+
+    fn scale(&mut self, scale: &Scale) {
+        self.list("codes", &scale.codes);
+        if scale.labels.is_empty() {
+            self.comment(&format!("labels = {}", inline_list(scale.codes.iter().map(|_| quote("…")))));
+        }
+        self.list("labels", scale.labels.iter().map(text));
+        self.list("pilot_codes", scale.pilot_codes.iter().map(value));
+        match scale.order {
+            Order::Known => {}
+            Order::Guessed => self.0 += GUESSED_ORDER,
+            Order::Unordered => self.set("ordered", false),
+        }
+    }
+
+    fn bounds(&mut self, bounds: &Bounds) {
+        self.optional("min", bounds.min);
+        self.optional("max", bounds.max);
+        self.optional("step", bounds.step);
+    }
+
+    /// What a question's options have besides their scale.
+    fn extras(&mut self, options: &Options) {
+        self.flag("shuffle", options.is_shuffled);
+        self.list("anchored", options.anchored.iter().filter(|_| options.is_shuffled));
+        self.list("other", &options.other);
+        self.list("exclusive", &options.exclusive);
+        self.list("opt_outs", options.opt_outs.iter().map(|opt_out| text(&opt_out.label)));
+        let codes: Option<Vec<_>> = options.opt_outs.iter().map(|opt_out| opt_out.pilot_code.as_ref()).collect();
+        self.list("opt_out_codes", codes.unwrap_or_default().into_iter().map(value));
+    }
+}
+
+/// A scale that several questions use, written once as `[options.scaleN]`.
+struct Shared<'a> {
+    scale: &'a Scale,
+    users: usize,
+    /// What all of its questions list as missing, if they agree.
+    missing: Option<&'a [Value]>,
+}
+
+fn shared_scales(questions: &[Question]) -> Vec<Shared<'_>> {
+    let mut found: Vec<Shared> = Vec::new();
+    for question in questions {
+        let Kind::Single(Options { scale, .. }) = &question.kind else { continue };
+        match found.iter_mut().find(|shared| shared.scale == scale) {
+            Some(shared) => {
+                shared.users += 1;
+                shared.missing = shared.missing.filter(|missing| *missing == question.missing);
+            }
+            None => found.push(Shared { scale, users: 1, missing: Some(&question.missing) }),
+        }
+    }
+    found.retain(|shared| shared.users > 1);
+    found
+}
+
+/// The `column` of a question or row, unless its id says it.
+fn own_column(question: &Question) -> Option<String> {
+    match &question.columns[..] {
+        [column] if *column != question.id => Some(quote(column)),
+        _ => None,
+    }
+}
+
+/// One question, or the rows of one grid.
+fn question(rows: &[&Question], shared: &[Shared]) -> Section {
+    let first = rows[0];
+    let mut section = Section::new(match first.block {
+        Block::Before => "[[before]]",
+        Block::Always | Block::Bank => "[[question]]",
+        Block::After => "[[after]]",
     });
-    let checks = 2.min(questions.len() - 1);
-    let length = 8.min(questions.len() - checks).min(questions.len().div_ceil(2));
-    let (title, parameters) = (quote(title), list(parameters.into_iter()));
-    let preset = if preset.is_some() { "preset = \"paper\"\n" } else { "" };
-    let (options, questions) = (options.collect::<Vec<_>>().join("\n"), questions.join("\n"));
-    let covariates = match covariates.is_empty() {
-        true => String::new(),
-        false => format!(
-            "\n# Each value comes from the URL (?name=value), or from a [[before]] question with the same id.\n{}",
-            covariates.join("\n")
-        ),
+    rows.iter().flat_map(|row| &row.remarks).for_each(|remark| section.comment(remark));
+    section.set("id", quote(first.grid.as_ref().map_or(&first.id, |grid| &grid.id)));
+    section.set("text", text(first.grid.as_ref().map_or(&first.text, |grid| &grid.text)));
+    section.optional("hint", first.hint.as_ref().map(text));
+    let kind = match first.kind {
+        Kind::Single(_) => first.grid.as_ref().map(|_| "grid"),
+        Kind::Multiple(_) => Some("multiple"),
+        Kind::Ranking(_) => Some("ranking"),
+        Kind::Number(_) => Some("number"),
+        Kind::Slider(..) => Some("slider"),
+        Kind::Text => Some("text"),
+        Kind::Info => Some("info"),
     };
+    section.optional("type", kind.map(quote));
+
+    let mut missing: Vec<&Value> = Vec::new();
+    for value in rows.iter().flat_map(|row| &row.missing) {
+        if !missing.contains(&value) {
+            missing.push(value);
+        }
+    }
+    match &first.kind {
+        Kind::Single(options) => match shared.iter().position(|shared| *shared.scale == options.scale) {
+            Some(place) => {
+                section.set("options", quote(&format!("scale{}", place + 1)));
+                missing.retain(|_| shared[place].missing.is_none());
+            }
+            None => section.scale(&options.scale),
+        },
+        Kind::Multiple(options) | Kind::Ranking(options) => {
+            section.scale(&Scale { order: Order::Known, ..options.scale.clone() });
+        }
+        Kind::Number(bounds) => section.bounds(bounds),
+        Kind::Slider(bounds, ends) => {
+            section.bounds(bounds);
+            section.list("labels", ends.iter().map(text));
+        }
+        Kind::Text | Kind::Info => {}
+    }
+    first.options().into_iter().for_each(|options| section.extras(options));
+    section.flag("required", first.is_required);
+    section.flag("always", first.block == Block::Always);
+    section.optional("show_if", first.show_if.as_ref().map(condition));
+    section.optional("screen_out_if", first.screen_out_if.as_ref().map(condition));
+    section.list("missing", missing.into_iter().map(value));
+    if first.grid.is_some() {
+        let row = |row: &&Question| {
+            let fields = [format!("id = {}", quote(&row.id)), format!("text = {}", text(&row.text))];
+            inline_table(fields.into_iter().chain(own_column(row).map(|column| format!("column = {column}"))))
+        };
+        section.list("rows", rows.iter().map(row));
+    } else if first.columns.len() > 1 {
+        section.list("columns", first.columns.iter().map(|column| quote(column)));
+        section.list("ticked", first.ticked.iter().map(value));
+    } else {
+        section.optional("column", own_column(first));
+    }
+    section
+}
+
+fn scored_scale(scale: &ScoredScale) -> Section {
+    let mut section = Section::new("[[scale]]");
+    section.set("id", quote(&scale.id));
+    section.list("questions", scale.questions.iter().map(|id| quote(id)));
+    section.list("reversed", scale.reversed.iter().map(|id| quote(id)));
+    section.flag("average", scale.is_average);
+    section
+}
+
+fn covariate(id: &str, usage: &str) -> Section {
+    let mut section = Section::new("[[covariate]]");
+    section.set("id", quote(id));
+    section.set("use", quote(usage));
+    section
+}
+
+fn settings(outline: &Outline, preset: Option<Preset>) -> String {
+    let mut top = Section::default();
+    top.set("title", outline.title.as_ref().map_or(quote("Survey"), text));
+    top.list("languages", outline.languages.iter().map(|tag| quote(tag)));
+    top.optional("preset", preset.map(|Preset::Paper| quote("paper")));
+    let mut parameters = Section::default();
+    parameters.set("url_parameters", inline_list(outline.url_parameters.iter().map(|name| quote(name))));
+    parameters.optional("participant_id", outline.participant_id.as_deref().map(quote));
+
+    let is_drawn = |question: &&Question| {
+        let is_in_bank = |id: &str| outline.position(id).is_some_and(|parent| outline.questions[parent].is_in_bank());
+        question.block == Block::Bank && !question.show_if.iter().flat_map(Condition::questions).any(is_in_bank)
+    };
+    let drawn = outline.questions.iter().filter(is_drawn).count();
+    // A small bank is asked a little over half of its questions.
+    let total = USUAL_TOTAL.min(drawn.div_ceil(2) + 2).min(drawn);
+    let length = total / 2;
+    let checks = total - length;
+    let top = top.0;
+    let parameters = parameters.0;
     format!(
         r#"#:schema survey.schema.json
 # Mend the wording freely. Changing an id or a code needs another `askfew fit`.
 format = 1
-title = {title}
-{preset}
+{top}
 # The URL parameters to store with each interview, such as "PROLIFIC_PID".
-url_parameters = {parameters}
-
+{parameters}
 # [welcome]
 # text = "This takes about two minutes."
 
@@ -143,9 +292,28 @@ checks = {checks}
 # Where answers go. With no url, to the `askfew serve` that served the page.
 kind = "collector"
 # url = "https://survey.example.org/api/interviews"
-
-# Answers that several questions share. Respondents see the labels, or the codes if there are none.
-{options}
-{questions}{covariates}"#
+"#
     )
+}
+
+pub(super) fn survey(outline: &Outline, preset: Option<Preset>) -> String {
+    let shared = shared_scales(&outline.questions);
+    let mut sections = Vec::new();
+    for (number, shared) in (1..).zip(&shared) {
+        let mut section = Section::new(&format!("[options.scale{number}]"));
+        section.scale(shared.scale);
+        section.list("missing", shared.missing.unwrap_or_default().iter().map(value));
+        sections.push(section);
+    }
+    for blocks in [&[Block::Before][..], &[Block::Always, Block::Bank], &[Block::After]] {
+        let questions: Vec<_> = outline.questions.iter().filter(|question| blocks.contains(&question.block)).collect();
+        let screens = questions.chunk_by(|one, next| one.grid.is_some() && one.grid == next.grid);
+        sections.extend(screens.map(|rows| question(rows, &shared)));
+    }
+    for question in outline.questions.iter().filter(|question| question.is_covariate) {
+        sections.push(covariate(&question.id, if question.options().is_some() { "subgroup" } else { "regression" }));
+    }
+    sections.extend(outline.subgroup_parameters.iter().map(|name| covariate(name, "subgroup")));
+    sections.extend(outline.scales.iter().map(scored_scale));
+    sections.into_iter().fold(settings(outline, preset), |text, section| text + &section.0)
 }

@@ -16,7 +16,6 @@ mod start;
 
 pub(crate) use bootstrap::{Draws, draws};
 pub(crate) use chains::{Chains, item_ranges};
-pub(crate) use covariates::MIN_SUBGROUP;
 pub use provenance::{FittedAnswers, Provenance};
 
 use crate::dataset::Dataset;

@@ -3,8 +3,8 @@
 use super::Project;
 use super::model_file::{PilotKey, moved_label};
 use crate::error::{Error, Result};
-use crate::notice::{Notice, Subject};
-use crate::sample::{OffScale, Sample};
+use crate::notice::Notice;
+use crate::sample::{Answers, OffScale, Sample, column_of};
 use crate::survey::Question;
 use crate::table::Table;
 
@@ -12,9 +12,14 @@ impl Project {
     /// The table's answers to the bank, and what there is to say about reading them.
     pub fn read_pilot(&self, table: &Table, off_scale: OffScale) -> Result<(Sample, Vec<Notice>)> {
         self.check_pilot_codes(table)?;
-        let (sample, warnings) = Sample::read(&self.survey, table, off_scale)?;
-        let warning = |text: String| Notice::warning(Subject::file(table.path.display()), text);
-        Ok((sample, table.notices.iter().cloned().chain(warnings.into_iter().map(warning)).collect()))
+        let (sample, notices) = Sample::read(&self.survey, table, off_scale)?;
+        Ok((sample, [table.notices.clone(), notices].concat()))
+    }
+
+    /// The table's replies to the whole questionnaire, for a replay.
+    pub fn read_answers<'a>(&'a self, table: &'a Table) -> Result<Answers<'a>> {
+        self.check_pilot_codes(table)?;
+        Answers::read(&self.survey, table, OffScale::Clamp)
     }
 
     /// Reordering a question's labels gives them other codes, but the pilot still holds the old ones. Read as it is,
@@ -41,11 +46,7 @@ impl Project {
 
 /// Whether the pilot holds the answers' words, or labels its numbers with them.
 fn is_read_by_label(table: &Table, question: &Question) -> bool {
-    let named = question.pilot.column.as_deref().and_then(|name| table.column(name));
-    let Some(column) = named.or_else(|| table.column(&question.id)).or_else(|| table.column(question.text.first()))
-    else {
-        return false;
-    };
+    let Some(column) = column_of(table, question) else { return false };
     let labels = question.code_labels();
     let is_label = |text: &str| labels.iter().any(|label| label.trim().eq_ignore_ascii_case(text.trim()));
     column.answers().any(|level| match level.number {

@@ -1,4 +1,5 @@
 use super::words;
+use crate::survey::Value;
 
 /// Survey columns repeat a few values, so each value is kept and understood once, as a level.
 #[derive(Debug, Default)]
@@ -62,6 +63,9 @@ pub enum Unfit {
     TooLarge,
     TooManyCategories,
     NotChosen,
+    NotInQuestionnaire,
+    OtherText,
+    Names,
 }
 
 impl Unfit {
@@ -82,7 +86,22 @@ impl Unfit {
             Self::TooLarge => "numbers too large for a rating",
             Self::TooManyCategories => "too many categories",
             Self::NotChosen => "not chosen",
+            Self::NotInQuestionnaire => "not in the questionnaire",
+            Self::OtherText => "what was typed beside \"Other\", which its question now asks for",
+            Self::Names => "it may hold people's names",
         }
+    }
+}
+
+impl Level {
+    /// The number, or the code inside a label such as "4 - Agree".
+    pub fn code(&self) -> Option<f64> {
+        self.number.or_else(|| Some(words::embedded_code(&self.text)?.0))
+    }
+
+    /// The value as survey.toml would list it.
+    pub fn value(&self) -> Value {
+        self.number.map_or_else(|| Value::Text(self.text.to_string()), Value::Number)
     }
 }
 
@@ -93,6 +112,11 @@ impl Column {
 
     pub fn is_blank(&self, row: usize) -> bool {
         self.cells[row] == 0
+    }
+
+    /// The first row that holds the level at this place.
+    pub fn first_row(&self, level: usize) -> usize {
+        self.cells.iter().position(|&cell| cell as usize == level).unwrap_or(0)
     }
 
     pub fn blanks(&self) -> usize {
@@ -111,6 +135,11 @@ impl Column {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         [Some(&self.id), Some(&self.name), self.wording.as_ref()].into_iter().flatten().map(String::as_str)
+    }
+
+    /// Whether a pattern of plain words matches its id, heading or wording.
+    pub(crate) fn is_named(&self, pattern: &regex::Regex) -> bool {
+        self.names().any(|name| pattern.is_match(&words::plain(name)) || pattern.is_match(&words::spaced(name)))
     }
 
     pub fn label(&self, code: f64) -> Option<&str> {
@@ -132,6 +161,20 @@ impl Column {
     /// Whether the file, the value or the label of its code says that there is no answer.
     pub fn is_missing(&self, level: &Level) -> bool {
         level.is_declared_missing || (self.words_for(level).is_some_and(words::means_missing) && !self.is_symbol(level))
+    }
+
+    /// Whether an answer in a tick box's column is a tick. Tools write 1, "Selected", or the option's own words.
+    pub fn is_tick(&self, level: &Level) -> bool {
+        match self.words_for(level) {
+            Some(words) => !words::means_unticked(words) || self.is_own_wording(level),
+            None => level.number.is_some_and(|number| number > 0.0),
+        }
+    }
+
+    /// An option's own words may start with "Not", but then its column holds nothing else.
+    fn is_own_wording(&self, level: &Level) -> bool {
+        let is_stock = ["not selected", "not checked", "not mentioned"].contains(&words::plain(&level.text).as_str());
+        level.text.contains(' ') && !is_stock && self.values().count() == 1
     }
 
     /// A dash is a point of a scale that has a plus. Among two-letter codes, `NA` is North America or Namibia.

@@ -65,7 +65,10 @@ fn find(table: &Table, is_used: &[bool]) -> Result<Header> {
     let widest = head.iter().map(|&row| table.filled(row)).max().unwrap_or(0);
     let starts_with_respondent_id =
         |row| table.texts(row).next().is_some_and(|first| words::plain(first).replace(' ', "") == "respondentid");
-    let is_wide = |row| 2 * table.filled(row) > widest || table.filled(row) > MAX_TITLE_CELLS;
+    // A column of row names may have no heading.
+    let lacks_only_first =
+        |row| table.filled(row) + 1 == widest && table.columns[0].is_blank(row) && table.columns.len() == widest;
+    let is_wide = |row| 2 * table.filled(row) > widest || lacks_only_first(row) || table.filled(row) > MAX_TITLE_CELLS;
     let first = head.iter().position(|&row| is_wide(row) || starts_with_respondent_id(row));
     let first = first.ok_or_else(|| Error::file(&table.path, "this file is empty"))?;
     let names = head[first];

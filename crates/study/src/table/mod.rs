@@ -17,6 +17,7 @@ pub(crate) mod workbook;
 pub(crate) use archive::is_archive;
 pub use column::{Column, Level, Measure, Unfit};
 pub use dictionary::starts_as_redcap_dictionary;
+pub(crate) use names::{PERSON_IDS, slug};
 pub(crate) use tools::ResponseType;
 
 use crate::error::{Error, Result, quoted};

@@ -2,13 +2,29 @@
 
 use super::{Column, Malformed, Table, Unfit, words};
 use crate::error::{Error, Result, quoted};
+use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::LazyLock;
 
 /// A longer heading with no spaces is a sentence, as in Chinese.
 const MAX_CODE_BYTES: usize = 64;
 const SHORT_ID_WORDS: usize = 5;
 const LONG_ID_WORDS: usize = 9;
 const MAX_ID_CHARACTERS: usize = 48;
+
+/// The ids that a panel or a researcher knows a person by.
+pub(crate) const PERSON_IDS: &str = "^(respondent|response|resp|case|record|participant|subject|user|person|worker|panel|panelist|prolific) ?(p?id|no|number)$\
+    |^(id|idno|pid|uu?id|rid)$";
+
+impl Table {
+    /// The column that identifies each respondent, a panel's id before the survey tool's own.
+    pub fn participant_column(&self) -> Option<&Column> {
+        static PERSON: LazyLock<Regex> = LazyLock::new(|| words::pattern(PERSON_IDS));
+        static TOOLS_OWN: LazyLock<Regex> = LazyLock::new(|| words::pattern("^(response|record) ?id$"));
+        let is_id = |column: &&Column| column.is_named(&PERSON) && 2 * column.values().count() > self.rows.len();
+        self.columns.iter().filter(is_id).min_by_key(|column| column.is_named(&TOOLS_OWN))
+    }
+}
 
 /// Gives each column an id, and splits wording from headings that are sentences.
 pub(super) fn name_columns(table: &mut Table, malformed: Malformed) -> Result<()> {

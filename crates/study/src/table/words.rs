@@ -121,7 +121,7 @@ fn is_stock_phrase(text: &str) -> bool {
 
 /// As in "Never tried (N/A)" or "N/A - I have no car".
 fn is_marked_not_applicable(text: &str) -> bool {
-    static MARKED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^n/a\W+\w|\w\W+n/a\)?$|\(not applicable\)$"));
+    static MARKED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^n/a\W+\w|\(n/a\)$|\(not applicable\)$"));
     MARKED.is_match(text)
 }
 
@@ -137,6 +137,23 @@ pub fn means_missing(text: &str) -> bool {
 pub fn is_opt_out(text: &str) -> bool {
     static STARTS_AS_OPT_OUT: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^({OPT_OUT})( |$)")));
     is_stock_phrase(text) && (is_marked_not_applicable(text) || STARTS_AS_OPT_OUT.is_match(&plain(text)))
+}
+
+/// Whether a word for no answer shows that the question was put, as "Refused" does and "Not asked" does not.
+pub fn implies_asked(text: &str) -> bool {
+    static DECLINED: LazyLock<Regex> =
+        LazyLock::new(|| pattern("refus|skipped|unanswered|no (answer|response)|nonresponse|web blank|keine angabe"));
+    static INAPPLICABLE: LazyLock<Regex> = LazyLock::new(|| pattern("appl|apl[iy]c|concern|zutreff|ينطبق"));
+    let plain = plain(text);
+    DECLINED.is_match(&plain) || (is_opt_out(text) && !INAPPLICABLE.is_match(&plain))
+}
+
+/// Whether the text is what a survey tool writes for a box that was not ticked.
+pub fn means_unticked(text: &str) -> bool {
+    static UNTICKED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern("^(no|n|false|off|un(checked|ticked|selected|marked)|not .+|no to .+|non|nein|n[aã]o|nicht .+|لا)$")
+    });
+    UNTICKED.is_match(&plain(text))
 }
 
 /// Codes such as -99 and 998, which by convention stand for no answer.

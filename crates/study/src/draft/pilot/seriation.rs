@@ -3,22 +3,30 @@
 const MOST_COLUMNS: usize = 16;
 
 /// How often each pair of labels goes together in two columns, as shares of the rows that answered both.
-struct Crosstab(Vec<(usize, usize, f64)>);
+struct Crosstab {
+    labels: usize,
+    shares: Vec<f64>,
+}
 
 impl Crosstab {
     fn new(first: &[Option<usize>], second: &[Option<usize>], labels: usize) -> Self {
         let mut counts = vec![0.0; labels * labels];
         first.iter().zip(second).filter_map(|(a, b)| a.zip(*b)).for_each(|(a, b)| counts[a * labels + b] += 1.0);
         let total = counts.iter().sum::<f64>().max(1.0);
-        Self(counts.iter().enumerate().map(|(cell, count)| (cell / labels, cell % labels, count / total)).collect())
+        Self { labels, shares: counts.iter().map(|count| count / total).collect() }
     }
 
+    /// Of the two columns, with each label scored by its rank.
     fn correlation(&self, ranks: &[f64]) -> f64 {
-        let [x, y, xx, yy, xy] = self.0.iter().fold([0.0; 5], |[x, y, xx, yy, xy], &(a, b, share)| {
-            let (a, b) = (ranks[a], ranks[b]);
-            [x + share * a, y + share * b, xx + share * a * a, yy + share * b * b, xy + share * a * b]
-        });
-        (xy - x * y) / ((xx - x * x) * (yy - y * y)).max(1e-9).sqrt()
+        let mean = |term: fn(f64, f64) -> f64| {
+            let rows = self.shares.chunks(self.labels).zip(ranks);
+            rows.map(|(row, &x)| row.iter().zip(ranks).map(|(share, &y)| share * term(x, y)).sum::<f64>()).sum::<f64>()
+        };
+        let mean_x = mean(|x, _| x);
+        let mean_y = mean(|_, y| y);
+        let variance_x = mean(|x, _| x * x) - mean_x * mean_x;
+        let variance_y = mean(|_, y| y * y) - mean_y * mean_y;
+        (mean(|x, y| x * y) - mean_x * mean_y) / (variance_x * variance_y).max(1e-9).sqrt()
     }
 }
 
@@ -68,7 +76,8 @@ pub(super) fn order(columns: &[&[Option<usize>]], labels: usize) -> Vec<usize> {
         let mean = all.iter().sum::<f64>() / all.len() as f64;
         all.iter().map(|one| (one - mean).powi(4)).sum()
     });
-    let (places, middle) = (ranks(&most_varied), (labels - 1) as f64 / 2.0);
+    let places = ranks(&most_varied);
+    let middle = (labels - 1) as f64 / 2.0;
     let reaches: Vec<_> = strongest.iter().map(|&label| (places[label] - middle).abs()).collect();
     let ends_meet = |first: usize| reaches[first..first + 2] == [middle; 2];
     if labels > 3 && tables.len() > 1 && (ends_meet(0) || ends_meet(labels - 2)) { most_varied } else { strongest }
