@@ -1,4 +1,4 @@
-// Checks crowd questions on the data in ../shared. Name checks to run only those.
+// Checks crowd questions on the data in ../shared, and prints the figures in docs/crowd-methods.md. Name checks to run only those.
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
@@ -13,7 +13,7 @@ const folder = mkdtempSync(join(tmpdir(), 'askfew-crowd-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
 
 const askfew = (...words) => execFileSync(ASKFEW, words, { cwd: folder, encoding: 'utf8' });
-const read = (name) => readFileSync(resolve(folder, name), 'utf8');
+const read = (name) => readFileSync(resolve(folder, name), 'utf8').replace(/^\uFEFF/, '');
 const write = (name, lines) => writeFileSync(join(folder, name), lines.join('\n') + '\n');
 const idOf = (text) => createHash('sha256').update(text).digest('hex').slice(0, 32);
 
@@ -26,16 +26,16 @@ function table(name) {
   return rows.slice(1, -1).map((row) => Object.fromEntries(rows[0].map((heading, at) => [heading, row[at]])));
 }
 
-function study(name, mode, seeds = []) {
+function study(name, mode, { seeds = [], question = 'What should change?', pipeline = [] } = {}) {
   mkdirSync(join(folder, name), { recursive: true });
   const scale = ['codes = [-1, 0, 1]', 'labels = ["Disagree", "Pass", "Agree"]', 'text = "Do you agree?"'];
-  const open = ['[[crowd.open]]', 'id = "idea"', 'text = "What should change?"'];
+  const open = ['[[crowd.open]]', 'id = "idea"', `text = "${question}"`, '[crowd.pipeline]', ...pipeline];
   write(`${name}/survey.toml`, ['[crowd]', `mode = "${mode}"`, `seeds = ${JSON.stringify(seeds)}`, ...scale, ...open]);
 }
 
-function tried(mode, texts) {
-  study(mode, mode);
-  write('texts.txt', texts);
+function tried(mode, texts, settings) {
+  study(mode, mode, settings);
+  write('texts.txt', texts.map((text) => text.replace(/\s+/g, ' ')));
   askfew('crowd', 'try', mode, 'texts.txt', '--out', 'tried.csv');
   return table('tried.csv');
 }
@@ -53,10 +53,54 @@ function cases() {
 // The first 150 statements that the conversation's moderators accepted: few should be thrown out or merged.
 function statements() {
   const accepted = table(`${DATA}/polis-statements.csv`).filter((row) => row.moderated === '1').slice(0, 150);
-  const verdicts = tried('claim', accepted.map((row) => row['comment-body'].replace(/\s+/g, ' '))).map((row) => row.verdict);
+  const verdicts = tried('claim', accepted.map((row) => row['comment-body'])).map((row) => row.verdict);
   const counts = Object.fromEntries([...new Set(verdicts)].map((verdict) => [verdict, verdicts.filter((other) => other === verdict).length]));
   console.log('Pol.is statements as claims:', counts);
   assert(counts.new + counts.held >= 0.9 * accepted.length);
+}
+
+// Groups 400 answers. A subject is the answers that have one of its words, and no other subject's.
+function grouped(name, texts, question, subjects) {
+  const rows = tried('topic', texts, { question, pipeline: ['toxicity = "none"'] });
+  const itemsOf = (row) => row.items.split(' | ').filter(Boolean);
+  const toReview = new Set(rows.flatMap(itemsOf)).size;
+  const subjectsOf = (row) => Object.keys(subjects).filter((subject) => subjects[subject].test(row.text));
+  const shares = Object.keys(subjects).map((subject) => {
+    const own = rows.filter((row) => String(subjectsOf(row)) === subject);
+    const largest = Math.max(...Object.values(Object.groupBy(own.flatMap(itemsOf), String)).map(({ length }) => length));
+    return { subject, answers: own.length, together: largest };
+  });
+  const total = (name) => shares.reduce((sum, share) => sum + share[name], 0);
+  const together = total('together') / total('answers');
+  console.log(`${name}: ${toReview} items to review, and ${Math.round(100 * together)}% of a subject's answers together`);
+  console.table(shares);
+  // Whether a theme fits takes a reader. SAMPLE=1 prints every fourth answer for one.
+  if (process.env.SAMPLE) rows.forEach((row, at) => at % 4 || console.log(`${at / 4} [${row.item === row.items ? '' : '+'}${row.item.slice(0, 40)}] ${row.text}`));
+  return { toReview, together };
+}
+
+// The thresholds and word lists were chosen on Austin's first 800 rows.
+function themes() {
+  const austin = table(`${DATA}/austin-comments.csv`).slice(-400).map((row) => row.text);
+  const city = grouped('Austin', austin, 'If you could share one thing with the Mayor about the City of Austin, what would it be?', {
+    traffic: /traffic|congestion/i,
+    homelessness: /homeless|panhandl/i,
+    taxes: /\btax/i,
+    housing: /housing/i,
+    transit: /transit|public transp/i,
+    police: /police|\bAPD\b|\bcops/i,
+  });
+  assert(city.toReview <= 100 && city.together >= 0.7);
+  const polis = table(`${DATA}/polis-statements.csv`).slice(0, 400).map((row) => row['comment-body']);
+  const town = grouped('Pol.is', polis, 'What should change in Bowling Green and Warren County?', {
+    traffic: /traffic|congestion/i,
+    schools: /school/i,
+    cannabis: /marijuana|cannabis/i,
+    taxes: /\btax/i,
+    internet: /internet|broadband/i,
+    police: /police/i,
+  });
+  assert(town.together >= 0.7);
 }
 
 function samplers() {
@@ -78,7 +122,7 @@ function samplers() {
 function refit() {
   const people = table(`${DATA}/polis-votes.csv`);
   const seeds = Object.keys(people[0]).map((column) => `Statement ${column}`);
-  study('votes', 'claim', seeds);
+  study('votes', 'claim', { seeds });
   askfew('site', 'votes', '--out', 'site');
   const [{ version }, { snapshot, items }] = ['survey', 'crowd'].map((name) => JSON.parse(read(`site/${name}.json`)));
   const hidden = [];
@@ -106,5 +150,5 @@ function refit() {
   assert(ours < 0.9 * means);
 }
 
-const checks = { cases, statements, samplers, refit };
+const checks = { cases, statements, themes, samplers, refit };
 for (const name of process.argv[2] ? process.argv.slice(2) : Object.keys(checks)) checks[name]();

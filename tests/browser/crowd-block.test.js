@@ -53,6 +53,22 @@ test('with the collector: an open answer, its own rating, then drawn and fixed i
   assert.deepEqual(drawn.map((entry) => entry.probability.toFixed(1)).sort(), ['0.5', '0.5', '1.0']);
 });
 
+test('an item that is retired while someone types is not drawn for them', async (t) => {
+  const { url, token } = await crowdStudy(30).serve(t);
+  const page = await open(t, url);
+  await page.getByRole('textbox').waitFor();
+  await page.waitForLoadState('networkidle');
+  const body = JSON.stringify(['Parks', 'Buses', 'Rents'].map((item) => ({ action: 'retire', item })));
+  await fetch(`${url}api/admin/crowd/decisions`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${token}` },
+    body,
+  });
+  await type(page, 'no idea');
+  const [, ...drawn] = await rate(page, 2);
+  assert.deepEqual(drawn.map((entry) => entry.text).sort(), ['<i>Potholes</i>', 'Schools']);
+});
+
 test('a slow pipeline is waited for, and rejected text gets no own rating', async (t) => {
   let reply = [202, {}];
   const site = await host(t, { '/': await crowdStudy(60).site(), '/api/crowd/text': () => reply });

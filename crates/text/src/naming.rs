@@ -6,6 +6,7 @@
 
 use crate::bank::{Bank, Subject};
 use crate::draft::Worded;
+use crate::language::statements::list_entries;
 use crate::language::topic::noun_phrases;
 use crate::matching::{CLEAR_MATCH, Evidence, Match};
 use crate::{Outage, Pipeline};
@@ -20,6 +21,8 @@ const LEAST_SHARE_AS_NOUN: f32 = 0.3;
 const SHARE_OF_LONGER_PHRASE: f32 = 0.6;
 /// A word is incidental, and no subject, if the statements that have it are on average less like it than this.
 const LEAST_MEAN_COSINE: f32 = 0.42;
+/// A statement that lacks a topic's words is close to it if their cosine passes the threshold by this.
+const CLOSE_MARGIN: f32 = 0.13;
 /// Two topics as alike as this would divide one subject between them.
 const RIVAL_ALLOWANCE: f32 = 0.1;
 /// A statement leaves one topic for another only if the match is stronger by this.
@@ -106,7 +109,8 @@ impl Pipeline {
             cover.add(&Vec::from_iter(best.map(|found| (index, found))), &parts);
         }
         let subject = |place: usize| &*candidates.entries[place].subject;
-        let mut open: Vec<_> = (0..supporters.len()).filter(|&place| is_coherent(&supporters[place])).collect();
+        let close = self.readers.thresholds().same_subject + CLOSE_MARGIN;
+        let mut open: Vec<_> = (0..supporters.len()).filter(|&place| is_coherent(&supporters[place], close)).collect();
         open.retain(|&place| cover.gain(&supporters[place], &parts).answers >= LEAST_GAIN);
         open.retain(|&place| self.matching_topics(subject(place), settled).is_empty());
 
@@ -176,7 +180,9 @@ impl Pipeline {
         let own: Vec<_> = found.phrase.content().iter().filter(|word| !self.is_question_word(word)).collect();
         // Vague words can make a topic between them, as in "cost of living".
         let is_compound = own.len() > 1 && found.text.split(' ').count() > found.phrase.content().len();
-        found.is_topic && (is_compound || own.iter().any(|word| found.phrase.lexicon.names_something(word)))
+        // "Law and order" is one subject, but a longer phrase with "and" is mostly two.
+        let is_pair = found.phrase.content().len() > 2 && list_entries(&found.text, found.phrase.lexicon).len() > 1;
+        found.is_topic && !is_pair && (is_compound || own.iter().any(|word| found.phrase.lexicon.names_something(word)))
     }
 }
 
@@ -189,10 +195,13 @@ fn commonest(forms: &[Subject]) -> &Subject {
 
 /// Whether a phrase is a subject in its own right: the answers that have its words are mostly about it, and it is
 /// not one person's turn of phrase that others happen to resemble.
-fn is_coherent(supporters: &Supporters) -> bool {
+fn is_coherent(supporters: &Supporters, close_cosine: f32) -> bool {
     let naming = supporters.iter().filter(|(_, found)| found.evidence != Evidence::Meaning);
     let cosines: Vec<_> = naming.map(|(_, found)| found.cosine).collect();
-    let close = supporters.iter().filter(|(_, found)| found.strength() >= CLEAR_MATCH).count();
+    let close = supporters
+        .iter()
+        .filter(|(_, found)| found.evidence != Evidence::Meaning || found.cosine >= close_cosine)
+        .count();
     !cosines.is_empty() && close >= 2 && cosines.iter().sum::<f32>() / cosines.len() as f32 >= LEAST_MEAN_COSINE
 }
 

@@ -100,7 +100,9 @@ impl Pipeline {
             rest.replace_range(word.start..word.end, "");
         }
         let rest = rest.trim_matches(|letter: char| !letter.is_alphanumeric());
-        if rest.is_empty() { text.into() } else { rest.split_whitespace().collect::<Vec<_>>().join(" ") }
+        let gist = if rest.is_empty() { text } else { rest }.split_whitespace().collect::<Vec<_>>().join(" ");
+        // Small models take a word with a capital for a name, and all names look alike to them.
+        if self.crowd.pipeline.embedding_model.is_none() { gist.to_lowercase() } else { gist }
     }
 
     pub(crate) fn vectors<'a>(&self, texts: impl Iterator<Item = &'a str>) -> Result<Option<Vec<Vector>>, Outage> {

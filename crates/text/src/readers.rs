@@ -134,7 +134,7 @@ impl Readers {
         let usual = match self.settings.embeddings.as_str() {
             _ if self.settings.embedding_model.is_some() => unknown,
             "english" | ENGLISH => Thresholds { same_topic: 0.75, same_subject: 0.47 },
-            "multilingual" | MULTILINGUAL => Thresholds { same_topic: 0.85, same_subject: 0.54 },
+            "multilingual" | MULTILINGUAL => Thresholds { same_topic: 0.85, same_subject: 0.62 },
             _ => unknown,
         };
         Thresholds {

@@ -2,6 +2,8 @@
 /** @import { Settings } from '../session.js' */
 import { newestSnapshot, wordingFor } from '../crowd.js';
 
+const FRESH_SNAPSHOT_MS = 1500;
+
 /** Gets what one interview's crowd block needs from the collector. */
 export class CrowdBlock {
   #settings;
@@ -28,12 +30,21 @@ export class CrowdBlock {
     if (crowd?.open.some(({ id }) => id === page[0]?.id)) this.#fetchSnapshot();
     if (!need) return undefined;
     if (need.kind === 'snapshot') {
-      const snapshot = await this.#fetchSnapshot();
+      const snapshot = await this.#freshSnapshot();
       return () => interview.supplySnapshot(snapshot);
     }
     const submission = { key: interview.record().key, question: need.question, text: need.text };
     const wording = start.preview ? need.text : await wordingFor(outbox.route, submission, crowd?.wait_seconds ?? 0);
     return () => interview.supplyWording(wording);
+  }
+
+  /** An item may have been retired while the respondent typed. On a slow network the earlier snapshot has to do. */
+  #freshSnapshot() {
+    const earlier = this.#snapshot;
+    this.#snapshot = undefined;
+    const fresh = this.#fetchSnapshot();
+    const patience = new Promise((resolve) => setTimeout(resolve, FRESH_SNAPSHOT_MS));
+    return earlier ? Promise.race([fresh, patience.then(() => earlier)]) : fresh;
   }
 
   #fetchSnapshot() {

@@ -6,11 +6,12 @@ mod chat;
 mod models;
 mod qualtrics;
 mod scale;
+mod themes;
 
-use crate::support::{self, Server};
+use crate::support::{self, Server, eventually};
 use askfew_engine::id_of;
 use serde_json::{Value, json};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Three seeds and two slots, a scale of 1 to 3, and the open question `issue`. `block` and `pipeline` add settings.
 fn survey(block: &str, pipeline: &str) -> String {
@@ -77,16 +78,6 @@ fn publish(scratch: &support::Scratch) -> (String, Value) {
     scratch.run("site study --out site");
     let read = |name| serde_json::from_str::<Value>(&scratch.read(name)).unwrap();
     (read("site/survey.json")["version"].as_str().unwrap().into(), read("site/crowd.json"))
-}
-
-/// Waits for work that a collector does in the background.
-#[track_caller]
-fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(120), "it never came true that {what}");
-        std::thread::sleep(Duration::from_millis(50));
-    }
 }
 
 impl Server {

@@ -16,7 +16,9 @@ mod themes;
 use crate::ledger::bank;
 pub use crate::ledger::{Ledger, Mention, Submission, TextAnswer, TextTheme, TextThemes};
 
-pub use bank::{ERASED, Item, Offer, Origin, Snapshot, State, Verdict, current_items, is_item_id, item_id};
+pub use bank::{
+    ERASED, Item, Offer, Origin, Snapshot, State, Verdict, current_items, erasure_notice, is_item_id, item_id,
+};
 pub use estimate::{ItemEstimate, Rating, Weighting, estimates};
 pub use factors::{MIN_MODELLED_RATINGS, widen};
 pub use posterior::{RatingRange, RatingSums};

@@ -118,6 +118,16 @@ pub fn current_items(items: &[Item]) -> FxHashMap<&str, &Item> {
     items.iter().map(|item| (item.id.as_str(), current(item))).collect()
 }
 
+/// What to tell the researcher if an erasure, which turned one bank into the other, took approved items with it.
+pub fn erasure_notice(before: &[Item], after: &[Item]) -> Option<String> {
+    let count = |items: &[Item]| items.iter().filter(|item| item.state == State::Active).count();
+    let lost = count(before).checked_sub(count(after)).filter(|&lost| lost > 0)?;
+    Some(format!(
+        "{} in the erased words left the bank. Anyone else's suggestions of the same wait for review again",
+        crate::counted(lost, "approved crowd item")
+    ))
+}
+
 /// What a page draws from.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {

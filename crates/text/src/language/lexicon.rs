@@ -163,7 +163,7 @@ fn en() -> Lexicon {
              solutions option options effort efforts priority priorities decision decisions change changes \
              improvement improvements control care support work job use service services program programs system \
              systems policy policies project projects resources access quality cost costs price prices rate rates \
-             life live living attention action opinion reason fact point order interest big biggest huge major \
+             life live living attention action opinion reason fact point order interest right rights big biggest huge major \
              main top important serious real new old long little different same able needed think believe feel \
              guess say said tell know see seems look go going goes gone come coming getting making taking try \
              trying find become becoming",
@@ -193,7 +193,7 @@ fn es() -> Lexicon {
         stances: WordList::new(
             "bajar bajen subir suban reducir aumentar mejorar mejoren arreglar arreglen construir construyan \
              prohibir eliminar quitar cerrar cierren acabar parar basta dejar dejen ampliar proteger legalizar \
-             hacer hagan poner pongan dar quiero queremos mejor mejores peor bueno buena buen malo mala mal caro \
+             hacer hagan poner pongan dar faltan sobran quiero queremos mejor mejores peor bueno buena buen malo mala mal caro \
              cara caros alto alta altos bajo baja bajos terrible horrible",
         ),
         vague: WordList::new(

@@ -159,3 +159,18 @@ impl Classifier {
         Ok(self.labels.iter().map(String::as_str).zip(run().map_err(outage)?).collect())
     }
 }
+
+#[cfg(test)]
+#[test]
+fn a_model_is_pooled_as_its_file_says() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(Pooling::read(folder.path()).unwrap(), Pooling::Mean);
+    std::fs::create_dir(folder.path().join("1_Pooling")).unwrap();
+    let read = |json: &str| {
+        std::fs::write(folder.path().join(POOLING_FILE), json).unwrap();
+        Pooling::read(folder.path()).ok()
+    };
+    let first_token = r#"{"pooling_mode_cls_token": true, "pooling_mode_mean_tokens": false, "include_prompt": true}"#;
+    assert_eq!(read(first_token), Some(Pooling::FirstToken));
+    assert_eq!(read(r#"{"pooling_mode_lasttoken": true}"#), None);
+}

@@ -101,3 +101,100 @@ fn a_refit_predicts_items_for_people_who_never_saw_them() {
         assert!((predicted - taste(n, n % 6)).abs() < 0.6, "{n} {predicted}");
     }
 }
+
+/// Imports 30 interviews from `first` on, which rate Parks at the top of the codes or at the bottom.
+fn rate_parks(scratch: &Scratch, first: usize, parks: f64) {
+    let (version, snapshot) = publish(scratch);
+    let respond = |n: usize| {
+        let mut record = record(&version, n, "", &snapshot, &[("Parks", parks), ("Roads", 2.0)]);
+        record["parameters"] = json!({"party": if n % 2 == 0 { "Red" } else { "Blue" }});
+        record
+    };
+    scratch.write("in.jsonl", lines((first..first + 30).map(respond)));
+    scratch.run("import study in.jsonl");
+}
+
+fn parks(scratch: &Scratch, file: &str) -> [String; 3] {
+    let row = scratch.table(file).into_iter().find(|row| row["text"] == "Parks").unwrap();
+    ["rank", "ratings", "labels"].map(|name| row[name].clone())
+}
+
+#[test]
+fn ratings_under_reversed_labels_are_kept_apart() {
+    let labelled = |labels: &str, more: &str| survey(more, NO_MODELS).replace(r#""Low", "Middle", "High""#, labels);
+    let scratch = Scratch::with_survey(&survey("", NO_MODELS));
+    rate_parks(&scratch, 0, 3.0);
+    scratch.write("study/survey.toml", labelled(r#""High", "Middle", "Low""#, ""));
+    rate_parks(&scratch, 30, 1.0);
+    assert_says(&scratch.run("estimate study --out out.csv"), &["30 respondents", "kept apart"]);
+    assert_eq!(parks(&scratch, "out-crowd.csv"), ["3", "30", "1 = High; 2 = Middle; 3 = Low"]);
+    assert_eq!(parks(&scratch, "out-crowd-earlier.csv"), ["1", "30", "1 = Low; 2 = Middle; 3 = High"]);
+    assert_eq!(offer(&scratch.serve("").ranking(), "Parks").unwrap()["ratings"], 30);
+
+    scratch.write("study/survey.toml", labelled(r#""Low", "Middle", "Great""#, "formerly = { High = \"Great\" }"));
+    rate_parks(&scratch, 60, 3.0);
+    scratch.run("estimate study --out out.csv");
+    assert_eq!(parks(&scratch, "out-crowd.csv")[1], "60");
+}
+
+#[test]
+fn the_report_states_the_question_and_ranks_by_subgroup() {
+    let scratch = Scratch::with_survey(&survey("", NO_MODELS));
+    rate_parks(&scratch, 0, 3.0);
+    scratch.run("report study --by party");
+    let report = scratch.read("study/report.html");
+    assert_says(&report, &["“How important?”", "1 = Low; 2 = Middle; 3 = High"]);
+    assert_says(report.split("By party").nth(1).unwrap(), &["1. Parks", "data-heading=\"Red\">1 (3.00)"]);
+    assert!(!report.contains("<tbody></tbody>"));
+}
+
+#[test]
+fn a_folder_without_its_database_is_refused_and_ranks_nothing() {
+    let scratch = Scratch::with_survey(&survey("", NO_MODELS));
+    scratch.run("crowd add study Trams");
+    rate_parks(&scratch, 0, 3.0);
+    let published = scratch.read("site/crowd.json");
+    std::fs::remove_file(scratch.path("study/responses.db")).unwrap();
+    assert_says(&scratch.fail("site study --out site"), &["responses.db", "crowd-bank"]);
+    assert_eq!(scratch.read("site/crowd.json"), published);
+
+    std::fs::remove_file(scratch.path("study/crowd-bank")).unwrap();
+    scratch.run("import study in.jsonl");
+    assert_says(&scratch.run("estimate study --out out.csv"), &["60 ratings", "did not count"]);
+    assert!(scratch.table("out-crowd.csv").iter().all(|row| row["rank"].is_empty() && row["score"].is_empty()));
+}
+
+#[test]
+fn no_one_record_spoils_the_ranking() {
+    for scratch in Scratch::on_each_database(&survey("", NO_MODELS)) {
+        rate_parks(&scratch, 0, 3.0);
+        let (version, snapshot) = publish(&scratch);
+        let spoilers = [
+            ("probability", json!(1e-300)),
+            ("probability", json!(-1)),
+            ("snapshot", json!(7)),
+            ("answer", json!(1e308)),
+            ("answer", json!("NaN")),
+            ("question", json!("crowd:\u{0}")),
+            ("text", json!("\u{1b}[2J")),
+            ("ms", json!(u32::MAX)),
+        ];
+        let server = scratch.serve("");
+        let parks_mean = || {
+            scratch.run("estimate study --out out.csv");
+            number(&scratch.table("out-crowd.csv").into_iter().find(|row| row["text"] == "Parks").unwrap(), "mean")
+        };
+        for (n, (field, value)) in spoilers.into_iter().enumerate() {
+            let before = parks_mean();
+            let mut record = record(&version, 100 + n, "\u{0}\u{1b}[2J \u{202e}İß-", &snapshot, &[("Parks", 1.0)]);
+            record["log"][2][field] = value;
+            server.submit(&record);
+            // One ordinary respondent moves it by 2/31, and one drawn at a low chance by a few times that.
+            assert!(before - parks_mean() < 3.0 * 2.0 / 31.0, "{field}");
+        }
+        server.submit(&record(&version, 200, "", &snapshot, &[("Parks", 1.0), ("Parks", 1.0)]));
+        server.submit(&record(&version, 201, "", &snapshot, &[("Schools", 1.0)]));
+        eventually("later records count", || offer(&server.ranking(), "Schools").unwrap()["ratings"] == 1);
+        scratch.run("report study");
+    }
+}

@@ -17,7 +17,8 @@ pub struct StandIn {
 }
 
 impl StandIn {
-    /// `reply` gets the number of calls so far, and the body. It gives a status and a body.
+    /// `reply` gets the number of calls so far, and the body. It gives a status and a body, whose
+    /// `retry_after` becomes that header.
     pub fn new(reply: impl Fn(usize, &Value) -> (u16, Value) + Send + Sync + 'static) -> Self {
         let (listener, calls) = (TcpListener::bind("127.0.0.1:0").unwrap(), Calls::default());
         let settings =
@@ -26,15 +27,17 @@ impl StandIn {
         let answer = Arc::new(move |stream: TcpStream| {
             let (mut reader, mut head) = (BufReader::new(&stream), String::new());
             while reader.read_line(&mut head).ok()? > 2 {}
-            let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())?;
-            let body: Value = serde_json::from_reader(reader.take(length)).ok()?;
+            let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+            let body: Value = serde_json::from_reader(reader.take(length.unwrap_or(0))).unwrap_or_default();
             let number = {
                 let mut calls = log.lock().unwrap();
                 calls.push((head, body.clone()));
                 calls.len() - 1
             };
             let (status, body) = reply(number, &body);
-            let head = format!("content-length: {}\r\nretry-after: 0\r\nconnection: close", body.to_string().len());
+            let pause = body["retry_after"].as_u64().unwrap_or(0);
+            let head =
+                format!("content-length: {}\r\nretry-after: {pause}\r\nconnection: close", body.to_string().len());
             (&stream).write_all(format!("HTTP/1.1 {status} X\r\n{head}\r\n\r\n{body}").as_bytes()).ok()
         });
         std::thread::spawn(move || {
@@ -150,9 +153,8 @@ fn the_server_can_embed_and_moderate_and_never_sees_contact_details() {
     let (seeds, models) = ("seeds = [\"Roads\"]", "embedding_model = \"embed\"\nmoderation_model = \"moderate\"");
     assert_says(&server.judge(seeds, models, "Highways"), &["same|Roads|"]);
     assert_says(&server.judge(seeds, models, "Rude"), &["held|Rude|it may be offensive"]);
-    let calls = server.calls().len();
     assert_says(&server.judge(seeds, models, "write to me@example.org"), &["held||"]);
-    assert_eq!(server.calls().len(), calls);
+    assert!(server.calls().iter().all(|(_, body)| !body.to_string().contains("write to")));
 }
 
 #[test]
@@ -186,4 +188,70 @@ fn a_slow_model_strands_nobody_and_the_text_outlives_the_collector() {
     drop(server);
     let server = scratch.serve("");
     eventually("the text is taken up again", || offer(&server.overview(), "Refuse collection").is_some());
+}
+
+#[test]
+fn a_chat_model_cannot_turn_an_answer_round() {
+    for (text, wording) in [
+        ("We must not defund the schools", "Defund the schools"),
+        ("Stop the plan to widen the highway", "Widen the highway"),
+        ("Do not gentrify neighbourhoods", "Gentrify neighbourhoods"),
+    ] {
+        let server = StandIn::new(move |_, _| item(wording));
+        assert_says(&server.judge("seeds = []", "", text), &[&format!("new|{text}|")]);
+    }
+    let server = StandIn::new(|_, _| item("The dam is safe"));
+    assert_says(&server.judge("mode = \"claim\"", "", "No way is the dam safe"), &["|No way is the dam safe|"]);
+}
+
+#[test]
+fn a_thinking_model_gets_room_and_a_server_need_not_know_schemas() {
+    let thinker = StandIn::new(|_, body| match body["max_tokens"].as_u64().unwrap() {
+        ..1000 => (200, json!({"choices": [{"message": {"content": ""}, "finish_reason": "length"}]})),
+        _ => says("<think>{hmm}</think>{\"item\": \"Refuse\", \"relevant\": true}"),
+    });
+    assert_says(&thinker.judge("", "", "bins"), &["new|Refuse|"]);
+    let plain = StandIn::new(|_, body| match body.get("response_format") {
+        Some(_) => (400, json!({"error": "not supported"})),
+        None => item("Refuse"),
+    });
+    assert_says(&plain.judge("", "", "bins\nlitter"), &["new|Refuse|"]);
+    assert_eq!(plain.calls().len(), 4);
+}
+
+#[test]
+fn embeddings_go_in_batches_that_the_server_takes() {
+    let server = StandIn::new(|_, body| match body["input"].as_array() {
+        Some(texts) if texts.len() > 20 => (413, json!({})),
+        Some(texts) => (200, json!({"data": vec![json!({"embedding": [1, 0]}); texts.len()]})),
+        None => item("Route 500"),
+    });
+    let seeds: Vec<_> = (100..250).map(|number| format!("Route {number}")).collect();
+    let outcome = server.judge(&format!("seeds = {seeds:?}"), "embedding_model = \"embed\"", "route 500");
+    assert_says(&outcome, &["new|Route 500|"]);
+}
+
+#[test]
+fn a_pause_that_the_server_asks_for_holds_back_every_call() {
+    let server = StandIn::new(|_, _| (429, json!({"retry_after": 600})));
+    assert_says(&server.judge("", "", "bins\nlitter\nnoise"), &["held|Bins|", "429"]);
+    assert_eq!(server.calls().len(), 1);
+
+    let start = std::time::Instant::now();
+    let server = StandIn::new(|call, _| if call == 0 { (429, json!({"retry_after": 2})) } else { item("Refuse") });
+    assert_says(&server.judge("", "", "bins"), &["new|Refuse|"]);
+    assert!(start.elapsed() >= Duration::from_secs(2));
+}
+
+#[test]
+fn the_default_models_are_fetched_at_a_commit() {
+    let hub = StandIn::new(|_, _| (404, json!({})));
+    let mut scratch = Scratch::with_survey(&survey("", "toxicity = \"someone/model@abc123\""));
+    scratch.env.remove("HF_HUB_OFFLINE");
+    scratch.env.insert("ASKFEW_MODELS", "models".into());
+    scratch.env.insert("HF_ENDPOINT", hub.settings.split('"').find(|part| part.starts_with("http")).unwrap().into());
+    scratch.write("texts.txt", "bins");
+    scratch.run("crowd try study texts.txt");
+    let asked: String = hub.calls().into_iter().map(|(head, _)| head).collect();
+    assert_says(&asked, &["all-MiniLM-L6-v2/resolve/1110a243", "someone/model/resolve/abc123/config.json"]);
 }

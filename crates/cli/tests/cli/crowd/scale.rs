@@ -67,7 +67,7 @@ fn moving_and_backing_up_keep_the_bank_the_texts_and_the_chances() {
     // A second move catches up with decisions and erasures too.
     scratch.run("crowd approve study Bins");
     scratch.run("crowd retire study Schools");
-    scratch.run(&format!("erase study {}", interview(3)));
+    scratch.run(&format!("erase study --database {target} {}", interview(3)));
     let published = publish(&scratch).1;
     scratch.run(&format!("move study --to {target}"));
     scratch.run(&format!("backup study --database {target} --out copy"));
@@ -79,7 +79,11 @@ fn moving_and_backing_up_keep_the_bank_the_texts_and_the_chances() {
         [
             scratch.read("out-crowd.csv"),
             scratch.read("out-crowd-answers.csv"),
-            scratch.run(&format!("crowd list {study} --all")),
+            scratch
+                .run(&format!("crowd list {study} --all"))
+                .lines()
+                .filter(|line| line.starts_with("crowd:"))
+                .collect(),
         ]
     };
     let original = state("study");
