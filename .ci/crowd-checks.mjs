@@ -67,7 +67,8 @@ function grouped(name, texts, question, subjects) {
   const subjectsOf = (row) => Object.keys(subjects).filter((subject) => subjects[subject].test(row.text));
   const shares = Object.keys(subjects).map((subject) => {
     const own = rows.filter((row) => String(subjectsOf(row)) === subject);
-    const largest = Math.max(...Object.values(Object.groupBy(own.flatMap(itemsOf), String)).map(({ length }) => length));
+    const items = own.flatMap(itemsOf);
+    const largest = Math.max(0, ...items.map((item) => items.filter((other) => other === item).length));
     return { subject, answers: own.length, together: largest };
   });
   const total = (name) => shares.reduce((sum, share) => sum + share[name], 0);

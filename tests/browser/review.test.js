@@ -133,7 +133,7 @@ test('a refused edit keeps what was typed, and Undo yields to a later decision e
 
 for (const [size, viewport] of Object.entries({
   phone: { width: 360, height: 740 },
-  reviewertop: { width: 1280, height: 800 },
+  desktop: { width: 1280, height: 800 },
 })) {
   test(`every tab is accessible on a ${size}, and markup stays text`, async (t) => {
     const markup = '<img src=x onerror=alert(1)> see example.com';

@@ -58,6 +58,11 @@ impl Bank {
         chain.take(self.entries.len()).last().filter(|item| item.is_listed())
     }
 
+    /// The place of the item that now stands for an entry.
+    pub(crate) fn current_place(&self, place: usize) -> usize {
+        self.current(&self.entries[place].item.id).map_or(place, |item| self.by_id[&item.id])
+    }
+
     /// Records a new state of an item. False if the item is not here in those words.
     pub(crate) fn restate(&mut self, item: &Item) -> bool {
         let entry = self.by_id.get(&item.id).map(|&place| &mut self.entries[place]);

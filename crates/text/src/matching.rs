@@ -13,7 +13,7 @@ use std::ops::Range;
 /// Added to the cosine of a statement that has a topic's own words, when ranking its topics.
 const WORDS_BONUS: f32 = 0.2;
 /// A statement that has a topic's words is about something else if their cosine is below this.
-const COSINE_WITH_WORDS: f32 = 0.27;
+const COSINE_WITH_WORDS: f32 = 0.3;
 /// The same for a short topic that holds a shorter one: "Traffic lights" is about traffic, but "Power cuts"
 /// is not about "Cuts".
 const COSINE_WITHIN_TOPIC: f32 = 0.5;
@@ -73,7 +73,7 @@ impl Match {
     }
 }
 
-fn cosine(a: &Subject, b: &Subject) -> Option<f32> {
+pub(crate) fn cosine(a: &Subject, b: &Subject) -> Option<f32> {
     Some(a.vector.as_ref()?.cosine(b.vector.as_ref()?))
 }
 

@@ -8,7 +8,7 @@ use crate::bank::{Bank, Subject};
 use crate::draft::Worded;
 use crate::language::statements::list_entries;
 use crate::language::topic::noun_phrases;
-use crate::matching::{CLEAR_MATCH, Evidence, Match};
+use crate::matching::{CLEAR_MATCH, Evidence, Match, cosine};
 use crate::{Outage, Pipeline};
 use askfew_study::crowd::{Item, Origin, State};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -20,11 +20,13 @@ const LEAST_SHARE_AS_NOUN: f32 = 0.3;
 /// A phrase gives way to a longer one that makes up this share of its uses: "rail" to "light rail".
 const SHARE_OF_LONGER_PHRASE: f32 = 0.6;
 /// A word is incidental, and no subject, if the statements that have it are on average less like it than this.
-const LEAST_MEAN_COSINE: f32 = 0.42;
+const LEAST_MEAN_COSINE: f32 = 0.47;
 /// A statement that lacks a topic's words is close to it if their cosine passes the threshold by this.
 const CLOSE_MARGIN: f32 = 0.13;
 /// Two topics as alike as this would divide one subject between them.
 const RIVAL_ALLOWANCE: f32 = 0.1;
+/// A phrase as like a name as this is taken for it.
+const SYNONYM_ALLOWANCE: f32 = 0.13;
 /// A statement leaves one topic for another only if the match is stronger by this.
 const CLEARLY_STRONGER: f32 = 0.2;
 /// What a topic must add, in answers.
@@ -35,6 +37,13 @@ const FEWEST_ANSWERS_OF_A_SIDE_ISSUE: usize = 5;
 const WORTH_OF_A_FURTHER_MENTION: f32 = 0.34;
 /// The worth of an answer that names a narrower topic, such as "Gun laws" for "Guns".
 const WORTH_OF_A_NARROWER_TOPIC: f32 = 0.5;
+
+/// A theme's name.
+pub(crate) struct Name {
+    pub text: String,
+    /// The candidates that it beat, and that mean nearly the same. Whoever names one of them means this theme.
+    pub synonyms: Vec<String>,
+}
 
 /// A topic or a statement, with the answer that it is in.
 struct Part<'a> {
@@ -93,7 +102,7 @@ struct Gain {
 
 impl Pipeline {
     /// Topics to add to `settled`, the largest first.
-    pub(crate) fn name_themes(&self, answers: &[Worded], settled: &Bank) -> Result<Vec<String>, Outage> {
+    pub(crate) fn name_themes(&self, answers: &[Worded], settled: &Bank) -> Result<Vec<Name>, Outage> {
         let mut parts = Vec::new();
         for (answer, worded) in answers.iter().enumerate() {
             parts.extend(worded.topics.iter().chain(&worded.statements).map(|subject| Part { answer, subject }));
@@ -128,12 +137,29 @@ impl Pipeline {
             open.retain(|&place| place != best && !self.are_rivals(subject(place), subject(best)));
         }
         prune(&mut chosen, &supporters, &parts, &has_settled_theme);
-        Ok(chosen.into_iter().map(|place| subject(place).text.clone()).collect())
+        let mut names: Vec<_> =
+            chosen.iter().map(|&place| Name { text: subject(place).text.clone(), synonyms: Vec::new() }).collect();
+        // Someone who names a topic outright has it matched by the stricter rule for topics.
+        let is_named_outright =
+            |place: usize| parts.iter().any(|part| part.subject.is_topic && part.subject.text == subject(place).text);
+        for place in (0..supporters.len()).filter(|place| !chosen.contains(place) && !is_named_outright(*place)) {
+            // A single word has many senses, so it gets no allowance.
+            let allowance = if subject(place).phrase.content().len() > 1 { SYNONYM_ALLOWANCE } else { 0.0 };
+            let least = self.readers.thresholds().same_topic - allowance;
+            let cosines = chosen.iter().map(|&name| cosine(subject(place), subject(name)).unwrap_or(0.0));
+            let nearest = cosines.enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+            if let Some((index, _)) = nearest.filter(|&(index, cosine)| {
+                cosine >= least && !subject(place).phrase.opposes(&subject(chosen[index]).phrase)
+            }) {
+                names[index].synonyms.push(subject(place).text.clone());
+            }
+        }
+        Ok(names)
     }
 
     fn are_rivals(&self, a: &Subject, b: &Subject) -> bool {
         let holds = |long: &Subject, short: &Subject| short.phrase.apart(&long.phrase).is_empty();
-        let Some(cosine) = a.vector.as_ref().zip(b.vector.as_ref()).map(|(a, b)| a.cosine(b)) else {
+        let Some(cosine) = cosine(a, b) else {
             return holds(a, b) || holds(b, a);
         };
         let threshold = self.readers.thresholds();

@@ -41,6 +41,15 @@ fn setting_words(question: &str) -> Vec<Word> {
     words(&OFFERED.replace_all(question, " "))
 }
 
+/// What people shorten a question's names to: "nyc" for New York City.
+fn initials(question: &str) -> Vec<String> {
+    static NAME: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?: \p{Lu}\p{Ll}+){2,}").expect("the pattern is constant"));
+    NAME.find_iter(question)
+        .map(|name| name.as_str().matches(char::is_uppercase).collect::<String>().to_lowercase())
+        .collect()
+}
+
 impl Pipeline {
     /// Blocks while any models are fetched. `languages` are the survey's, and `study` is its folder.
     pub fn load(crowd: &Crowd, languages: &[String], study: &Path, allowance: Allowance) -> Self {
@@ -56,7 +65,8 @@ impl Pipeline {
         }
         let is_grammar = |word: &Word| languages.iter().any(|lexicon| lexicon.is_grammar(word));
         let question_words = questions().flat_map(setting_words).filter(|word| !is_grammar(word));
-        let question_words = question_words.map(|word| word.singular().to_owned()).collect();
+        let question_words = question_words.map(|word| word.singular().to_owned());
+        let question_words = question_words.chain(questions().flat_map(initials)).collect();
         Self { crowd: crowd.clone(), readers, languages, question_words }
     }
 

@@ -102,7 +102,7 @@ impl Pipeline {
             found.sort_by(|a, b| b.strength().total_cmp(&a.strength()));
             // Of the clear matches the oldest item leads. It is a seed or a large theme, and seldom a side issue.
             let clear = found.partition_point(|one| one.strength() >= CLEAR_MATCH);
-            found[..clear].sort_by_key(|one| one.place);
+            found[..clear].sort_by_key(|one| bank.current_place(one.place));
             // An aside matches something weakly, so only a clear match counts beside the first.
             for found in found {
                 if homes.is_empty() || found.strength() >= CLEAR_MATCH {

@@ -6,9 +6,10 @@
 
 use crate::bank::Bank;
 use crate::draft::{Worded, cleaned};
+use crate::naming::Name;
 use crate::placing::{Home, mention};
 use crate::{Outage, Pipeline};
-use askfew_study::crowd::{Item, Mention, Origin, State, Submission, Verdict, item_id};
+use askfew_study::crowd::{Item, Mention, Origin, State, Submission, Verdict};
 use askfew_study::survey::Mode;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -91,9 +92,9 @@ impl Pipeline {
         let withdrawn = |item: &Item| Item { state: State::Withdrawn, ..item.clone() };
         let dissolved = || bank.items().filter(|item| pool.items.contains(item.id.as_str()));
         let mut scratch = bank.without(&pool.items);
-        let names = self.name_themes(&drafts, &scratch)?;
-        let names: Vec<_> = names.into_iter().filter(|name| scratch.current(&item_id(name)).is_none()).collect();
-        self.update(&mut scratch, names.iter().map(|name| Item::new(name, State::Pending, Origin::Respondent)));
+        for name in self.name_themes(&drafts, &scratch)? {
+            self.add_theme(name, &mut scratch);
+        }
 
         let mut regrouping = Regrouping::default();
         let mut in_use = HashSet::new();
@@ -112,6 +113,23 @@ impl Pipeline {
         }
         regrouping.items.extend(dissolved().filter(|item| !in_use.contains(&item.id)).map(withdrawn));
         Ok(regrouping)
+    }
+
+    /// The synonyms go in as if they had been merged into the theme. They have no vector, so only their words match,
+    /// and they are never stored.
+    fn add_theme(&self, name: Name, scratch: &mut Bank) {
+        let theme = Item::new(&name.text, State::Pending, Origin::Respondent);
+        let successor = Some(theme.id.clone());
+        if scratch.current(&theme.id).is_none() {
+            self.update(scratch, [theme]);
+        }
+        for text in name.synonyms {
+            let synonym =
+                Item { successor: successor.clone(), ..Item::new(&text, State::Replaced, Origin::Respondent) };
+            if scratch.get(&synonym.id).is_none() {
+                scratch.add(synonym, self.subject(&text));
+            }
+        }
     }
 
     /// An answer keeps its place in each item that is not dissolved.

@@ -1,6 +1,7 @@
 //! The commands for crowd questions.
 
 use super::Stored;
+use super::crowd_try::{NO_BLOCK, warn_of_outages};
 use crate::terminal::{bar, warn};
 use crate::{note, say};
 use anyhow::{Context, Result, anyhow};
@@ -9,9 +10,7 @@ use askfew_collector::store::Store;
 use askfew_folder::Study;
 use askfew_study::crowd::{Item, State, TextThemes};
 use askfew_study::dataset::Dataset;
-use askfew_text::{Pipeline, tidy};
-
-pub(super) const NO_BLOCK: &str = "this survey has no [crowd] block; `askfew init --template issues` writes one";
+use askfew_text::tidy;
 
 #[derive(clap::Subcommand)]
 pub enum Crowd {
@@ -173,12 +172,6 @@ async fn carry_out(moderator: &Moderator, decisions: impl IntoIterator<Item = De
     moderator.publish(Chances::Keep).await?;
     note!("{}", summary(&moderator.themes().await?.items));
     Ok(())
-}
-
-pub(super) fn warn_of_outages(pipeline: &Pipeline) {
-    for outage in pipeline.outages() {
-        warn(format!("{outage}. Suggestions are still collected, and each new one is held for review"));
-    }
 }
 
 /// Runs the pipeline on whatever text has arrived, as `import` does where no collector runs.

@@ -1,6 +1,5 @@
 //! `askfew crowd try`.
 
-use super::crowd::NO_BLOCK;
 use super::{Stored, distinct};
 use crate::terminal::{bar, warn};
 use anyhow::{Context, Result, ensure};
@@ -14,7 +13,14 @@ use askfew_text::{Pipeline, Rehearsed};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
+pub(super) const NO_BLOCK: &str = "this survey has no [crowd] block; `askfew init --template issues` writes one";
 const MAX_TEXT_BYTES: u64 = 64 << 20;
+
+pub(super) fn warn_of_outages(pipeline: &Pipeline) {
+    for outage in pipeline.outages() {
+        warn(format!("{outage}. Suggestions are still collected, and each new one is held for review"));
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Try {
@@ -50,7 +56,7 @@ impl Try {
         let most = crowd.pipeline.max_calls;
         let allowance = Box::new(move || calls.fetch_add(1, Ordering::Relaxed) < most);
         let pipeline = Pipeline::load(crowd, &study.survey.languages, &study.folder, allowance);
-        super::crowd::warn_of_outages(&pipeline);
+        warn_of_outages(&pipeline);
         let progress = bar("Reading", texts.len() as u64);
         let outcomes = pipeline.rehearse(&texts, question, seeded(crowd, bank), || progress.inc(1));
         progress.finish_and_clear();

@@ -4,6 +4,7 @@
 //! their verdicts (`reading`), carries out the researcher's decisions (`review`, `undo`), and publishes snapshots
 //! (`publishing`). `service` keeps it at work behind the `routes`.
 
+mod changes;
 mod moderator;
 mod publishing;
 mod reading;
@@ -13,9 +14,9 @@ mod seeds;
 mod service;
 mod undo;
 
+pub use changes::{Receipt, Refused};
 pub use moderator::{Moderator, Themes};
 pub use publishing::Chances;
-pub use review::{Decided, Decision, Refused};
+pub use review::{Decided, Decision};
 pub(crate) use routes::Api;
 pub use seeds::seeded;
-pub use undo::Receipt;

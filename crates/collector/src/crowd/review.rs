@@ -1,17 +1,15 @@
 //! What the researcher's decisions do to the bank.
 
+use super::changes::{Changes, Receipt, Refused, Revisions};
 use super::seeds::DROPPED;
-use super::undo::{Receipt, Revisions};
 use super::{Moderator, Themes};
 use crate::error::Result;
 use crate::ledger::placements::{self, Placement};
 use crate::ledger::{self, items};
 use askfew_study::crowd::{Item, Members, Mention, Origin, State, Submission, current_items, item_id};
-use askfew_study::error::quoted;
 use askfew_study::survey::Crowd;
 use askfew_text::{Pipeline, REMOVED, tidy};
 use serde::{Deserialize, Serialize};
-use sqlx::AnyConnection;
 
 /// The fit of an answer that the researcher moved. It belongs, but need not be typical.
 const FIT_OF_A_MOVED_ANSWER: f32 = 0.5;
@@ -56,58 +54,11 @@ pub enum Decision {
     },
 }
 
-/// Why a decision cannot be carried out.
-#[derive(Debug, thiserror::Error)]
-pub enum Refused {
-    #[error("there is no item {}", quoted(.0))]
-    NoSuchItem(String),
-    #[error("the answer {} does not count towards {}", quoted(answer), quoted(item))]
-    NoSuchAnswer { answer: String, item: String },
-    #[error("choose at least one answer")]
-    NoAnswers,
-    #[error("{} is under `fixed` in survey.toml; change it there", quoted(.0))]
-    Fixed(String),
-    #[error("{} is in the bank already", quoted(.0))]
-    AlreadyThere(String),
-    #[error("choose another item than this one")]
-    IntoItself,
-    #[error("contact details were cut from this text; reword it without the gap")]
-    HasGap,
-    #[error("an item has from 1 to {} characters", Crowd::MAX_ITEM_LENGTH)]
-    Length,
-    #[error("this cannot be undone, because {} has been changed since", quoted(.0))]
-    ChangedSince(String),
-}
-
 #[derive(Debug, Serialize)]
 pub struct Decided {
     /// Those that changed, as they now are.
     pub items: Vec<Item>,
     pub undo: Receipt,
-}
-
-#[derive(Default)]
-pub(super) struct Changes {
-    pub items: Vec<Item>,
-    pub placements: Vec<Placement>,
-}
-
-impl From<Vec<Item>> for Changes {
-    fn from(items: Vec<Item>) -> Self {
-        Self { items, placements: Vec::new() }
-    }
-}
-
-impl Changes {
-    pub async fn store(&self, connection: &mut AnyConnection) -> Result<()> {
-        for item in &self.items {
-            items::put(connection, item).await?;
-        }
-        for placement in &self.placements {
-            placements::put(connection, placement).await?;
-        }
-        Ok(())
-    }
 }
 
 impl Moderator {

@@ -1,35 +1,13 @@
 //! Undoing decisions. Items and placements keep their history, so this puts back what was there, and refuses if
 //! anyone has changed it since.
 
-use super::review::{Changes, Refused};
+use super::changes::{Changes, Receipt, Refused};
 use super::{Moderator, Themes};
 use crate::error::Result;
 use crate::ledger::placements::{self, Placement};
 use crate::ledger::{self, items};
 use askfew_study::crowd::{Item, Mention, State, Submission};
-use serde::{Deserialize, Serialize};
-use sqlx::AnyConnection;
 use std::collections::HashMap;
-
-/// A moment in the bank's history.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Revisions {
-    items: i64,
-    placements: i64,
-}
-
-impl Revisions {
-    pub async fn now(connection: &mut AnyConnection) -> Result<Self> {
-        Ok(Self { items: items::revision(connection).await?, placements: placements::revision(connection).await? })
-    }
-}
-
-/// Names the changes that some decisions made.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Receipt {
-    pub(super) before: Revisions,
-    pub(super) after: Revisions,
-}
 
 /// What the decisions changed, as they left it.
 struct Made {

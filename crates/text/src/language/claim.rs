@@ -1,8 +1,8 @@
 //! Finding a claim's sentence in an answer, and the differences that keep two claims apart.
 
-use super::lexicon::{Lexicon, WordList};
+use super::lexicon::Lexicon;
 use super::statements::sentences;
-use super::words::{Word, opposed, sentence_case, words};
+use super::words::{Word, WordList, opposed, sentence_case, words};
 use regex::Regex;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;

@@ -1,31 +1,11 @@
 //! Each language's closed classes of words. They are kept apart, since one language's article is another's
 //! noun: "die", "EU", "war". Words are in lower case, without apostrophes.
 
-use super::words::{Word, words};
-use std::collections::HashSet;
+use super::words::{Word, WordList, words};
 use std::sync::LazyLock;
 
 /// A text shows that it is in another language than expected by this many of that language's grammar words.
 const EVIDENCE_OF_LANGUAGE: usize = 2;
-
-pub struct WordList(HashSet<&'static str>);
-
-impl WordList {
-    pub fn new(words: &'static str) -> Self {
-        Self(words.split_whitespace().collect())
-    }
-
-    pub fn has(&self, word: &Word) -> bool {
-        self.0.contains(word.plain.as_str())
-    }
-
-    /// Whether a word is one of these with "-ing".
-    pub fn has_verb_of(&self, word: &Word) -> bool {
-        word.plain
-            .strip_suffix("ing")
-            .is_some_and(|root| self.0.contains(root) || self.0.contains(&*format!("{root}e")))
-    }
-}
 
 pub struct Lexicon {
     /// As in a survey's `languages`. Empty for a language that has no lists.
@@ -166,7 +146,8 @@ fn en() -> Lexicon {
              life live living attention action opinion reason fact point order interest right rights big biggest huge major \
              main top important serious real new old long little different same able needed think believe feel \
              guess say said tell know see seems look go going goes gone come coming getting making taking try \
-             trying find become becoming",
+             trying find become becoming working lives home city cities county country state nation world society \
+             community communities local critical thanks thank",
         ),
     }
 }

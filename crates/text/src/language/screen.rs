@@ -1,7 +1,7 @@
 //! Text that should not become an item: contact details, markup, and ways of not answering.
 
-use super::lexicon::{Lexicon, WordList};
-use super::words::words;
+use super::lexicon::Lexicon;
+use super::words::{WordList, words};
 use regex::Regex;
 use std::sync::LazyLock;
 

@@ -1,6 +1,5 @@
 //! Words, their stems and their opposites, and tidying text.
 
-use super::lexicon::WordList;
 use regex::Regex;
 use rust_stemmers::{Algorithm, Stemmer};
 use std::collections::HashSet;
@@ -52,6 +51,25 @@ pub struct Word {
     pub plain: String,
     pub start: usize,
     pub end: usize,
+}
+
+pub struct WordList(HashSet<&'static str>);
+
+impl WordList {
+    pub fn new(words: &'static str) -> Self {
+        Self(words.split_whitespace().collect())
+    }
+
+    pub fn has(&self, word: &Word) -> bool {
+        self.0.contains(word.plain.as_str())
+    }
+
+    /// Whether a word is one of these with "-ing".
+    pub fn has_verb_of(&self, word: &Word) -> bool {
+        word.plain
+            .strip_suffix("ing")
+            .is_some_and(|root| self.0.contains(root) || self.0.contains(&*format!("{root}e")))
+    }
 }
 
 pub fn words(text: &str) -> Vec<Word> {
