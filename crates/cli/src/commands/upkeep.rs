@@ -45,10 +45,14 @@ impl Erase {
     }
 
     async fn erase_from(&self, store: &Store) -> Result<()> {
+        let items = store.crowd_items().await?;
         let mut found = Vec::new();
         for id in &self.ids {
             found.push(store.erase(id).await?);
         }
+        askfew_study::crowd::erasure_notice(&items, &store.crowd_items().await?)
+            .into_iter()
+            .for_each(crate::terminal::warn);
         let leftover = store.purge().await?;
         let name = &store.address.name;
         for (id, was_there) in self.ids.iter().zip(found) {

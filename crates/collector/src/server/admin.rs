@@ -42,7 +42,9 @@ async fn erase(State(app): State<Shared>, Path(id): Path<String>) -> Result<Json
     if !askfew_study::record::is_id(&id) {
         return Err(Refusal(StatusCode::BAD_REQUEST, "an interview id is 32 hexadecimal digits".into()));
     }
+    let items = app.store.crowd_items().await?;
     let found = app.store.erase(&id).await?;
+    let lost_items = askfew_study::crowd::erasure_notice(&items, &app.store.crowd_items().await?);
     let mut leftover = app.store.purge().await?;
     if let Some(old) = app.store.left_behind(&app.study).await {
         old.erase(&id).await?;
@@ -52,5 +54,5 @@ async fn erase(State(app): State<Shared>, Path(id): Path<String>) -> Result<Json
     let leftover = leftover.map(|leftover| leftover.to_string());
     let elsewhere =
         app.store.moved_to().await?.map(|to| format!("this database was copied to {to}; erase it there too"));
-    Ok(Json(json!({ "erased": true, "found": found, "warning": elsewhere.or(leftover) })))
+    Ok(Json(json!({ "erased": true, "found": found, "warning": elsewhere.or(leftover).or(lost_items) })))
 }
