@@ -125,3 +125,11 @@ test('a reload shows a new theme, though the host lets browsers cache for ten mi
   await page.reload();
   assert.equal(await page.evaluate(() => getComputedStyle(document.body).color), 'rgb(0, 0, 255)');
 });
+
+test('the collector serves a picture whose name has a space and an accent', async (t) => {
+  const study = new Study(shortSurvey());
+  mkdirSync(join(study.folder, 'images'));
+  study.write('images/café map.png', 'a picture');
+  const { url } = await study.serve(t);
+  assert.equal(await (await fetch(`${url}images/café map.png`)).text(), 'a picture');
+});

@@ -41,7 +41,12 @@ fn not_found() -> Refusal {
     Refusal(StatusCode::NOT_FOUND, "there is nothing at this address".into())
 }
 
-pub(super) async fn file(State(assets): State<Arc<Assets>>, uri: Uri, headers: HeaderMap) -> Result<Response, Refusal> {
+pub(super) async fn file(
+    State(assets): State<Arc<Assets>>,
+    image: Option<Path<String>>,
+    uri: Uri,
+    headers: HeaderMap,
+) -> Result<Response, Refusal> {
     let Assets { files, lasting_query } = &*assets;
     // A page's own addresses are relative, so it cannot be served from under a slash. The redirect is relative too,
     // which keeps it right behind a proxy.
@@ -50,7 +55,11 @@ pub(super) async fn file(State(assets): State<Arc<Assets>>, uri: Uri, headers: H
         let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
         return Ok(Redirect::temporary(&format!("../{page}{query}")).into_response());
     }
-    let name = Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty()).unwrap_or("index");
+    // Only a picture's name may hold spaces or accents, which the route has decoded.
+    let image = image.map(|Path(name)| format!("images/{name}"));
+    let name = Some(image.as_deref().unwrap_or(uri.path().trim_start_matches('/')))
+        .filter(|name| !name.is_empty())
+        .unwrap_or("index");
     let asset = files.get(name).or_else(|| files.get(&format!("{name}.html"))).ok_or_else(not_found)?;
     let has = |name, value: &str| {
         headers.get(name).and_then(|offered| offered.to_str().ok()).is_some_and(|offered| offered.contains(value))

@@ -74,6 +74,7 @@ pub async fn serve(config: Config, listener: tokio::net::TcpListener, stop: impl
         .merge(crowd.for_draws())
         .route("/api/health", get(|| async { "ok" }))
         .route("/versions/{file}", get(assets::version))
+        .route("/images/{*name}", get(assets::file).with_state(assets.clone()))
         .fallback(get(assets::file).with_state(assets))
         .layer(cors.expose_headers([header::RETRY_AFTER]).max_age(Duration::from_secs(86_400)));
     let private =

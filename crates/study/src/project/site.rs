@@ -47,7 +47,7 @@ impl Project {
 }
 
 fn check_pictures(version: &Version, study_files: &Files) -> Result<()> {
-    for question in &version.questions {
+    for question in version.survey.bank.iter().chain(version.survey.fixed()) {
         let own = question.image.as_ref().map(|image| &image.src).filter(|src| src.starts_with(IMAGES));
         if let Some(src) = own.filter(|src| !study_files.contains_key(*src)) {
             return Err(Error::MissingPicture { question: question.id.clone(), src: src.clone() });
