@@ -83,6 +83,14 @@ pub enum Error {
     BadWeight { variable: String, interview: String, value: String },
     #[error("no interview has a {variable} above 0; check what its table was joined on")]
     NoWeights { variable: String },
+    #[error(
+        "[weighting.targets] gives {variable} a target for {}, and no interview has that value. They have: {}. \
+         Correct the name, or merge it with another value",
+        quoted(value), listed(found.iter().map(|label| quoted(label)))
+    )]
+    EmptyTarget { variable: String, value: String, found: Vec<String> },
+    #[error("in {name}, {cause}")]
+    InEarlierWave { name: String, cause: Box<Error> },
 
     // Joining an outside table.
     #[error("{cause}. The file holds no records, so name what to join on")]

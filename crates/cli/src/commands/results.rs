@@ -105,17 +105,20 @@ impl Export {
 
 #[derive(clap::Args)]
 struct Groups {
-    /// Also estimate for each value of these: fixed questions, URL parameters, imported columns, arm, version, language or device
+    /// Also estimate for each value of these: fixed questions, URL parameters, imported columns, arm, version, language or device. age:30:65 makes bands, and sex+region crosses two
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     by: Vec<String>,
     /// The imported column or URL parameter that holds survey weights
     #[arg(long, value_name = "NAME")]
     weight: Option<String>,
+    /// Set aside the [weighting] in survey.toml
+    #[arg(long, conflicts_with = "weight")]
+    unweighted: bool,
 }
 
 impl Groups {
     fn settings(self) -> ResultSettings {
-        ResultSettings { by: self.by, weight: self.weight, ..ResultSettings::default() }
+        ResultSettings { by: self.by, weight: self.weight, unweighted: self.unweighted, ..ResultSettings::default() }
     }
 }
 

@@ -2,13 +2,16 @@
 
 mod case;
 mod catalogue;
+mod plan;
 mod routing;
+mod scores;
 mod variable;
 
 pub use case::{Case, Details, Seen};
+pub use plan::{Net, Plan};
 pub use variable::{Joined, Variable};
 
-pub(crate) use catalogue::FormChange;
+pub(crate) use catalogue::{FormChange, form_change};
 pub(crate) use routing::Applies;
 
 use crate::counts::Counts;
@@ -42,7 +45,18 @@ pub struct Dataset {
     pub joined: IndexMap<String, Joined>,
     pub counts: Counts,
     pub crowd: Ledger,
+    pub plan: Plan,
+    /// What change is measured from.
+    pub earlier: Option<Box<Wave>>,
     catalogue: Catalogue,
+}
+
+/// An earlier wave of the same questions.
+#[derive(Debug)]
+pub struct Wave {
+    /// For headings and messages.
+    pub name: String,
+    pub dataset: Dataset,
 }
 
 impl Dataset {
@@ -51,7 +65,17 @@ impl Dataset {
         let (questions, catalogue) = catalogue(&versions);
         let counts = Counts::default();
         let crowd = Ledger::default();
-        Self { versions, questions, cases: Vec::new(), joined: IndexMap::new(), counts, crowd, catalogue }
+        Self {
+            versions,
+            questions,
+            cases: Vec::new(),
+            joined: IndexMap::new(),
+            counts,
+            crowd,
+            plan: Plan::default(),
+            earlier: None,
+            catalogue,
+        }
     }
 
     /// Adds outside columns. One that is named as a question or a scale is numbered, so that it hides nothing.
@@ -161,6 +185,10 @@ impl Dataset {
     /// Whether any version has the question in its bank.
     pub(crate) fn is_in_bank(&self, question: usize) -> bool {
         (0..self.versions.len()).any(|version| self.bank_place(version, question).is_some())
+    }
+
+    pub(crate) fn offers_opt_out(&self, question: usize) -> bool {
+        self.forms(question).any(|form| form.dont_know || !form.opt_outs.is_empty())
     }
 
     /// Today's scales, with their keys on the dataset's questions and not on the model's items.

@@ -1,22 +1,25 @@
 //! Toplines for everyone, and for each subgroup.
 
+use super::levels::{Level, levels};
+use super::sampling::SamplingDesign;
 use super::weights::Weighted;
-use super::{Estimator, Topline, Usable, lines};
-use crate::dataset::{Dataset, Variable};
-use crate::error::{Error, Result, listed};
+use super::{Estimator, Topline, Usable, change, lines, scales};
+use crate::dataset::Dataset;
+use crate::error::{Result, listed};
 use crate::notice::{Notice, Subject};
 use crate::page::counted;
 use crate::set_aside::outlying_answers;
 use indexmap::{IndexMap, IndexSet};
-
-/// A variable with more values is an id or a measurement, and not a grouping.
-const MAX_LEVELS: usize = 100;
+use rustc_hash::FxHashSet;
 
 #[derive(Debug, Clone, Default)]
 pub struct Request {
     /// The variables to split by, one at a time.
     pub by: Vec<String>,
+    /// The variable that holds the weights, in place of the survey's own weighting.
     pub weight: Option<String>,
+    /// Sets that weighting aside.
+    pub unweighted: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -28,6 +31,8 @@ pub struct Group {
     pub cases: Vec<(usize, f64)>,
     /// One for each of the dataset's questions, then one for each scale.
     pub toplines: Vec<Topline>,
+    /// The same in the earlier wave, with blank ones for what it lacks. Empty if there is no such wave.
+    pub earlier: Vec<Topline>,
 }
 
 #[derive(Debug, Clone)]
@@ -36,6 +41,9 @@ pub struct Toplines {
     pub groups: Vec<Group>,
     /// Who and what was left out, and why.
     pub notes: Vec<Notice>,
+    /// As in "raked to sex, age" or "weighted by w". None if they are unweighted.
+    pub weighting: Option<String>,
+    pub earlier_name: Option<String>,
 }
 
 impl Group {
@@ -54,20 +62,25 @@ impl Toplines {
 
     pub fn with_estimator(estimator: &Estimator, request: &Request) -> Result<Self> {
         let dataset = estimator.dataset;
-        let weighted = match &request.weight {
-            Some(name) => Weighted::by(dataset, name)?,
-            None => Weighted::equally(dataset),
-        };
+        let weighted = Weighted::new(dataset, request)?;
+        let design = SamplingDesign::new(dataset, &weighted.cases, &weighted.margins)?;
         let mut notes = [unusable_interviews(dataset), outlying_answers(dataset), weighted.notes].concat();
         let mut groups = vec![Group { cases: weighted.cases, ..Group::default() }];
         for name in &request.by {
-            let subgroups = subgroups(dataset, name, &groups[0].cases)?;
-            let unknown = groups[0].cases.len() - subgroups.iter().map(|group| group.cases.len()).sum::<usize>();
+            let subgroups = subgroups(dataset, name, &groups[0])?;
+            let placed: FxHashSet<_> =
+                subgroups.iter().flat_map(|group| &group.cases).map(|&(index, _)| index).collect();
+            let unknown = groups[0].cases.len() - placed.len();
             notes.extend(note(unknown, &format!("had no value for {name}, and joined none of its groups")));
             groups.extend(subgroups);
         }
-        groups.iter_mut().for_each(|group| group.toplines = estimator.toplines(&group.cases));
-        Ok(Self { groups, notes })
+        groups.iter_mut().for_each(|group| group.toplines = estimator.toplines_under(&group.cases, design.as_ref()));
+        scales::add_scores(dataset, &mut groups);
+        let mut toplines = Self { groups, notes, weighting: weighted.description, earlier_name: None };
+        if let Some(wave) = &dataset.earlier {
+            change::add_earlier(&mut toplines, dataset, wave, request)?;
+        }
+        Ok(toplines)
     }
 
     /// The subgroups of each variable in turn.
@@ -115,24 +128,15 @@ fn unusable_interviews(dataset: &Dataset) -> Vec<Notice> {
     notes
 }
 
-/// A group for each value of a variable, with no toplines yet: numbers in order, then text.
-fn subgroups(dataset: &Dataset, name: &str, cases: &[(usize, f64)]) -> Result<Vec<Group>> {
-    let variable = dataset.variable(name)?;
-    let mut levels = IndexMap::<String, Vec<_>>::new();
-    for &(index, weight) in cases {
-        let case = &dataset.cases[index];
-        let Some(text) = dataset.value(variable, case).filter(|_| case.version.is_some()) else { continue };
-        levels.entry(text.trim().into()).or_default().push((index, weight));
-        if levels.len() > MAX_LEVELS {
-            return Err(Error::TooManyGroups { variable: name.into(), most: MAX_LEVELS });
-        }
-    }
-    let number = |text: &str| text.parse().unwrap_or(f64::INFINITY);
-    levels.sort_by(|a, _, b, _| number(a).total_cmp(&number(b)).then_with(|| a.cmp(b)));
-    let label = |level: String| match (variable, level.parse()) {
-        (Variable::Question(question), Ok(code)) => dataset.questions[question].label(code),
-        _ => level,
+/// A group for each level of a variable, with no toplines yet.
+fn subgroups(dataset: &Dataset, name: &str, everyone: &Group) -> Result<Vec<Group>> {
+    let weight = everyone.weights(dataset);
+    let indices: Vec<_> = everyone.cases.iter().map(|&(index, _)| index).collect();
+    let group = |level: Level| Group {
+        variable: name.into(),
+        level: level.label,
+        cases: level.cases.into_iter().map(|index| (index, weight(index))).collect(),
+        ..Group::default()
     };
-    let group = |(level, cases)| Group { variable: name.into(), level: label(level), cases, toplines: Vec::new() };
-    Ok(levels.into_iter().map(group).collect())
+    Ok(levels(dataset, name, &indices)?.into_iter().map(group).collect())
 }

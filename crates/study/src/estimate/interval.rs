@@ -21,6 +21,7 @@ pub enum Withheld {
     NoChecks,
     FewChecks,
     FewAnswers,
+    RestsOnModel,
 }
 
 impl Withheld {
@@ -35,6 +36,7 @@ impl Withheld {
             Self::NoChecks => "no estimate: no check of it came in",
             Self::FewChecks => "no interval: too few checks",
             Self::FewAnswers => "no interval: too few answers",
+            Self::RestsOnModel => "no interval: with no checks, this mean rests on the model",
         }
     }
 }

@@ -6,16 +6,23 @@
 //! | `outcomes` | What is estimated of each kind of question |
 //! | `roles`, `readings` | What one interview contributes |
 //! | `tally` | The estimator |
-//! | `variance` | Its variance |
+//! | `variance`, `sampling` | Its variance, and what raking, strata and clusters do to that |
 //! | `topline`, `interval` | Intervals, and when they are withheld |
-//! | `weights`, `groups` | Who counts, and for how much |
+//! | `weights`, `raking` | Who counts, and for how much |
+//! | `groups`, `levels`, `change` | Subgroups, and an earlier wave |
+//! | `scales` | Reliability, and a scale's mean where there were no checks |
 //! | `table` | The tables that `estimate` writes |
 
+mod change;
 mod groups;
 mod interval;
+mod levels;
 mod outcomes;
+mod raking;
 mod readings;
 mod roles;
+mod sampling;
+mod scales;
 mod table;
 mod tally;
 mod topline;
@@ -24,10 +31,11 @@ mod weights;
 
 pub use groups::{Group, Request, Toplines};
 pub use interval::{Estimate, Withheld};
-pub use readings::Estimator;
+pub use readings::{Estimator, checks_predict_each_other};
 pub use roles::Usable;
 pub use table::{Figure, MAX_PAIRED_GROUPS, Pairs, differences, table};
 pub use topline::Topline;
+pub use weights::weights;
 
 pub(crate) use table::{Line, lines};
 pub(crate) use topline::checks_needed;

@@ -2,7 +2,7 @@
 
 use super::outcomes::Outcome;
 use super::roles::{Role, Roles, Usable};
-use crate::dataset::{Applies, Case, Dataset};
+use crate::dataset::{Applies, Case, Dataset, Seen};
 use crate::record::Via;
 use askfew_engine::{Prediction, check_chances};
 use rayon::prelude::*;
@@ -15,8 +15,24 @@ const KEPT_BYTES: usize = 128 << 20;
 const PARTS: usize = 16;
 const MIN_PART: usize = 256;
 
+/// Whether a design's toplines also predict each check from the others. That takes a prediction for each check,
+/// which is not worth its time when adaptive questions say most of what there is, or when checks are very many.
+pub fn checks_predict_each_other(length: usize, checks: usize) -> bool {
+    const MAX_CHECKS: usize = 20;
+    checks > length && (3..=MAX_CHECKS).contains(&checks)
+}
+
+/// Every item's prediction from part of an interview's answers.
+struct Basis {
+    /// The place in the bank of the check that it does without.
+    left_out: Option<usize>,
+    predictions: Vec<Prediction>,
+}
+
 /// A question as the estimator sees it.
 pub(super) struct Measure {
+    /// An index into the dataset's questions.
+    pub question: usize,
     pub outcomes: Vec<Outcome>,
     /// Where its outcomes stand among those of all questions.
     pub range: Range<usize>,
@@ -28,7 +44,7 @@ pub(super) struct Measure {
 /// Estimates toplines for any weighted subset of a dataset.
 pub struct Estimator<'a> {
     pub(super) dataset: &'a Dataset,
-    /// One for each of the dataset's questions.
+    /// One for each of the dataset's questions, and then one for the opt-outs of each question that offers any.
     pub(super) measures: Vec<Measure>,
     forecast_length: usize,
     roles: Roles<'a>,
@@ -39,7 +55,7 @@ pub struct Estimator<'a> {
 /// One interview, ready to be added to the sums.
 pub(super) struct Reading<'a> {
     pub weight: f64,
-    /// One for each question.
+    /// One for each measure.
     pub roles: &'a [Role<'a>],
     forecasts: Cow<'a, [f32]>,
     has_model: bool,
@@ -70,7 +86,7 @@ impl Reading<'_> {
 impl Forecast<'_> {
     /// The model's variance of the outcome at `place`. Zero where there was no model.
     #[inline]
-    pub fn variance(&self, place: usize, outcome: Outcome) -> f64 {
+    pub fn variance(&self, place: usize, outcome: &Outcome) -> f64 {
         let prediction = f64::from(self.predictions[place]);
         match self.variances {
             None => 0.0,
@@ -89,13 +105,16 @@ impl<'a> Estimator<'a> {
         let mut measures = Vec::new();
         let mut outcome_count = 0;
         let mut forecast_length = 0;
-        for question in &dataset.questions {
-            let outcomes = Outcome::all(question);
+        let questions = dataset.questions.iter().enumerate();
+        let of_answers =
+            questions.map(|(index, question)| (index, Outcome::all(question, dataset.plan.nets(question))));
+        let with_opt_outs = (0..dataset.questions.len()).filter(|&index| dataset.offers_opt_out(index));
+        for (question, outcomes) in of_answers.chain(with_opt_outs.map(|index| (index, vec![Outcome::OptedOut]))) {
             let range = outcome_count..outcome_count + outcomes.len();
             let start = forecast_length;
             outcome_count = range.end;
             forecast_length += 1 + outcomes.len() + outcomes.iter().filter(|outcome| !outcome.is_share()).count();
-            measures.push(Measure { outcomes, range, start });
+            measures.push(Measure { question, outcomes, range, start });
         }
         let mut estimator = Self { dataset, measures, forecast_length, roles: Roles::new(dataset), kept: Vec::new() };
         let room = bytes / (size_of::<f32>() * forecast_length + size_of::<Box<[f32]>>());
@@ -107,6 +126,24 @@ impl<'a> Estimator<'a> {
         self.measures.last().map_or(0, |measure| measure.range.end)
     }
 
+    pub(super) fn new_roles(&self) -> Vec<Role<'a>> {
+        vec![Role::Out; self.measures.len()]
+    }
+
+    /// Reads one of the dataset's cases, in the space of `roles`.
+    pub(super) fn read<'r>(&'r self, index: usize, weight: f64, roles: &'r mut [Role<'a>]) -> Reading<'r> {
+        let case = &self.dataset.cases[index];
+        let (of_answers, of_opt_outs) = roles.split_at_mut(self.dataset.questions.len());
+        self.roles.fill(case, of_answers);
+        for (role, measure) in of_opt_outs.iter_mut().zip(&self.measures[of_answers.len()..]) {
+            *role = of_answers[measure.question].about_opting_out();
+        }
+        let kept = self.kept.get(index).map(|kept| Cow::Borrowed(&**kept));
+        let forecasts = kept.unwrap_or_else(|| self.forecasts(case).into());
+        let has_model = case.version.is_some_and(|version| self.dataset.versions[version].is_fitted());
+        Reading { weight, roles, forecasts, has_model }
+    }
+
     /// Adds each of the weighted interviews to a copy of `empty`, and merges the copies.
     pub(super) fn sum<T: Clone + Send + Sync>(
         &self,
@@ -115,23 +152,13 @@ impl<'a> Estimator<'a> {
         add: impl Fn(&mut T, &Reading) + Sync,
         merge: impl Fn(&mut T, T),
     ) -> T {
-        let sum_part = |cases: &[(usize, f64)]| {
-            let mut sums = empty.clone();
-            let mut roles = vec![Role::Out; self.measures.len()];
+        let add_part = |sums: &mut T, cases: &[(usize, f64)]| {
+            let mut roles = self.new_roles();
             for &(index, weight) in cases.iter().filter(|(_, weight)| *weight > 0.0) {
-                let case = &self.dataset.cases[index];
-                self.roles.fill(case, &mut roles);
-                let kept = self.kept.get(index).map(|kept| Cow::Borrowed(&**kept));
-                let forecasts = kept.unwrap_or_else(|| self.forecasts(case).into());
-                let has_model = case.version.is_some_and(|version| self.dataset.versions[version].is_fitted());
-                add(&mut sums, &Reading { weight, roles: &roles, forecasts, has_model });
+                add(sums, &self.read(index, weight, &mut roles));
             }
-            sums
         };
-        let parts: Vec<_> = cases.par_chunks(cases.len().div_ceil(PARTS).max(MIN_PART)).map(sum_part).collect();
-        let mut total = empty;
-        parts.into_iter().for_each(|part| merge(&mut total, part));
-        total
+        sum_in_parts(cases, empty, add_part, merge)
     }
 
     /// Everything is worked out again from the version and the log, since a record could claim anything.
@@ -141,17 +168,45 @@ impl<'a> Estimator<'a> {
         let (_, predictions) = self.dataset.predict(case, index, case.before_checks());
         let chances = self.chances(case, index, &predictions);
 
+        let mut bases = self.without_each_check(case, index);
+        if bases.is_empty() {
+            bases.push(Basis { left_out: None, predictions });
+        }
+
         let mut forecasts = vec![0.0; self.forecast_length];
-        for (place, chance) in chances.into_iter().enumerate() {
-            let measure = &self.measures[self.dataset.question_at(index, place)];
-            let coding = bank.coding(place);
-            let items = &predictions[bank.items_of(place)];
-            let means = measure.outcomes.iter().map(|outcome| outcome.predicted(coding, items));
-            let variances = measure.outcomes.iter().filter_map(|outcome| outcome.predicted_variance(coding, items));
-            let values = [chance].into_iter().chain(means).chain(variances);
-            forecasts[measure.start..].iter_mut().zip(values).for_each(|(slot, value)| *slot = value as f32);
+        for measure in &self.measures {
+            let Some(place) = self.dataset.bank_place(index, measure.question) else { continue };
+            forecasts[measure.start] = chances[place] as f32;
+            let own = bases.iter().find(|basis| basis.left_out == Some(bank.root_of(place)));
+            let bases = own.map_or(&bases[..], std::slice::from_ref);
+            for basis in bases {
+                let coding = bank.coding(place);
+                let items = &basis.predictions[bank.items_of(place)];
+                let means = measure.outcomes.iter().map(|outcome| outcome.predicted(coding, items));
+                let variances = measure.outcomes.iter().filter_map(|outcome| outcome.predicted_variance(coding, items));
+                for (slot, value) in forecasts[measure.start + 1..].iter_mut().zip(means.chain(variances)) {
+                    *slot += (value / bases.len() as f64) as f32;
+                }
+            }
         }
         forecasts
+    }
+
+    /// Where checks are most of the survey, they help to predict each other. A checked question is predicted from the
+    /// other checks, and an unasked one by the mean of those predictions. Both then rest on as many answers, which
+    /// keeps the estimator unbiased. Empty for any other design.
+    fn without_each_check(&self, case: &Case, version: usize) -> Vec<Basis> {
+        let own = &self.dataset.versions[version];
+        if !own.is_fitted() || !checks_predict_each_other(own.bank.design().length, own.bank.design().checks) {
+            return Vec::new();
+        }
+        let root_of = |seen: &Seen| Some(own.bank.root_of(self.dataset.bank_place(version, seen.question as usize)?));
+        let without = |check: &Seen| {
+            let left_out = root_of(check);
+            let rest: Vec<_> = case.bank_log().filter(|seen| root_of(seen) != left_out).cloned().collect();
+            Basis { left_out, predictions: self.dataset.predict(case, version, &rest).1 }
+        };
+        case.log.iter().filter(|seen| seen.via == Via::Check).map(without).collect()
     }
 
     /// For each question of the version's bank, its chance of being among the checks that the interview showed.
@@ -172,4 +227,21 @@ impl<'a> Estimator<'a> {
         let chances = check_chances(bank, predictions, &candidates, drawn);
         chances.into_iter().map(|chance| chance * shown as f64 / drawn as f64).collect()
     }
+}
+
+pub(super) fn sum_in_parts<U: Sync, T: Clone + Send + Sync>(
+    units: &[U],
+    empty: T,
+    add_part: impl Fn(&mut T, &[U]) + Sync,
+    merge: impl Fn(&mut T, T),
+) -> T {
+    let sum_part = |units: &[U]| {
+        let mut sums = empty.clone();
+        add_part(&mut sums, units);
+        sums
+    };
+    let parts: Vec<_> = units.par_chunks(units.len().div_ceil(PARTS).max(MIN_PART)).map(sum_part).collect();
+    let mut total = empty;
+    parts.into_iter().for_each(|part| merge(&mut total, part));
+    total
 }

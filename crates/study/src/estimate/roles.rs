@@ -1,7 +1,7 @@
 //! How one interview stands to each question: asked, checked, or left to be predicted.
 
 use crate::dataset::{Applies, Case, Dataset, Seen};
-use crate::record::{Answer, Via};
+use crate::record::{Answer, Status, Via};
 use crate::set_aside::plausible_answers;
 use std::ops::RangeInclusive;
 
@@ -20,10 +20,29 @@ pub(super) enum Role<'a> {
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Response<'a> {
     Answered(&'a Answer),
-    /// A skip, an opt-out or a break-off.
+    OptedOut,
+    /// A skip or a break-off.
     Unanswered,
     /// The respondent is outside a bank question's base.
     NotApplicable,
+}
+
+impl Role<'_> {
+    /// The role for the question "Did they opt out?", which everyone answers who gives an answer or opts out.
+    pub fn about_opting_out(self) -> Self {
+        static YES: Answer = Answer::Code(1.0);
+        static NO: Answer = Answer::Code(0.0);
+        let recoded = |response| match response {
+            Response::OptedOut => Response::Answered(&YES),
+            Response::Answered(_) => Response::Answered(&NO),
+            other => other,
+        };
+        match self {
+            Self::Asked(response) => Self::Asked(recoded(response)),
+            Self::Checked(response) => Self::Checked(recoded(response)),
+            other => other,
+        }
+    }
 }
 
 impl<'a> Response<'a> {
@@ -125,7 +144,11 @@ impl<'a> Roles<'a> {
     fn response(&self, seen: &'a Seen) -> Response<'a> {
         let plausible = self.plausible[seen.question as usize].as_ref();
         let is_outlier = plausible.zip(seen.code()).is_some_and(|(range, number)| !range.contains(&number));
-        seen.answer.as_ref().filter(|_| !is_outlier).map_or(Response::Unanswered, Response::Answered)
+        match &seen.answer {
+            Some(answer) if !is_outlier => Response::Answered(answer),
+            _ if seen.status == Status::DontKnow => Response::OptedOut,
+            _ => Response::Unanswered,
+        }
     }
 }
 

@@ -5,7 +5,7 @@
 //! | `w` | The interview's weight |
 //! | `a` | 1 if it gives an answer, and 0 if it skips or the question does not apply |
 //! | `y` | The outcome of that answer: its value, or 1 if it is the option whose share is wanted |
-//! | `p` | The model's prediction of `y`, just before the checks |
+//! | `p` | The model's prediction of `y`, made without the answer itself |
 //! | `π` | The question's chance of being drawn as a check |
 //!
 //! ```text

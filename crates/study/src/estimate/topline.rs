@@ -3,14 +3,17 @@
 use super::interval::{Estimate, Precision, Withheld};
 use super::outcomes::Outcome;
 use super::readings::Estimator;
+use super::sampling::SamplingDesign;
 use super::tally::{QuestionSums, Tally};
-use super::variance::{Variance, Variances};
+use super::variance::Variance;
 use crate::survey::Kind;
 use askfew_engine::ScoringKey;
 
 /// With fewer checks expected, or fewer answers in all, intervals cover too seldom.
 const MIN_CHECKS: f64 = 20.0;
 const MIN_ANSWERS: f64 = 10.0;
+/// Anything less is rounding error.
+const MIN_VARIANCE: f64 = 1e-12;
 /// A question that this share were asked outright needs no checks.
 const NEARLY_ALL: f64 = 0.9;
 
@@ -32,25 +35,40 @@ pub struct Topline {
     pub shares: Vec<Estimate>,
     /// For each option of a ranking, its mean place.
     pub places: Vec<Estimate>,
+    /// One for each of the question's nets.
+    pub nets: Vec<Estimate>,
+    /// Among those who answer or opt out, the share who opt out. The other figures leave them out.
+    pub dont_know: Option<Estimate>,
+    /// The size of a simple random sample that would be as precise. Zero if there is no interval.
+    pub effective_base: f64,
+    /// For a scale among everyone, the squared correlation of respondents' scores with the full scale's, by the model.
+    pub reliability: Option<f64>,
 }
 
 impl Estimator<'_> {
     /// A topline for each of the dataset's questions, then one for each scale, from interviews and their weights.
     pub fn toplines(&self, cases: &[(usize, f64)]) -> Vec<Topline> {
+        self.toplines_under(cases, None)
+    }
+
+    pub(super) fn toplines_under(&self, cases: &[(usize, f64)], design: Option<&SamplingDesign>) -> Vec<Topline> {
         let scales = &self.dataset.scales();
         let tally = self.tally(cases);
-        let variances = self.variances(cases, &tally, scales);
-        let of_question = |question| self.question_topline(question, &tally, &variances);
-        let mut toplines: Vec<_> = (0..self.measures.len()).map(of_question).collect();
-        for (scale, &variance) in scales.iter().zip(&variances.scales) {
+        let variances = self.variances(cases, &tally, scales, design);
+        let of_measure = |measure| self.measure_topline(measure, &tally, &variances);
+        let mut toplines: Vec<_> = (0..self.dataset.questions.len()).map(of_measure).collect();
+        for of_opt_outs in toplines.len()..self.measures.len() {
+            toplines[self.measures[of_opt_outs].question].dont_know = of_measure(of_opt_outs).dont_know;
+        }
+        for (scale, &variance) in scales.iter().zip(&variances[self.outcome_count()..]) {
             toplines.push(scale_topline(scale, &toplines, &tally, variance));
         }
         toplines
     }
 
-    fn question_topline(&self, index: usize, tally: &Tally, variances: &Variances) -> Topline {
-        let question = &self.dataset.questions[index];
+    fn measure_topline(&self, index: usize, tally: &Tally, variances: &[Variance]) -> Topline {
         let measure = &self.measures[index];
+        let question = &self.dataset.questions[measure.question];
         let sums = &tally.questions[index];
         let mut topline = Topline::counts(sums, sums.withheld());
         if topline.withheld.is_some_and(Withheld::has_no_estimate) {
@@ -62,14 +80,22 @@ impl Estimator<'_> {
         let outcomes = || measure.outcomes.iter().zip(measure.range.clone());
         // The correction can carry a rare answer's share below zero. The others then shrink to make room.
         let share_at = |at: usize| tally.estimates[at].value.clamp(0.0, 1.0);
-        let sum_of_shares = outcomes().filter(|(outcome, _)| outcome.is_share()).map(|(_, at)| share_at(at)).sum();
+        let is_option = |outcome: &Outcome| matches!(outcome, Outcome::Chosen { .. } | Outcome::First { .. });
+        let sum_of_shares = outcomes().filter(|(outcome, _)| is_option(outcome)).map(|(_, at)| share_at(at)).sum();
         let whole: f64 = if matches!(question.kind, Kind::Multiple(_)) { 1.0 } else { sum_of_shares };
         for (outcome, at) in outcomes() {
-            let precision = topline.withheld.is_none().then(|| sums.precision(variances.outcomes[at], sums.interviews));
+            let precision = topline.withheld.is_none().then(|| sums.precision(variances[at], sums.interviews));
             match outcome {
                 Outcome::Value => {
                     topline.mean = Some(Estimate::mean(tally.estimates[at].value, precision, &question.span()));
                 }
+                Outcome::Net { options, .. } => {
+                    // Where one answer is chosen, a net is the sum of the shares that the table shows.
+                    let sum: f64 = options.iter().map(|&option| topline.shares[option].value).sum();
+                    let value = if question.is_single() { sum.min(1.0) } else { share_at(at) };
+                    topline.nets.push(Estimate::share(value, precision));
+                }
+                Outcome::OptedOut => topline.dont_know = Some(Estimate::share(share_at(at), precision)),
                 Outcome::Place { .. } => {
                     let places = [1.0, question.codes().len() as f64];
                     topline.places.push(Estimate::mean(tally.estimates[at].value, precision, &places));
@@ -78,6 +104,10 @@ impl Estimator<'_> {
                     topline.shares.push(Estimate::share(share_at(at) / whole, precision))
                 }
             }
+        }
+        if topline.withheld.is_none() {
+            topline.effective_base =
+                effective_base(&topline.shares).unwrap_or(sums.weighting_efficiency() * sums.answers());
         }
         // The mean of two codes is a share in other units, and a share's interval covers better.
         if let (Some(mean), &[first, second]) = (&mut topline.mean, question.codes())
@@ -94,6 +124,13 @@ impl Topline {
         let QuestionSums { interviews, asked_answers, checked_answers, .. } = *sums;
         Self { interviews, asked: asked_answers, checks: checked_answers, withheld, ..Self::default() }
     }
+}
+
+/// A share `p` of `n` has the variance `p(1 − p)/(n − 1)`. None if the shares have no variance, as raked ones lack.
+fn effective_base(shares: &[Estimate]) -> Option<f64> {
+    let binomial: f64 = shares.iter().map(|share| share.value * (1.0 - share.value)).sum();
+    let variance: f64 = shares.iter().map(|share| share.se * share.se).sum();
+    (variance > MIN_VARIANCE && binomial > 0.0).then(|| 1.0 + binomial / variance)
 }
 
 /// So that a share of nobody is printed as 0.
@@ -149,9 +186,13 @@ impl QuestionSums {
         let bessel = interviews as f64 / (interviews as f64 - 1.0);
         let reliance = reliance_on_checks(self.unasked_share());
         let supporting_answers = (self.checked_answers as f64 / (reliance * reliance)).min(self.answers());
+        let sample = bessel * variance.sample;
+        // What the sample misses when its few checks happen to agree.
+        let shortfall = (variance.model - sample).max(0.0);
+        let design_freedom = variance.design.map_or(f64::INFINITY, |design| design.degrees_of_freedom);
         Precision {
-            variance: (bessel * variance.sample).max(variance.model),
-            degrees_of_freedom: supporting_answers - 1.0,
+            variance: variance.design.map_or(sample, |design| design.value) + shortfall,
+            degrees_of_freedom: (supporting_answers - 1.0).min(design_freedom),
             effective_answers: self.weighting_efficiency() * self.answers(),
         }
     }

@@ -9,24 +9,27 @@
 //! The sample's variance is the sum of the squared influences. It is too small when the few checks happen to agree,
 //! so the model's is found too: the sum of the squares that the model expects, whichever checks are drawn.
 
-use super::readings::{Estimator, Reading};
+use super::readings::{Estimator, Reading, sum_in_parts};
 use super::roles::{Response, Role};
+use super::sampling::{DesignSums, SamplingDesign};
 use super::tally::{QuestionSums, Tally, add_each};
 use askfew_engine::ScoringKey;
+use nalgebra::DVector;
 use std::ops::AddAssign;
 
-/// Two views of one variance.
+/// Views of one variance.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Variance {
     pub sample: f64,
     pub model: f64,
+    /// The sample's, allowing for raking, strata and clusters where there are any.
+    pub design: Option<DesignVariance>,
 }
 
-/// The second pass over the interviews.
-#[derive(Clone)]
-pub(super) struct Variances {
-    pub outcomes: Vec<Variance>,
-    pub scales: Vec<Variance>,
+#[derive(Debug, Clone, Copy)]
+pub(super) struct DesignVariance {
+    pub value: f64,
+    pub degrees_of_freedom: f64,
 }
 
 /// How far one interview moves one topline.
@@ -59,51 +62,95 @@ impl Scaling {
     }
 }
 
+/// All that turns a reading into its influences.
+struct Linearisation<'a> {
+    estimator: &'a Estimator<'a>,
+    tally: &'a Tally,
+    scalings: Vec<Scaling>,
+    scales: &'a [ScoringKey],
+}
+
 impl Estimator<'_> {
-    pub(super) fn variances(&self, cases: &[(usize, f64)], tally: &Tally, scales: &[ScoringKey]) -> Variances {
-        let scalings: Vec<_> = tally.questions.iter().map(Scaling::of).collect();
-        let empty = Variances {
-            outcomes: vec![Variance::default(); self.outcome_count()],
-            scales: vec![Variance::default(); scales.len()],
+    /// One for each outcome of each measure, and then one for each scale.
+    pub(super) fn variances(
+        &self,
+        cases: &[(usize, f64)],
+        tally: &Tally,
+        scales: &[ScoringKey],
+        design: Option<&SamplingDesign>,
+    ) -> Vec<Variance> {
+        let scalings = tally.questions.iter().map(Scaling::of).collect();
+        let linearisation = Linearisation { estimator: self, tally, scalings, scales };
+        let add = |sums: &mut Vec<Variance>, reading: &Reading| {
+            linearisation.each_influence(reading, |figure, influence| sums[figure] += influence.squared());
         };
-        let add = |sums: &mut Variances, reading: &Reading| {
-            let mut on_means = vec![Influence::default(); if scales.is_empty() { 0 } else { scalings.len() }];
-            for (question, scaling) in scalings.iter().enumerate() {
-                let variances = &mut sums.outcomes[self.measures[question].range.clone()];
-                self.influences(reading, question, tally, scaling, |place, influence| {
-                    variances[place] += influence.squared();
-                    // The mean is a question's first outcome.
-                    if place == 0 && !scales.is_empty() {
-                        on_means[question] = influence;
-                    }
-                });
+        let empty = vec![Variance::default(); linearisation.figure_count()];
+        let mut variances = self.sum(cases, empty, add, |total, part| add_each(total, part));
+        if let Some(design) = design {
+            let degrees_of_freedom = design.degrees_of_freedom();
+            for (variance, value) in variances.iter_mut().zip(linearisation.design_variances(cases, design)) {
+                variance.design = Some(DesignVariance { value, degrees_of_freedom });
             }
-            for (scale, variance) in scales.iter().zip(&mut sums.scales) {
-                *variance += Influence::on_scale(scale, &on_means).squared();
+        }
+        variances
+    }
+}
+
+impl Linearisation<'_> {
+    fn figure_count(&self) -> usize {
+        self.estimator.outcome_count() + self.scales.len()
+    }
+
+    fn design_variances(&self, cases: &[(usize, f64)], design: &SamplingDesign) -> Vec<f64> {
+        let mut cases: Vec<_> = cases.iter().copied().filter(|&(_, weight)| weight > 0.0).collect();
+        cases.sort_by_key(|&(index, _)| design.cluster_of(index));
+        let clusters: Vec<_> = cases.chunk_by(|a, b| design.cluster_of(a.0) == design.cluster_of(b.0)).collect();
+        let add_part = |sums: &mut DesignSums, clusters: &[&[(usize, f64)]]| {
+            let mut roles = self.estimator.new_roles();
+            let mut influences = DVector::zeros(self.figure_count());
+            let mut total = influences.clone();
+            for cluster in clusters {
+                total.fill(0.0);
+                for &(index, weight) in *cluster {
+                    influences.fill(0.0);
+                    let reading = self.estimator.read(index, weight, &mut roles);
+                    self.each_influence(&reading, |figure, influence| influences[figure] = influence.actual);
+                    design.add_interview(sums, index, &influences);
+                    total += &influences;
+                }
+                design.add_cluster(sums, design.cluster_of(cluster[0].0), &total);
             }
         };
-        let merge = |total: &mut Variances, part: Variances| {
-            add_each(&mut total.outcomes, part.outcomes);
-            add_each(&mut total.scales, part.scales);
-        };
-        self.sum(cases, empty, add, merge)
+        design.variances(sum_in_parts(&clusters, design.empty_sums(self.figure_count()), add_part, DesignSums::merge))
+    }
+
+    /// Hands `take` each figure that the interview counts towards, with its influence on it.
+    #[inline]
+    fn each_influence(&self, reading: &Reading, mut take: impl FnMut(usize, Influence)) {
+        let mut on_means = vec![Influence::default(); if self.scales.is_empty() { 0 } else { self.scalings.len() }];
+        for (question, measure) in self.estimator.measures.iter().enumerate() {
+            self.influences(reading, question, |place, influence| {
+                take(measure.range.start + place, influence);
+                // The mean is a question's first outcome.
+                if place == 0 && !self.scales.is_empty() {
+                    on_means[question] = influence;
+                }
+            });
+        }
+        for (scale, figure) in self.scales.iter().zip(self.estimator.outcome_count()..) {
+            take(figure, Influence::on_scale(scale, &on_means));
+        }
     }
 
     /// Hands `take` the interview's influence on each of the question's outcomes, with that outcome's place.
     #[inline]
-    fn influences(
-        &self,
-        reading: &Reading,
-        question: usize,
-        tally: &Tally,
-        scaling: &Scaling,
-        mut take: impl FnMut(usize, Influence),
-    ) {
-        let measure = &self.measures[question];
-        let outcomes = measure.outcomes.iter().zip(&tally.estimates[measure.range.clone()]).enumerate();
+    fn influences(&self, reading: &Reading, question: usize, mut take: impl FnMut(usize, Influence)) {
+        let measure = &self.estimator.measures[question];
+        let scaling = &self.scalings[question];
+        let outcomes = measure.outcomes.iter().zip(&self.tally.estimates[measure.range.clone()]).enumerate();
         let share = reading.weight * scaling.per_weight;
         match reading.roles[question] {
-            Role::Out | Role::Asked(Response::Unanswered | Response::NotApplicable) => {}
+            Role::Out | Role::Asked(Response::OptedOut | Response::Unanswered | Response::NotApplicable) => {}
             Role::Asked(Response::Answered(answer)) => {
                 for (place, (outcome, estimate)) in outcomes {
                     let actual = share * (outcome.observed(answer) - estimate.value);
@@ -113,7 +160,7 @@ impl Estimator<'_> {
             role @ (Role::Unasked | Role::Checked(_)) => {
                 let forecast = reading.forecast(measure);
                 let check_weight = scaling.shortfall / forecast.chance;
-                for (place, (&outcome, estimate)) in outcomes {
+                for (place, (outcome, estimate)) in outcomes {
                     let predicted = f64::from(forecast.predictions[place]);
                     let expected = scaling.answer_rate * (predicted + estimate.bias - estimate.value);
                     let surprise = match role {
@@ -138,7 +185,11 @@ impl Estimator<'_> {
 
 impl Influence {
     fn squared(self) -> Variance {
-        Variance { sample: self.actual * self.actual, model: self.expected * self.expected + self.variance }
+        Variance {
+            sample: self.actual * self.actual,
+            model: self.expected * self.expected + self.variance,
+            design: None,
+        }
     }
 
     /// A scale is a keyed sum of means, and so is an interview's influence on it.

@@ -1,26 +1,84 @@
 //! Each interview's survey weight.
 
+use super::raking::{Margin, rake};
+use super::{Request, Usable};
 use crate::dataset::Dataset;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, listed};
 use crate::notice::{Notice, Subject};
 use crate::outliers::{are_few, plausible_weights};
-use crate::page::counted;
+use crate::page::{counted, decimal, grouped};
 use crate::set_aside::naming;
 
+#[derive(Default)]
 pub(super) struct Weighted {
     /// Indices into the dataset's cases, with their weights.
     pub cases: Vec<(usize, f64)>,
     /// Who was left out, and why.
     pub notes: Vec<Notice>,
+    /// As in "raked to sex and age". None if all count alike.
+    pub description: Option<String>,
+    pub margins: Vec<Margin>,
+}
+
+/// The weight of each interview that has one, as an index into the dataset's cases and the weight.
+pub fn weights(dataset: &Dataset, request: &Request) -> Result<Vec<(usize, f64)>> {
+    Ok(Weighted::new(dataset, request)?.cases)
 }
 
 impl Weighted {
-    pub fn equally(dataset: &Dataset) -> Self {
-        Self { cases: (0..dataset.cases.len()).map(|index| (index, 1.0)).collect(), notes: Vec::new() }
+    /// A weight that is asked for by name replaces the survey's own weighting.
+    pub fn new(dataset: &Dataset, request: &Request) -> Result<Self> {
+        let weighting = &dataset.plan.weighting;
+        let name = request.weight.as_ref().or(weighting.base.as_ref()).filter(|_| !request.unweighted);
+        let mut weighted = match name {
+            Some(name) => Self::by(dataset, name)?,
+            None => Self { cases: (0..dataset.cases.len()).map(|index| (index, 1.0)).collect(), ..Self::default() },
+        };
+        if !weighting.targets.is_empty() && request.weight.is_none() && !request.unweighted {
+            weighted.rake(dataset)?;
+        }
+        Ok(weighted)
+    }
+
+    /// Only the interviews that count towards every topline are raked, so that each of those meets the targets.
+    fn rake(&mut self, dataset: &Dataset) -> Result<()> {
+        let weighting = &dataset.plan.weighting;
+        let usable = |index: usize| Usable::of(&dataset.cases[index]);
+        let broke_off = self.cases.iter().filter(|&&(index, _)| usable(index) == Usable::BrokeOff).count();
+        self.cases
+            .retain(|&(index, weight)| weight > 0.0 && matches!(usable(index), Usable::Checked | Usable::Unchecked));
+        if self.cases.is_empty() {
+            return Ok(());
+        }
+        let indices: Vec<_> = self.cases.iter().map(|&(index, _)| index).collect();
+        for (name, targets) in &weighting.targets {
+            self.margins.push(Margin::new(dataset, name, targets, &indices, &mut self.notes)?);
+        }
+        self.notes.extend(rake(&mut self.cases, &self.margins, weighting.min_weight, weighting.max_weight));
+
+        let raked = format!("raked to {}", listed(weighting.targets.keys()));
+        let description = self.description.take().map_or(raked.clone(), |base| format!("{base} and {raked}"));
+        let weights = || self.cases.iter().map(|&(_, weight)| weight);
+        // Kish's design effect, for weights with a mean of 1.
+        let design_effect = weights().map(|weight| weight * weight).sum::<f64>() / self.cases.len() as f64;
+        let mut text = format!(
+            "{} were {description}, with weights from {} to {}. The design effect is {}, so they are worth {}.",
+            counted(self.cases.len(), "interview"),
+            decimal(weights().fold(f64::INFINITY, f64::min), 2),
+            decimal(weights().fold(0.0, f64::max), 2),
+            decimal(design_effect, 2),
+            grouped((self.cases.len() as f64 / design_effect).round() as usize)
+        );
+        if broke_off > 0 {
+            text += &format!(" The {} that broke off early had no weight, and did not count.", grouped(broke_off));
+        }
+        self.notes.push(Notice::info(Subject::Setting("weighting.targets".into()), text));
+        self.description = Some(description);
+        Ok(())
     }
 
     /// A few weights that are no number, or are out of all proportion, are left out. Many mean the wrong variable.
-    pub fn by(dataset: &Dataset, name: &str) -> Result<Self> {
+    fn by(dataset: &Dataset, name: &str) -> Result<Self> {
         let variable = dataset.variable(name)?;
         let text_of = |index: usize| dataset.value(variable, &dataset.cases[index]);
         let weight_of = |index: usize| Some((index, text_of(index)?.trim().parse().unwrap_or(f64::NAN)));
@@ -53,6 +111,6 @@ impl Weighted {
                 "{interviews} had a {name} that is no weight or lies far beyond all others, and did not count: {list}."
             )
         }));
-        Ok(Self { cases, notes })
+        Ok(Self { cases, notes, description: Some(format!("weighted by {name}")), margins: Vec::new() })
     }
 }

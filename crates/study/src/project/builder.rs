@@ -2,7 +2,7 @@
 
 use super::{Project, version_file};
 use crate::counts::{Counts, Keep, Marks, Standing};
-use crate::dataset::{Case, Dataset, Joined};
+use crate::dataset::{Case, Dataset, Joined, Plan};
 use crate::error::{Error, Result, listed};
 use crate::incoming::Attribute;
 use crate::notice::{Notice, Subject};
@@ -129,6 +129,7 @@ impl<'a> DatasetBuilder<'a> {
         dataset.cases = revisions.into_iter().map(|revision| revision.case).collect();
         dataset.cases.par_sort_unstable_by(|a, b| (a.received, &a.id).cmp(&(b.received, &b.id)));
         dataset.counts = counts;
+        dataset.plan = Plan::of(&project.survey);
         dataset.join(joined);
         notices.extend(dataset.notices());
         (dataset, notices)

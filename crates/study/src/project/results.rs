@@ -99,6 +99,8 @@ pub struct ResultSettings {
     /// The variables to split by, one at a time.
     pub by: Vec<String>,
     pub weight: Option<String>,
+    /// Whether the survey's own weighting is set aside.
+    pub unweighted: bool,
     /// Whether the differences are between shares, and not between means.
     pub shares: bool,
     /// Whether the differences are between each two groups, however many there are.
@@ -122,6 +124,7 @@ impl Default for ResultSettings {
             previews: false,
             by: Vec::new(),
             weight: None,
+            unweighted: false,
             shares: false,
             all_pairs: false,
             inverse_probability: false,
@@ -207,7 +210,11 @@ impl<'a> Analysis<'a> {
     }
 
     fn request(&self) -> Request {
-        Request { by: self.settings.by.clone(), weight: self.settings.weight.clone() }
+        Request {
+            by: self.settings.by.clone(),
+            weight: self.settings.weight.clone(),
+            unweighted: self.settings.unweighted,
+        }
     }
 
     fn toplines(&self) -> Result<&Toplines> {
@@ -298,7 +305,9 @@ impl<'a> Analysis<'a> {
         // An export needs no toplines, and should not wait for them.
         let everyone =
             [Group { cases: (0..self.dataset.cases.len()).map(|case| (case, 1.0)).collect(), ..Group::default() }];
-        let is_plain = self.settings.by.is_empty() && self.settings.weight.is_none();
+        let is_plain = self.settings.by.is_empty()
+            && self.settings.weight.is_none()
+            && self.dataset.plan.weighting == Default::default();
         Ok(Some(crowd::ranking_sheet(scales, if is_plain { &everyone } else { &self.toplines()?.groups }, weighting)))
     }
 }

@@ -1,12 +1,12 @@
 //! A methods paragraph for the researcher to adapt. It states only what the dataset shows.
 
 use crate::dataset::Dataset;
-use crate::estimate::{Request, Usable};
+use crate::estimate::Usable;
 use crate::page::{Block, counted, grouped};
 use crate::record::Via;
 use crate::spread::quantile;
 
-pub(super) fn paragraph(dataset: &Dataset, request: &Request, source: &str) -> Vec<Block> {
+pub(super) fn paragraph(dataset: &Dataset, weighting: Option<&str>, source: &str) -> Vec<Block> {
     let version = &dataset.versions[0];
     let counts = &dataset.counts;
     let finished = || dataset.cases.iter().filter(|case| case.finished && !case.screened_out);
@@ -66,12 +66,7 @@ pub(super) fn paragraph(dataset: &Dataset, request: &Request, source: &str) -> V
             counted(checked, "interview")
         ));
     }
-    said.push(
-        request
-            .weight
-            .as_ref()
-            .map_or("The estimates are unweighted.".into(), |name| format!("They are weighted by {name}.")),
-    );
+    said.push(weighting.map_or("The estimates are unweighted.".into(), |how| format!("They are {how}.")));
     if dataset.cases.iter().any(|case| !case.ratings.is_empty()) {
         said.push(
             "Respondents' own suggestions became items that later respondents rated (after Velez, \"Crowdsourced adaptive surveys\"). Items were \

@@ -35,7 +35,7 @@ pub fn html(dataset: &Dataset, provenance: &Provenance, request: &Request, seed:
     if dataset.cases.is_empty() {
         return Ok(page.html());
     }
-    page.add("Toplines", toplines::toplines(dataset, &toplines.groups[0], request.weight.as_deref()));
+    page.add("Toplines", toplines::toplines(dataset, &toplines.groups[0], toplines.weighting.as_deref()));
     let crowd_scales = crate::crowd::Results::on_each_scale(dataset);
     page.add("Crowd questions", crowd::rankings(&crowd_scales, &toplines.groups[0]));
     page.add("Themes of written answers", themes::of_each_question(dataset, &toplines.groups[0]));
@@ -53,13 +53,16 @@ pub fn html(dataset: &Dataset, provenance: &Provenance, request: &Request, seed:
     page.add("Drop-off", fieldwork::drop_off(dataset));
     page.add("Skips and timings", fieldwork::questions(dataset));
     // The model was fitted without weights.
-    let unweighted =
-        request.weight.as_ref().map(|_| Toplines::with_estimator(&estimator, &Request::default())).transpose()?;
+    let unweighted = toplines
+        .weighting
+        .as_ref()
+        .map(|_| Toplines::with_estimator(&estimator, &Request { unweighted: true, ..Request::default() }))
+        .transpose()?;
     let everyone = &unweighted.as_ref().unwrap_or(&toplines).groups[0];
     page.add("Drift from the model", quality::drift(dataset, &drifts(dataset, &everyone.toplines, provenance)));
     page.add("Suspect interviews", quality::suspect_interviews(dataset));
     page.add("Order effects", quality::order_effects(dataset, seed));
-    page.add("Methods", methods::paragraph(dataset, request, &provenance.source));
+    page.add("Methods", methods::paragraph(dataset, toplines.weighting.as_deref(), &provenance.source));
     Ok(page.html())
 }
 

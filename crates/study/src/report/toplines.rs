@@ -20,7 +20,7 @@ pub(super) fn axis(dataset: &Dataset, line: &Line, groups: &[Group]) -> Axis {
     let numbered = |ends| Axis::new(ends, |end| ((end * 100.0).round() / 100.0).to_string());
     let Some(question) = line.question else { return numbered(scale_ends(dataset, line)) };
     match (line.figure, question.kind.bounds()) {
-        (Figure::Share(_), _) => Axis::of_shares(),
+        (Figure::Share(_) | Figure::Net(_) | Figure::DontKnow, _) => Axis::of_shares(),
         (Figure::MeanPlace(_), _) => {
             Axis::new((1.0, question.codes().len() as f64), |end| if end == 1.0 { "first" } else { "last" }.into())
         }
@@ -84,8 +84,8 @@ fn titles(dataset: &Dataset, line: &Line, everyone: Option<&Group>) -> (Option<T
     };
     let note = holds.into_iter().chain(base).collect::<Vec<String>>().join(" ");
     let whole = Title { note, ..Title::of(question) };
-    match (line.option(), &question.grid) {
-        (Some((_, label)), _) => (Some(whole), Title { text: label, is_part: true, ..Title::default() }),
+    match (line.label(), &question.grid) {
+        (Some(label), _) => (Some(whole), Title { text: label, is_part: true, ..Title::default() }),
         (None, Some(grid)) => (
             Some(Title { text: grid.text.first().into(), id: grid.id.clone(), ..Title::default() }),
             Title { text: question.text.first().into(), is_part: true, ..whole },
@@ -123,7 +123,7 @@ pub(super) fn toplines(dataset: &Dataset, everyone: &Group, weight: Option<&str>
     vec![
         Block::Text(format!(
             "Estimates for all respondents, asked or not, {}, with 95% intervals. The checks correct them for any error in the model's predictions.",
-            weight.map_or("unweighted".into(), |name| format!("weighted by {name}"))
+            weight.map_or("unweighted".into(), String::from)
         )),
         Block::Table(Table::new(
             &["Question", "Mean or share", "Estimate (95% interval)", "Answers, in per cent"],

@@ -36,6 +36,7 @@ pub struct Options {
     /// False if the options have no order, as parties have none.
     pub ordered: Option<bool>,
     pub formerly: IndexMap<String, String>,
+    pub nets: Option<IndexMap<String, Vec<f64>>>,
     pub opt_outs: Vec<Text>,
     /// What the pilot holds for each answer, if not its code.
     pub pilot_codes: Vec<Value>,
@@ -86,6 +87,8 @@ pub struct Entry {
     /// Earlier labels, each with the present one that means the same, as in { "Tory" = "Conservative" }.
     #[serde(default)]
     pub formerly: IndexMap<String, String>,
+    /// Answers that results also count together, as in { Agree = [4, 5] }.
+    pub nets: Option<IndexMap<String, Vec<f64>>>,
     /// Shows each respondent the options in an order of their own.
     #[serde(default)]
     pub shuffle: bool,
@@ -170,6 +173,7 @@ impl Entry {
             self.opt_outs = shared.opt_outs.clone();
             fill(&mut self.opt_out_codes, &shared.opt_out_codes);
         }
+        self.nets = self.nets.take().or_else(|| shared.nets.clone());
         self.ordered = self.ordered.or(shared.ordered);
         self.formerly.extend(shared.formerly.clone());
         self.missing.extend_from_slice(&shared.missing);

@@ -9,6 +9,7 @@ mod question;
 mod settings;
 mod text;
 mod validate;
+mod weighting;
 
 pub use askfew_engine::{Bounds, Choices, Condition, Kind, Value};
 pub use crowd::{Admit, Crowd, Mode, OpenQuestion, Pipeline, Sampler};
@@ -16,6 +17,7 @@ pub use entry::Options;
 pub use question::{Grid, Image, LikelihoodName, PilotCoding, Question};
 pub use settings::{Adaptive, Endpoint, EndpointKind, Fitting, Kiosk, Method, Preset};
 pub use text::Text;
+pub use weighting::Weighting;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -63,6 +65,7 @@ pub struct Survey<Q = Question> {
     pub adaptive: Adaptive,
     pub model: Fitting,
     pub kiosk: Kiosk,
+    pub weighting: Weighting,
     /// Answer options that several questions share, by name.
     pub options: IndexMap<String, Options>,
     /// Limits on the number of questions from a topic.
@@ -105,6 +108,7 @@ impl<Q> Default for Survey<Q> {
             adaptive: Adaptive::default(),
             model: Fitting::default(),
             kiosk: Kiosk::default(),
+            weighting: Weighting::default(),
             options: IndexMap::new(),
             topics: IndexMap::new(),
             before: Vec::new(),
@@ -233,6 +237,7 @@ impl Survey<entry::Entry> {
             adaptive: self.adaptive,
             model: self.model,
             kiosk: self.kiosk,
+            weighting: self.weighting,
             options: self.options,
             topics: self.topics,
             before: Vec::new(),

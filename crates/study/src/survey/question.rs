@@ -19,6 +19,8 @@ pub struct Question {
     pub labels: Vec<Text>,
     /// Earlier labels, each with the present one that means the same.
     pub formerly: IndexMap<String, String>,
+    /// Codes that results also count together, by name. None leaves it to the usual ones. They are not published.
+    pub nets: Option<IndexMap<String, Vec<f64>>>,
     pub dont_know: bool,
     /// Ways to give no answer, in the author's own words.
     pub opt_outs: Vec<Text>,
@@ -92,6 +94,7 @@ impl Question {
             grid: None,
             labels: Vec::new(),
             formerly: IndexMap::new(),
+            nets: None,
             dont_know: false,
             opt_outs: Vec::new(),
             required: false,

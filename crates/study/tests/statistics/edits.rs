@@ -21,6 +21,7 @@ fn a_new_label_never_takes_an_old_ones_answers() {
     assert!(forms == 2 && said.contains("\"Yes\" now has another code"), "{said}");
     let (forms, said) = relabelled("['Red', 'Green']", "['Red', 'Purple']");
     assert!(forms == 2 && said.contains(r#"formerly = { "Green" = "Purple" }"#), "{said}");
+    assert_eq!(relabelled("['Red', 'Green']", "['Red', 'Purple']\nformerly = { Green = 'Purple' }").0, 1);
     assert_eq!(relabelled("['Red', 'Grean party']", "['Red', 'Grean Party']"), (1, String::new()));
     assert_eq!(relabelled("['Red', 'Geren']", "['Red', 'Green']"), (1, String::new()));
 

@@ -10,3 +10,4 @@ mod order_effects;
 mod real;
 mod support;
 mod toplines;
+mod weighting;

@@ -52,7 +52,7 @@ fn with(design: &str, edit: impl FnOnce(&mut Record)) -> Dataset {
 }
 
 fn weighted(dataset: &Dataset) -> Toplines {
-    Toplines::new(dataset, &Request { by: Vec::new(), weight: Some("w".into()) }).unwrap()
+    Toplines::new(dataset, &Request { by: Vec::new(), weight: Some("w".into()), ..Request::default() }).unwrap()
 }
 
 fn said(dataset: &Dataset) -> String {

@@ -1,7 +1,7 @@
 //! Known models, and respondents and fields drawn from them.
 
 use askfew_engine::{Bank, CovariateValue, Design, Item, Likelihood, Model, stream};
-use askfew_study::dataset::Dataset;
+use askfew_study::dataset::{Dataset, Plan};
 use askfew_study::estimate::{Request, Toplines};
 use askfew_study::fit::{Options, Provenance, fit};
 use askfew_study::record::Record;
@@ -104,7 +104,9 @@ pub fn collect(
 }
 
 pub fn empty_dataset(survey: &Survey, model: Option<&Model>) -> Dataset {
-    Dataset::new(vec![Version::new(survey, model).unwrap()])
+    let mut dataset = Dataset::new(vec![Version::new(survey, model).unwrap()]);
+    dataset.plan = Plan::of(survey);
+    dataset
 }
 
 /// One interview for each row.

@@ -80,7 +80,9 @@ fn weights_and_subgroups_recover_the_population_and_its_differences() {
         &people,
         describe,
     );
-    let found = Toplines::new(&dataset, &Request { by: vec!["group".into()], weight: Some("w".into()) }).unwrap();
+    let found =
+        Toplines::new(&dataset, &Request { by: vec!["group".into()], weight: Some("w".into()), ..Request::default() })
+            .unwrap();
     let [everyone, common, rare] = [0, 1, 2].map(|group| found.groups[group].toplines[5].mean.unwrap());
     let of =
         |rare: bool| mean(column(&people, 5).enumerate().filter(|(row, _)| (row % 4 == 0) == rare).map(|pair| pair.1));
@@ -160,7 +162,7 @@ fn many_groups_are_compared_with_the_largest_unless_all_pairs_are_asked_for() {
     let dataset = dataset(&survey, None, &respondents(&truth, 600, 1), |row, record| {
         record.parameters.insert("town".into(), (row % 60).min(49).to_string());
     });
-    let toplines = Toplines::new(&dataset, &Request { by: vec!["town".into()], weight: None }).unwrap();
+    let toplines = Toplines::new(&dataset, &Request { by: vec!["town".into()], ..Request::default() }).unwrap();
     let usual = rows(&differences(&dataset, &toplines, false, Pairs::Usual));
     assert!(usual.len() == 4 * 49 && usual.iter().all(|row| row["minus"] == "49"));
     assert_eq!(rows(&differences(&dataset, &toplines, false, Pairs::All)).len(), 4 * 50 * 49 / 2);
@@ -175,4 +177,69 @@ fn a_scale_that_was_answered_in_full_needs_no_model() {
     for (row, cells) in exported.iter().enumerate() {
         assert_eq!(cells["sum"], (people.row(row)[0] + 6.0 - people.row(row)[2]).to_string());
     }
+}
+
+/// Opinion has moved, so a bias in the checks' predictions of each other would show.
+#[test]
+fn checks_that_predict_each_other_beat_a_plain_random_split_and_still_cover() {
+    let truth = truth(16, 2);
+    let people = pushed(&truth, 20_000, 1, |_, item| if item % 3 == 0 { 1.2 } else { 0.0 });
+    let means: Vec<_> = (0..16).map(|item| mean(column(&people, item))).collect();
+    let survey = survey(&truth, "[adaptive]\nlength = 0\nchecks = 6");
+    let [(covered, width), (_, plain_width)] = [Some(&truth), None].map(|model| {
+        let dataset = dataset(&survey, model, &people, |_, _| {});
+        let estimator = Estimator::new(&dataset);
+        let cases = |seed| resample(20_000, 400, seed).into_iter().map(|case| (case, 1.0)).collect::<Vec<_>>();
+        let found: Vec<_> =
+            (0..200).flat_map(|seed| estimator.toplines(&cases(seed))).map(|one| one.mean.unwrap()).collect();
+        let covered = mean(found.iter().zip(means.iter().cycle()).map(|(&found, &truth)| covers(found, truth)));
+        (covered, mean(found.iter().map(|one| one.high - one.low)))
+    });
+    println!("{covered} {}", width / plain_width);
+    assert!((0.93..0.97).contains(&covered) && width < plain_width, "{covered} {width} {plain_width}");
+}
+
+#[test]
+fn nets_and_dont_know_are_shares_of_their_own_bases() {
+    let truth = truth(8, 2);
+    let mut survey = survey(&truth, "[adaptive]\nlength = 2");
+    let labels = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"];
+    survey.bank[0].labels = labels.map(Into::into).into();
+    survey.bank[2].nets = Some([("High".into(), vec![4.0, 5.0])].into());
+    survey.bank[2].dont_know = true;
+    let people = respondents(&truth, 4000, 1);
+    let dataset = dataset(&survey, Some(&truth), &people, |_, record| {
+        for entry in record.log.iter_mut().filter(|entry| entry.question == "q2") {
+            if entry.answer == Some(Answer::Code(3.0)) {
+                (entry.answer, entry.status) = (None, Status::DontKnow);
+            }
+        }
+    });
+    let toplines = Toplines::new(&dataset, &Request::default()).unwrap();
+    let [first, _, third, ..] = &toplines.groups[0].toplines[..] else { panic!() };
+    let share = |item, holds: fn(f64) -> bool| mean(column(&people, item).map(|code| holds(code).into()));
+    let is_near = |found: Estimate, truth: f64| (found.value - truth).abs() < 2.5 * found.se && found.se < 0.02;
+    assert!(is_near(first.nets[0], share(0, |code| code > 3.0)) && is_near(first.nets[1], share(0, |code| code < 3.0)));
+    let unsure = share(2, |code| code == 3.0);
+    assert!(is_near(third.dont_know.unwrap(), unsure) && first.dont_know.is_none());
+    assert!(is_near(third.nets[0], share(2, |code| code > 3.0) / (1.0 - unsure)));
+    let rows = rows(&askfew_study::estimate::table(&dataset, &toplines, true));
+    let nets: Vec<_> = rows.iter().filter(|row| row["answer"].is_empty()).map(|row| &row["label"]).collect();
+    assert_eq!(nets, ["High"]);
+}
+
+#[test]
+fn a_scales_reliability_is_its_squared_correlation_with_the_full_scale() {
+    let truth = truth(12, 2);
+    let scale = "[[scale]]\nid = 'sum'\nquestions = ['q0', 'q2', 'q4', 'q6', 'q8', 'q10']";
+    let people = respondents(&truth, 3000, 1);
+    let survey = survey(&truth, &format!("{scale}\n[adaptive]\nlength = 3\nchecks = 0"));
+    let dataset = dataset(&survey, Some(&truth), &people, |_, _| {});
+    let found = Toplines::new(&dataset, &Request::default()).unwrap().groups.remove(0).toplines.remove(12);
+    let full: Vec<f64> = (0..3000).map(|row| people.row(row).iter().step_by(2).sum()).collect();
+    let short = rows(&askfew_study::export::wide(&dataset)).into_iter().map(|row| row["sum"].parse().unwrap());
+    let correlation = crate::support::regress(short.zip(full.iter().copied()))[1];
+    assert!((found.reliability.unwrap() - correlation * correlation).abs() < 0.03, "{found:?} {correlation}");
+    assert_eq!(found.withheld, Some(Withheld::RestsOnModel));
+    assert!((found.mean.unwrap().value - mean(full.into_iter())).abs() < 0.2);
 }

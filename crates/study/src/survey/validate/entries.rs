@@ -59,6 +59,7 @@ fn question(entry: Entry, kind: Kind) -> Question {
         grid: None,
         labels: entry.labels,
         formerly: entry.formerly,
+        nets: entry.nets,
         dont_know: entry.dont_know,
         opt_outs: entry.opt_outs,
         required: entry.required,
@@ -142,7 +143,7 @@ fn keys_of_other_types(entry: &Entry) -> Checked {
     const CHOICES: &[TypeName] = &[Single, Multiple, Ranking, Grid];
     const NUMBERS: &[TypeName] = &[Number, Slider];
     const ASKED: &[TypeName] = &[Single, Multiple, Ranking, Grid, Number, Slider, Text];
-    let keys: [(&str, bool, &[TypeName]); 17] = [
+    let keys: [(&str, bool, &[TypeName]); 18] = [
         ("codes", !entry.codes.is_empty(), CHOICES),
         ("labels", !entry.labels.is_empty(), &[Single, Multiple, Ranking, Grid, Slider]),
         ("rows", !entry.rows.is_empty(), &[Grid]),
@@ -150,6 +151,7 @@ fn keys_of_other_types(entry: &Entry) -> Checked {
         ("shuffle", entry.shuffle, CHOICES),
         ("anchored", !entry.anchored.is_empty(), CHOICES),
         ("other", !entry.other.is_empty(), &[Single, Multiple]),
+        ("nets", entry.nets.is_some(), &[Single, Multiple, Grid]),
         ("exclusive", !entry.exclusive.is_empty(), &[Multiple]),
         ("columns", !entry.columns.is_empty(), &[Multiple, Ranking]),
         ("ticked", !entry.ticked.is_empty(), &[Multiple]),
@@ -223,6 +225,10 @@ fn choices(survey: &Survey, entry: &Entry) -> Result<Choices, Fault> {
             "list codes of this question, which are {}",
             listed(&codes)
         );
+    }
+    for (name, net) in entry.nets.iter().flatten() {
+        let is_sound = !net.is_empty() && net.iter().all(|code| codes.contains(code));
+        require!(is_sound, ["nets", name], "list codes of this question, which are {}", listed(&codes));
     }
     // "Other" and "None of these" make sense only after the options that they follow.
     let stays =

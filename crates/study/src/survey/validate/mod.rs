@@ -33,6 +33,7 @@ mod delivery;
 mod design;
 mod entries;
 mod questions;
+mod weighting;
 
 /// Puts a fault's setting under these keys.
 fn under<T>(checked: Result<T, Fault>, keys: &[&dyn ToString]) -> Result<T, Fault> {
@@ -73,6 +74,7 @@ pub(super) fn validate(file: Survey<Entry>) -> Result<Survey, Fault> {
     adaptive(&survey)?;
     under(model(&survey), &[&"model"])?;
     under(endpoint(&survey), &[&"endpoint"])?;
+    under(weighting::weighting(&survey), &[&"weighting"])?;
     Ok(survey)
 }
 

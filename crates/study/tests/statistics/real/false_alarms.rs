@@ -29,7 +29,7 @@ fn alarms(table: &Sample, seed: u64) -> [Option<bool>; 4] {
         record.parameters.insert("group".into(), (row % 3).to_string());
     });
 
-    let toplines = Toplines::new(&field, &Request { by: vec!["group".into()], weight: None }).unwrap();
+    let toplines = Toplines::new(&field, &Request { by: vec!["group".into()], ..Request::default() }).unwrap();
     let runs = runs(&field);
     [
         Some(!drifted(&field, &Provenance { answers: pilot.answers, ..Provenance::default() }).is_empty()),

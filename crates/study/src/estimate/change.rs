@@ -1,0 +1,55 @@
+//! The same toplines in an earlier wave. The waves are taken to be independent samples.
+
+use super::{Group, Request, Toplines};
+use crate::dataset::{Dataset, Wave, form_change};
+use crate::error::{Error, Result, listed};
+use crate::notice::{Notice, Subject};
+
+/// Gives each group its toplines in the earlier wave, weighted in the same way.
+pub(super) fn add_earlier(toplines: &mut Toplines, dataset: &Dataset, wave: &Wave, request: &Request) -> Result<()> {
+    let in_wave = |cause| Error::InEarlierWave { name: wave.name.clone(), cause: Box::new(cause) };
+    let earlier = Toplines::new(&wave.dataset, request).map_err(in_wave)?;
+    let places = places(dataset, &wave.dataset);
+    for group in &mut toplines.groups {
+        let is_same = |other: &&Group| other.variable == group.variable && other.level == group.level;
+        let then = earlier.groups.iter().find(is_same);
+        let topline = |(index, place): (usize, &Option<usize>)| {
+            let mut topline = then?.toplines[(*place)?].clone();
+            let nets = |dataset: &'_ Dataset, at: usize| Some(dataset.plan.nets(dataset.questions.get(at)?).to_vec());
+            if nets(dataset, index) != nets(&wave.dataset, (*place)?) {
+                topline.nets.clear();
+            }
+            Some(topline)
+        };
+        group.earlier = places.iter().enumerate().map(|place| topline(place).unwrap_or_default()).collect();
+    }
+    toplines.earlier_name = Some(wave.name.clone());
+    let of_wave = |note: Notice| Notice { text: format!("In {}: {}", wave.name, note.text), ..note };
+    toplines.notes.extend(earlier.notes.into_iter().map(of_wave));
+
+    let questions = dataset.questions.iter().zip(&places);
+    let changed = questions.filter(|(question, place)| place.is_none() && !question.is_text());
+    let changed: Vec<_> = changed.map(|(question, _)| &question.id).collect();
+    if !changed.is_empty() {
+        let text =
+            format!("{} lacks these questions, or offered other answers to them: {}.", wave.name, listed(&changed));
+        toplines.notes.push(Notice::info(Subject::questions(changed), text));
+    }
+    Ok(())
+}
+
+/// For each of the dataset's questions and scales, its place among the earlier toplines if it meant the same then.
+fn places(dataset: &Dataset, earlier: &Dataset) -> Vec<Option<usize>> {
+    let mut places = Vec::new();
+    for now in &dataset.questions {
+        let is_same = |then| form_change(then, now, &now.formerly).is_none();
+        places.push(earlier.questions.iter().position(|then| then.id == now.id && is_same(then)));
+    }
+    let earlier_scales = &earlier.versions[0].survey.scales;
+    for (scale, key) in dataset.versions[0].survey.scales.iter().zip(dataset.scales()) {
+        let has_same_questions = key.keys.iter().all(|&(question, _)| places[question].is_some());
+        let place = earlier_scales.iter().position(|then| then == scale).filter(|_| has_same_questions);
+        places.push(place.map(|place| earlier.questions.len() + place));
+    }
+    places
+}
