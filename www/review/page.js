@@ -154,7 +154,7 @@ export class ReviewPage {
 
   #undoLast() {
     return this.#send('Not undone.', async () => {
-      const last = this.#undo.at(-1);
+      const last = this.#undo[this.#undo.length - 1];
       if (!last) return 'There is nothing to undo';
       await askCrowd('/undo', last.receipt).catch((error) => {
         // One that has been overtaken must not stand in the way of earlier ones.

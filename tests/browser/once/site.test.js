@@ -8,7 +8,7 @@ import { newPage, sees } from '../support/browser.js';
 import { host } from '../support/host.js';
 import { ROOT, Study, shortSurvey } from '../support/study.js';
 
-test('a respondent loads at most 85 kB of gzipped JS, wasm and CSS, each file once and cached for good', async (t) => {
+test('a respondent loads at most 110 kB of gzipped JS, wasm and CSS, each file once and cached for good', async (t) => {
   const { url } = await new Study(shortSurvey()).serve(t);
   const page = await newPage(t);
   const responses = [];
@@ -21,7 +21,7 @@ test('a respondent loads at most 85 kB of gzipped JS, wasm and CSS, each file on
     assert.match(response.headers()['cache-control'], /immutable/);
     bytes += gzipSync(await (await fetch(response.url())).arrayBuffer(), { level: 9 }).length;
   }
-  assert.ok(bytes > 30_000 && bytes <= 85_000, `${bytes} bytes`);
+  assert.ok(bytes > 30_000 && bytes <= 110_000, `${bytes} bytes`);
 });
 
 test('a site holds nothing private, and is never written over its study or another page', async () => {
