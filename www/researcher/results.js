@@ -9,6 +9,7 @@ const LABELS = {
   'toplines.csv': 'Toplines',
   'shares.csv': 'Answer shares',
   'differences.csv': 'Differences between groups',
+  'tables.xlsx': 'Banner tables (Excel)',
   'wide.csv': 'Interviews (CSV)',
   'wide.xlsx': 'Interviews (Excel)',
   'wide.sav': 'Interviews (SPSS)',

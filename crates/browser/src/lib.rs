@@ -76,7 +76,8 @@ impl Project {
     pub fn result(&self, name: &str, files: &Map, settings: JsValue) -> Result<Object> {
         let kind = ResultKind::of_file(name).ok_or_else(|| JsError::new("there is no such result"))?;
         let settings: Option<ResultSettings> = serde_wasm_bindgen::from_value(settings)?;
-        let settings = settings.unwrap_or_default();
+        let mut settings = settings.unwrap_or_default();
+        settings.spss |= name.ends_with(".sav");
         let mut owned = Vec::new();
         files.for_each(&mut |bytes, name| {
             owned.push((name.as_string().unwrap_or_default(), Uint8Array::new(&bytes).to_vec()));

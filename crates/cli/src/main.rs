@@ -4,6 +4,7 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod advice;
+mod aligned;
 mod bundle;
 mod commands;
 mod terminal;
@@ -44,6 +45,8 @@ enum Command {
     Export(results::Export),
     /// Write means or answer shares with intervals, overall and by subgroup
     Estimate(results::Estimate),
+    /// Write banner tables for a client, as an Excel workbook
+    Tables(results::Tables),
     /// Write the results as one HTML page
     Report(results::Report),
     /// Try, review and plan crowd questions
@@ -74,6 +77,7 @@ fn main() -> ExitCode {
         Command::Import(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Estimate(command) => command.run(),
+        Command::Tables(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Crowd(command) => command.run(),
         Command::Erase(command) => command.run(),

@@ -3,9 +3,10 @@
 
 use askfew_study::error::printable;
 use askfew_study::notice::{Level, Notice};
+use askfew_study::project::WriteTable;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{self, IsTerminal, Write};
 
 /// As `println!`: a command's result.
 #[macro_export]
@@ -44,6 +45,18 @@ pub fn report(notices: &[Notice]) {
             Level::Warning => warn(notice),
         }
     }
+}
+
+/// Aligned and rounded on a terminal, and CSV in a pipe.
+pub fn print_table(table: &dyn WriteTable) -> io::Result<()> {
+    if !io::stdout().is_terminal() {
+        return table.csv(&mut askfew_folder::ForScreen::new(io::stdout()));
+    }
+    let mut csv = Vec::new();
+    table.csv(&mut csv)?;
+    let (_, width) = console::Term::stdout().size();
+    crate::aligned::lines(&csv, width.into())?.iter().for_each(|line| say!("{line}"));
+    Ok(())
 }
 
 /// A progress bar, which shows only on a terminal.

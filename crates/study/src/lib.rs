@@ -26,12 +26,14 @@ pub mod replay;
 pub mod report;
 pub mod sample;
 mod set_aside;
+mod shape;
 pub mod sheet;
 pub mod simulate;
 pub mod site;
 mod spread;
 pub mod survey;
 pub mod table;
+pub mod tables;
 pub mod version;
 mod versioned;
 

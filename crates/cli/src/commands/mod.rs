@@ -129,7 +129,7 @@ pub fn distinct(output: &Path, input: &Path) -> Result<()> {
 pub fn save_or_print(sheet: &dyn WriteTable, path: Option<&Path>) -> Result<()> {
     match path {
         Some(path) => Ok(save_table(sheet, path)?),
-        None => sheet.csv(&mut askfew_folder::ForScreen::new(std::io::stdout())).context("cannot print the table"),
+        None => crate::terminal::print_table(sheet).context("cannot print the table"),
     }
 }
 

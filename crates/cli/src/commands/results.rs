@@ -3,10 +3,11 @@
 use super::{Collected, page_path, save_or_print};
 use crate::terminal::{Meter, tell};
 use crate::{note, say};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use askfew_folder::save;
 use askfew_study::Error;
 use askfew_study::project::{Content, ResultKind, ResultSettings};
+use askfew_study::sheet::Format;
 use std::path::{Path, PathBuf};
 
 /// Which results a command writes, and where.
@@ -77,6 +78,12 @@ pub struct Export {
     /// A row for each interview and question
     #[arg(long)]
     long: bool,
+    /// Leave out every prediction, and write only what respondents said
+    #[arg(long, conflicts_with = "imputations")]
+    answers_only: bool,
+    /// The imported column or URL parameter to write as the column `weight` [default: the raked weights, if any]
+    #[arg(long, value_name = "NAME", conflicts_with = "long")]
+    weight: Option<String>,
     /// Write this many completed tables, in the long form that R's mice reads
     #[arg(long, value_name = "M", conflicts_with = "long", value_parser = clap::value_parser!(u16).range(1..=1000))]
     imputations: Option<u16>,
@@ -90,8 +97,10 @@ pub struct Export {
 impl Export {
     pub fn run(self) -> Result<()> {
         use ResultKind::{Codebook, Crowd, CrowdAnswers, CrowdEarlier, CrowdPredicted, Imputations, Long, Wide};
-        let Self { collected, out, long, imputations, with, seed } = self;
-        let settings = ResultSettings { long, imputations, with, seed, ..ResultSettings::default() };
+        let Self { collected, out, long, answers_only, weight, imputations, with, seed } = self;
+        let spss = Format::of(&out)? == Format::Spss;
+        let settings =
+            ResultSettings { long, answers_only, spss, weight, imputations, with, seed, ..ResultSettings::default() };
         if imputations.is_some() {
             return Plan { main: Imputations, others: &[Codebook], out: Some(&out), settings }.run(&collected);
         }
@@ -152,6 +161,30 @@ impl Estimate {
             settings: ResultSettings { shares, all_pairs, inverse_probability, ..groups.settings() },
         };
         plan.run(&collected)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Tables {
+    #[command(flatten)]
+    collected: Collected,
+    /// The workbook to write [default: tables.xlsx in the study]
+    #[arg(long, value_name = "XLSX")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    groups: Groups,
+}
+
+impl Tables {
+    pub fn run(self) -> Result<()> {
+        let Self { collected, out, groups } = self;
+        let out = out.unwrap_or_else(|| collected.stored.study.join(ResultKind::Tables.file_name()));
+        ensure!(
+            out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xlsx")),
+            "{} must end in .xlsx; for the same figures as CSV or SPSS, use `askfew estimate --shares`",
+            out.display()
+        );
+        Plan { main: ResultKind::Tables, others: &[], out: Some(&out), settings: groups.settings() }.run(&collected)
     }
 }
 

@@ -3,6 +3,7 @@
 mod collector;
 mod crowd;
 mod definitions;
+mod deliverables;
 mod docs;
 mod drafts;
 mod durability;

@@ -59,7 +59,8 @@ pub(super) async fn download(
 ) -> std::result::Result<Response, Refusal> {
     let missing = |cause: &str| Refusal(StatusCode::NOT_FOUND, cause.into());
     let kind = ResultKind::of_file(&name).ok_or_else(|| missing("there is no such download"))?;
-    let settings = settings_of(query).map_err(|cause| Refusal(StatusCode::BAD_REQUEST, cause))?;
+    let mut settings = settings_of(query).map_err(|cause| Refusal(StatusCode::BAD_REQUEST, cause))?;
+    settings.spss |= name.ends_with(".sav");
 
     let _turn = app.analysis.lock().await;
     let mut project = app.study.project().map_err(Refusal::explained)?;

@@ -1,5 +1,6 @@
 //! An interview with what its own version predicts for it.
 
+use super::Predictions;
 use crate::dataset::{Applies, Case, Dataset, Seen};
 use crate::record::{Answer, Status};
 use crate::sheet::Cell;
@@ -31,12 +32,13 @@ pub(super) struct State<'a, 'p> {
 }
 
 impl<'a> Filled<'a> {
-    pub fn new(dataset: &'a Dataset, case: &'a Case) -> Self {
+    pub fn new(dataset: &'a Dataset, case: &'a Case, predictions: Predictions) -> Self {
         let can_predict = |&version: &usize| dataset.versions[version].is_fitted() && case.bank_log().next().is_some();
-        let predicted = case.version.filter(can_predict).map(|version| {
-            let (posterior, items) = dataset.predict(case, version, &case.log);
-            Predicted { version, posterior, items }
-        });
+        let predicted =
+            case.version.filter(|_| predictions != Predictions::Omitted).filter(can_predict).map(|version| {
+                let (posterior, items) = dataset.predict(case, version, &case.log);
+                Predicted { version, posterior, items }
+            });
         Self { dataset, case, predicted }
     }
 

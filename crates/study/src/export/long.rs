@@ -1,7 +1,7 @@
 //! A row for each interview and question, and for each rating of a crowd item.
 
 use super::filled::{Filled, STATUSES};
-use super::{FINISHED, INTERVIEW_ID, VERSION, joined};
+use super::{FINISHED, INTERVIEW_ID, Predictions, VERSION, joined};
 use crate::cells;
 use crate::dataset::{Case, Dataset};
 use crate::record::{Entry, Via};
@@ -111,13 +111,18 @@ impl<'a> Row<'a> {
     }
 }
 
-pub fn long(dataset: &Dataset) -> Sheet<'_> {
-    Sheet::new(HEADINGS.map(|(name, about)| Heading::new(name, about)).into(), dataset.cases.len(), |row, cells| {
-        let case = &dataset.cases[row];
-        let filled = Filled::new(dataset, case);
-        let of_questions = (0..dataset.questions.len()).map(|index| Row::of_question(dataset, case, &filled, index));
-        for row in of_questions.chain(case.ratings.iter().map(Row::of_rating)) {
-            cells.extend(row.cells(dataset, case));
-        }
-    })
+pub fn long(dataset: &Dataset, predictions: Predictions) -> Sheet<'_> {
+    Sheet::new(
+        HEADINGS.map(|(name, about)| Heading::new(name, about)).into(),
+        dataset.cases.len(),
+        move |row, cells| {
+            let case = &dataset.cases[row];
+            let filled = Filled::new(dataset, case, predictions);
+            let of_questions =
+                (0..dataset.questions.len()).map(|index| Row::of_question(dataset, case, &filled, index));
+            for row in of_questions.chain(case.ratings.iter().map(Row::of_rating)) {
+                cells.extend(row.cells(dataset, case));
+            }
+        },
+    )
 }

@@ -15,6 +15,37 @@ use rustc_hash::FxHashSet;
 
 pub use crate::survey::RESERVED;
 
+/// Where the model's predictions go, for what a respondent did not answer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Predictions {
+    /// In the question's own column.
+    #[default]
+    InPlace,
+    /// In columns of their own, so that a labelled column holds only answers.
+    Apart,
+    Omitted,
+}
+
+/// The survey weight of each of a dataset's cases.
+pub struct Weights(Vec<Option<f64>>);
+
+impl Weights {
+    /// `given` has indices into the dataset's cases, with their weights.
+    pub fn new(dataset: &Dataset, given: Vec<(usize, f64)>) -> Self {
+        let mut weights = vec![None; dataset.cases.len()];
+        given.into_iter().for_each(|(case, weight)| weights[case] = Some(weight));
+        Self(weights)
+    }
+
+    pub(crate) fn heading(&self) -> Heading {
+        Heading::new("weight", "The survey weight. Blank if the interview counts towards no weighted result")
+    }
+
+    pub(crate) fn of(&self, case: usize) -> Option<f64> {
+        self.0[case]
+    }
+}
+
 const INTERVIEW_ID: (&str, &str) = ("interview_id", "The interview's id");
 const VERSION: (&str, &str) = ("version", "The version of the survey and model that the respondent saw");
 const FINISHED: (&str, &str) = ("finished", "1 if the interview reached its last screen");

@@ -1,7 +1,7 @@
 //! A row for each interview.
 
 use super::filled::{Filled, STATUSES, State};
-use super::{FINISHED, INTERVIEW_ID, VERSION, joined, option_headings, question_heading};
+use super::{FINISHED, INTERVIEW_ID, Predictions, VERSION, Weights, joined, option_headings, question_heading};
 use crate::cells;
 use crate::dataset::{Case, Dataset, Variable};
 use crate::sheet::{Cell, Heading, Sheet, unique};
@@ -93,23 +93,30 @@ impl<'a> Outside<'a> {
 /// Columns that only some questions have.
 #[derive(Debug, Clone, Copy)]
 enum Extra {
-    /// One column for each option.
+    /// One column for each option: the answer, or else the prediction.
     Options,
+    /// The same, with only answers.
+    AnsweredOptions,
+    /// The same, with only predictions.
+    PredictedOptions,
+    Predicted,
     Other,
     OptOut,
     OrderShown,
 }
 
 impl Extra {
-    fn of(dataset: &Dataset, index: usize) -> impl Iterator<Item = Self> {
+    fn of(dataset: &Dataset, index: usize, predictions: Predictions) -> impl Iterator<Item = Self> {
         let has_options = match dataset.questions[index].kind {
             Kind::Multiple(_) | Kind::Ranking(_) => true,
             Kind::Nominal(_) => dataset.is_in_bank(index),
             _ => false,
         };
         let choices = || dataset.forms(index).filter_map(|form| form.kind.choices());
+        let is_apart = predictions == Predictions::Apart && dataset.is_in_bank(index);
         let wanted = [
-            has_options.then_some(Self::Options),
+            has_options.then_some(if is_apart { Self::AnsweredOptions } else { Self::Options }),
+            is_apart.then_some(if has_options { Self::PredictedOptions } else { Self::Predicted }),
             choices().any(|choices| !choices.other.is_empty()).then_some(Self::Other),
             dataset.forms(index).any(|form| !form.opt_outs.is_empty()).then_some(Self::OptOut),
             choices().any(|choices| choices.shuffle).then_some(Self::OrderShown),
@@ -118,9 +125,14 @@ impl Extra {
     }
 
     fn headings(self, question: &Question) -> Vec<Heading> {
+        let predicted = |Heading { name, description, .. }| {
+            Heading::new(format!("{name}_predicted"), format!("Predicted, where there is no answer: {description}"))
+        };
         let one = |suffix: &str, about: &str| vec![Heading::new(format!("{}_{suffix}", question.id), about)];
         match self {
-            Self::Options => option_headings(question),
+            Self::Options | Self::AnsweredOptions => option_headings(question),
+            Self::PredictedOptions => option_headings(question).into_iter().map(predicted).collect(),
+            Self::Predicted => vec![predicted(question_heading(question))],
             Self::Other => one("other", "What was typed beside \"Other\""),
             Self::OptOut => one("opt_out", "The way of giving no answer that was chosen"),
             Self::OrderShown => one("order", "The codes in the order shown"),
@@ -128,15 +140,18 @@ impl Extra {
     }
 
     fn fill<'a>(self, question: &Question, filled: &Filled<'a>, state: &State<'a, '_>, cells: &mut Vec<Cell<'a>>) {
+        let blanks = || vec![f64::NAN; question.codes().len()];
+        let answered = || {
+            let mut codes = blanks();
+            question.kind.coding().encode(state.seen.and_then(|seen| seen.answer.as_ref()), &mut codes);
+            codes
+        };
+        let numbers = |values: Vec<f64>| values.into_iter().map(Cell::from);
         match self {
-            Self::Options => {
-                let codes = state.expected_by_option().unwrap_or_else(|| {
-                    let mut codes = vec![f64::NAN; question.codes().len()];
-                    question.kind.coding().encode(state.seen.and_then(|seen| seen.answer.as_ref()), &mut codes);
-                    codes
-                });
-                cells.extend(codes.into_iter().map(Cell::from));
-            }
+            Self::Options => cells.extend(numbers(state.expected_by_option().unwrap_or_else(answered))),
+            Self::AnsweredOptions => cells.extend(numbers(answered())),
+            Self::PredictedOptions => cells.extend(numbers(state.expected_by_option().unwrap_or_else(blanks))),
+            Self::Predicted => cells.push(state.prediction(&question.kind).map(|known| known.mean).into()),
             Self::Other => cells.push(state.other().into()),
             Self::OptOut => cells.push(state.seen.and_then(|seen| filled.opt_out(seen)).into()),
             Self::OrderShown => cells.push(state.order_shown().into()),
@@ -144,13 +159,14 @@ impl Extra {
     }
 }
 
-pub fn wide(dataset: &Dataset) -> Sheet<'_> {
+pub fn wide(dataset: &Dataset, predictions: Predictions, weights: Option<Weights>) -> Sheet<'_> {
     let questions = &dataset.questions;
     let outside = Outside::all(dataset);
-    let extras_of = |index| Extra::of(dataset, index).map(move |extra| (index, extra));
+    let extras_of = |index| Extra::of(dataset, index, predictions).map(move |extra| (index, extra));
     let extras: Vec<_> = (0..questions.len()).flat_map(extras_of).collect();
     let scales = dataset.scales();
-    let rank = dataset.versions.iter().map(|version| version.bank.model().rank()).max().unwrap_or(0);
+    let ranks = dataset.versions.iter().map(|version| version.bank.model().rank());
+    let rank = ranks.max().filter(|_| predictions != Predictions::Omitted).unwrap_or(0);
 
     // Questions keep their own names, and other columns give way.
     let mut taken: FxHashSet<String> = questions.iter().map(|question| question.id.clone()).collect();
@@ -160,6 +176,7 @@ pub fn wide(dataset: &Dataset) -> Sheet<'_> {
         Heading { name, ..heading }
     };
     let mut headings = Vec::from(ABOUT.map(|(name, about)| give_way(Heading::new(name, about))));
+    headings.extend(weights.as_ref().map(|weights| give_way(weights.heading())));
     headings.extend(outside.iter().map(|one| give_way(one.heading.clone())));
     headings.extend(questions.iter().map(question_heading));
     headings
@@ -175,12 +192,14 @@ pub fn wide(dataset: &Dataset) -> Sheet<'_> {
 
     Sheet::new(headings, dataset.cases.len(), move |row, cells| {
         let case = &dataset.cases[row];
-        let filled = Filled::new(dataset, case);
+        let filled = Filled::new(dataset, case, predictions);
         let states: Vec<_> = (0..questions.len()).map(|question| filled.question(question)).collect();
         cells.extend(about(dataset, case));
+        cells.extend(weights.as_ref().map(|weights| Cell::from(weights.of(row))));
         cells.extend(outside.iter().map(|one| one.cell(dataset, case)));
         for (question, state) in questions.iter().zip(&states) {
-            cells.push(state.prediction(&question.kind).map_or_else(|| state.answer(), |known| known.mean.into()));
+            let prediction = state.prediction(&question.kind).filter(|_| predictions == Predictions::InPlace);
+            cells.push(prediction.map_or_else(|| state.answer(), |known| known.mean.into()));
         }
         cells.extend(states.iter().map(|state| Cell::from(state.status)));
         for &(index, extra) in &extras {

@@ -8,7 +8,7 @@ mod variables;
 use crate::cells;
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
-use crate::export::{option_headings, question_heading};
+use crate::export::{Weights, option_headings, question_heading};
 use crate::fit::{self, Chains, Draws, Options, Progress};
 use crate::record::Status;
 use crate::sample::Sample;
@@ -152,12 +152,14 @@ impl<'a> Imputations<'a> {
     }
 
     /// The long form that `mice::as.mids` reads: the table with its gaps as `.imp` 0, then each completed one.
-    pub fn sheet(&self) -> Sheet<'_> {
+    /// SPSS reads the same form, and knows it by the name `Imputation_`.
+    pub fn sheet(&self, for_spss: bool, weights: Option<Weights>) -> Sheet<'_> {
+        let table_name = if for_spss { "Imputation_" } else { ".imp" };
         let dataset = self.dataset;
         let version = &self.dataset.versions[0];
         let rows = self.cases.len();
         let mut headings = vec![
-            Heading::new(".imp", "The completed table, from 1. Table 0 has only the answers that were given"),
+            Heading::new(table_name, "The completed table, from 1. Table 0 has only the answers that were given"),
             Heading::new(".id", "The interview's row in each table"),
             Heading::new("interview_id", "The interview's id"),
         ];
@@ -167,7 +169,8 @@ impl<'a> Imputations<'a> {
             Kind::Multiple(_) | Kind::Ranking(_) => option_headings(question),
             _ => vec![question_heading(question)],
         };
-        for heading in version.survey.bank.iter().flat_map(of_question).chain(scales).chain(others) {
+        let weight = weights.as_ref().map(Weights::heading);
+        for heading in version.survey.bank.iter().flat_map(of_question).chain(scales).chain(weight).chain(others) {
             let name = unique(&heading.name, |name| headings.iter().any(|taken| taken.name == name));
             headings.push(Heading { name, ..heading });
         }
@@ -188,6 +191,7 @@ impl<'a> Imputations<'a> {
             for scale in &version.bank.design().scales {
                 cells.push(scale.keys.iter().fold(scale.offset, |sum, &(item, key)| sum + key * answers[item]).into());
             }
+            cells.extend(weights.as_ref().map(|weights| Cell::from(weights.of(self.cases[row]))));
             for known in &self.sample.covariates[row][..self.variables.len()] {
                 cells.push(known.number.map_or((*known.text).into(), Cell::from));
             }

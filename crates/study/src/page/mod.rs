@@ -1,7 +1,9 @@
 //! A report as one self-contained HTML page, with no script. The template escapes all text.
 
+mod bars;
 mod chart;
 
+pub use bars::{Bars, Palette, Shares};
 pub use chart::{Chart, Series};
 
 use crate::survey::Question;
@@ -34,6 +36,10 @@ pub enum Block {
     /// Large figures, each with its caption.
     Figures(Vec<(String, String)>),
     Charts(Vec<Chart>),
+    /// Small figures, side by side where there is room.
+    Bars(Vec<Bars>),
+    /// One figure as wide as the page, with a bar for each of several questions.
+    Battery(Bars),
     Table(Table),
 }
 
@@ -64,8 +70,6 @@ pub enum Entry {
     Heat(String, f64),
     /// Marks along a line, and the words at its two ends.
     Marks(Vec<Mark>, [String; 2]),
-    /// Shares of a whole, each with its label.
-    Stack(Vec<(f64, String)>),
 }
 
 /// What a row is about.

@@ -7,10 +7,12 @@ use crate::crowd::{self, Weighting};
 use crate::dataset::Dataset;
 use crate::error::{Error, Result, listed};
 use crate::estimate::{self, Group, MAX_PAIRED_GROUPS, Pairs, Request, Toplines};
+use crate::export::{Predictions, Weights};
 use crate::fit::{Progress, Provenance};
 use crate::impute::Imputations;
 use crate::notice::{Notice, Subject};
 use crate::sheet::Sheet;
+use crate::tables::Tables;
 use crate::{export, report};
 use serde::Deserialize;
 use std::cell::{OnceCell, RefCell};
@@ -26,6 +28,8 @@ pub enum ResultKind {
     Shares,
     /// Between the groups.
     Differences,
+    /// The workbook of banner tables.
+    Tables,
     /// A row for each interview.
     Wide,
     /// A row for each interview and question.
@@ -52,7 +56,12 @@ impl ResultKind {
     }
 
     pub fn file_name(self) -> String {
-        format!("{}.{}", self.name(), if self == Self::Report { "html" } else { "csv" })
+        let extension = match self {
+            Self::Report => "html",
+            Self::Tables => "xlsx",
+            _ => "csv",
+        };
+        format!("{}.{extension}", self.name())
     }
 
     /// The result that a file's name asks for. A table may end in .xlsx or .sav too.
@@ -69,6 +78,7 @@ impl ResultKind {
             Self::Toplines => "the toplines",
             Self::Shares => "the shares",
             Self::Differences => "the differences between groups",
+            Self::Tables => "the banner tables",
             Self::Wide | Self::Long => "the interviews",
             Self::Imputations => "the imputations",
             Self::Codebook => "the codebook",
@@ -109,6 +119,10 @@ pub struct ResultSettings {
     pub inverse_probability: bool,
     /// Whether the codebook is that of the long table.
     pub long: bool,
+    /// Whether the interviews come with no predictions.
+    pub answers_only: bool,
+    /// Whether the interviews or the imputations are laid out for SPSS. Front ends set it from the file's name.
+    pub spss: bool,
     /// The number of completed tables. If it is set, the codebook is theirs.
     pub imputations: Option<u16>,
     /// The variables that the imputations condition on.
@@ -129,6 +143,8 @@ impl Default for ResultSettings {
             all_pairs: false,
             inverse_probability: false,
             long: false,
+            answers_only: false,
+            spss: false,
             imputations: None,
             with: Vec::new(),
             themes: true,
@@ -186,15 +202,17 @@ impl<'a> Analysis<'a> {
             ResultKind::Toplines => Some(Content::table(estimate::table(dataset, self.toplines()?, false))),
             ResultKind::Shares => Some(Content::table(estimate::table(dataset, self.toplines()?, true))),
             ResultKind::Differences => self.differences()?.map(Content::table),
-            ResultKind::Wide => Some(Content::table(export::wide(dataset))),
-            ResultKind::Long => Some(Content::table(export::long(dataset))),
-            ResultKind::Imputations => Some(Content::table(self.imputations()?.sheet())),
+            ResultKind::Tables => Some(Content::Bytes(self.tables()?)),
+            ResultKind::Wide => Some(Content::table(self.wide()?)),
+            ResultKind::Long => Some(Content::table(export::long(dataset, self.predictions()))),
+            ResultKind::Imputations => Some(Content::table(self.imputed()?)),
             ResultKind::Codebook => Some(Content::table(self.codebook()?)),
             ResultKind::Report => Some(Content::Bytes(self.report()?.into())),
             ResultKind::Suspects => Some(Content::table(self.suspects())),
             ResultKind::Crowd => self.ranking(self.crowd().get(..1).unwrap_or_default())?.map(Content::table),
             ResultKind::CrowdEarlier => self.ranking(self.crowd().get(1..).unwrap_or_default())?.map(Content::table),
             ResultKind::CrowdAnswers => self.crowd().first().map(crowd::submissions_sheet).map(Content::table),
+            ResultKind::CrowdPredicted if self.settings.answers_only => None,
             ResultKind::CrowdPredicted => {
                 self.crowd().first().map(crowd::predictions_sheet).transpose()?.flatten().map(Content::table)
             }
@@ -271,11 +289,53 @@ impl<'a> Analysis<'a> {
         Ok(self.imputations.get_or_init(|| tables))
     }
 
+    fn tables(&self) -> Result<Vec<u8>> {
+        if self.dataset.cases.is_empty() {
+            return Err(Error::NoInterviews);
+        }
+        Tables::new(self.dataset, self.toplines()?, self.crowd()).workbook()
+    }
+
+    fn predictions(&self) -> Predictions {
+        match self.settings {
+            ResultSettings { answers_only: true, .. } => Predictions::Omitted,
+            ResultSettings { spss: true, .. } => Predictions::Apart,
+            _ => Predictions::InPlace,
+        }
+    }
+
+    fn wide(&self) -> Result<Sheet<'_>> {
+        Ok(export::wide(self.dataset, self.predictions(), self.weights()?))
+    }
+
+    fn imputed(&self) -> Result<Sheet<'_>> {
+        let weights = self.weights()?;
+        Ok(self.imputations()?.sheet(self.settings.spss, weights))
+    }
+
+    /// Those that the toplines use, if any. The interviews can be exported while raking still fails.
+    fn weights(&self) -> Result<Option<Weights>> {
+        let weighting = &self.dataset.plan.weighting;
+        let has_own = !self.settings.unweighted && (weighting.base.is_some() || !weighting.targets.is_empty());
+        if self.settings.weight.is_none() && !has_own {
+            return Ok(None);
+        }
+        match (estimate::weights(self.dataset, &self.request()), &self.settings.weight) {
+            (Ok(weights), _) => Ok(Some(Weights::new(self.dataset, weights))),
+            (Err(error), Some(_)) => Err(error),
+            (Err(error), None) => {
+                let text = format!("the export has no weights, because {error}");
+                self.tell([Notice::warning(Subject::Setting("weighting".into()), text)]);
+                Ok(None)
+            }
+        }
+    }
+
     fn codebook(&self) -> Result<Sheet<'static>> {
         let described = match self.settings {
-            ResultSettings { imputations: Some(_), .. } => self.imputations()?.sheet(),
-            ResultSettings { long: true, .. } => export::long(self.dataset),
-            _ => export::wide(self.dataset),
+            ResultSettings { imputations: Some(_), .. } => self.imputed()?,
+            ResultSettings { long: true, .. } => export::long(self.dataset, self.predictions()),
+            _ => self.wide()?,
         };
         Ok(export::codebook(self.dataset, &described))
     }

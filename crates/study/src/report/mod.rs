@@ -7,6 +7,7 @@ mod fieldwork;
 mod methods;
 pub mod order;
 mod quality;
+mod shares;
 mod subgroups;
 mod suspects;
 mod themes;

@@ -1,14 +1,17 @@
 //! The report's toplines, and the rows that its comparisons of subgroups share.
 
 use super::axis::Axis;
+use super::shares::{Stacker, labels, palette};
 use crate::dataset::Dataset;
-use crate::estimate::{Estimate, Figure, Group, Line, lines};
+use crate::estimate::{Figure, Group, Line, lines};
 use crate::page::{Block, Entry, Table, Title, percent};
-use crate::survey::{Kind, Question};
+use crate::shape::Shape;
+use crate::survey::Kind;
 
-/// Every mean, and the shares of the questions that have none.
+/// Every mean that has a meaning, and the shares of the questions that have none.
 pub(super) fn shown(dataset: &Dataset) -> Vec<Line<'_>> {
     let mut shown = lines(dataset, false);
+    shown.retain(|line| line.question.is_none() || Shape::of(dataset, line.index) != Shape::Categories);
     let has_mean: Vec<_> = shown.iter().map(|line| line.index).collect();
     shown.extend(lines(dataset, true).into_iter().filter(|line| !has_mean.contains(&line.index)));
     shown.sort_by_key(|line| line.index);
@@ -68,15 +71,20 @@ pub(super) fn titled_rows(
     rows
 }
 
+/// Whom a question is for, if not everyone. `everyone` gives the size of that base, if it is wanted.
+pub(super) fn base_note(dataset: &Dataset, line: &Line, everyone: Option<&Group>) -> Option<String> {
+    let share =
+        everyone.and_then(|group| group.toplines[line.index].base_share).filter(|_| dataset.is_in_bank(line.index));
+    let size = share.map(|share| format!(" ({} of respondents)", percent(share))).unwrap_or_default();
+    dataset.base(line.index).map(|base| format!("Base: {base}{size}."))
+}
+
 /// The heading that a line stands under, if any, and its own title.
 fn titles(dataset: &Dataset, line: &Line, everyone: Option<&Group>) -> (Option<Title>, Title) {
     let Some(question) = line.question else {
         return (None, Title { text: "Scale score".into(), id: line.id.into(), ..Title::default() });
     };
-    let share =
-        everyone.and_then(|group| group.toplines[line.index].base_share).filter(|_| dataset.is_in_bank(line.index));
-    let size = share.map(|share| format!(" ({} of respondents)", percent(share))).unwrap_or_default();
-    let base = dataset.base(line.index).map(|base| format!("Base: {base}{size}."));
+    let base = base_note(dataset, line, everyone);
     let holds = match question.kind {
         Kind::Multiple(_) => Some("More than one could be chosen.".into()),
         Kind::Ranking(_) => Some("Mean place, where 1 is first.".into()),
@@ -94,40 +102,47 @@ fn titles(dataset: &Dataset, line: &Line, everyone: Option<&Group>) -> (Option<T
     }
 }
 
-fn stack(question: &Question, shares: &[Estimate]) -> Entry {
-    let axis = Axis::of_shares();
-    let part = |(share, &code): (&Estimate, _)| {
-        (share.value, format!("{}: {}", question.label(code), axis.with_interval(*share)))
+/// A row for each line, with its estimate and interval as a plot and in figures.
+fn with_intervals(dataset: &Dataset, lines: &[Line], everyone: &Group) -> Table {
+    let figures = |_, line: &Line| {
+        let axis = axis(dataset, line, std::slice::from_ref(everyone));
+        let why = everyone.toplines[line.index].withheld.map_or("", |why| why.reason());
+        let Some(estimate) = line.of(everyone) else {
+            return vec![Entry::Text(String::new()), Entry::Noted(String::new(), why)];
+        };
+        let ends = if line.figure == Figure::Mean { axis.words.clone() } else { Default::default() };
+        vec![Entry::Marks(vec![axis.mark(estimate, "")], ends), Entry::Noted(axis.with_interval(estimate), why)]
     };
-    Entry::Stack(shares.iter().zip(question.codes()).map(part).collect())
+    Table::new(&["", "", "Estimate (95% interval)"], titled_rows(dataset, lines, Some(everyone), figures))
 }
 
-pub(super) fn toplines(dataset: &Dataset, everyone: &Group, weight: Option<&str>) -> Vec<Block> {
-    let figures = |_, line: &Line| {
-        let topline = &everyone.toplines[line.index];
-        let axis = axis(dataset, line, std::slice::from_ref(everyone));
-        let why = topline.withheld.map_or("", |why| why.reason());
-        let blank = || Entry::Text(String::new());
-        let Some(estimate) = line.of(everyone) else { return vec![blank(), Entry::Noted(String::new(), why), blank()] };
-        let rating = line.question.filter(|question| question.is_single() && line.figure == Figure::Mean);
-        vec![
-            Entry::Marks(vec![axis.mark(estimate, "")], axis.words.clone()),
-            Entry::Noted(axis.with_interval(estimate), why),
-            rating.map_or_else(blank, |question| stack(question, &topline.shares)),
-        ]
-    };
-    let rows = titled_rows(dataset, &shown(dataset), Some(everyone), figures);
-    if rows.is_empty() {
+/// Ratings are stacked bars. All else is listed with its intervals. `weighting` is as in "weighted by w".
+pub(super) fn toplines(dataset: &Dataset, everyone: &Group, weighting: Option<&str>) -> Vec<Block> {
+    let shown = shown(dataset);
+    if shown.is_empty() {
         return Vec::new();
     }
-    vec![
-        Block::Text(format!(
-            "Estimates for all respondents, asked or not, {}, with 95% intervals. The checks correct them for any error in the model's predictions.",
-            weight.map_or("unweighted".into(), String::from)
-        )),
-        Block::Table(Table::new(
-            &["Question", "Mean or share", "Estimate (95% interval)", "Answers, in per cent"],
-            rows,
-        )),
-    ]
+    let mut blocks = vec![Block::Text(format!(
+        "Estimates for all respondents, asked or not, {}. Shares are in per cent, and brackets hold 95% intervals. \
+         The checks correct them for any error in the model's predictions.",
+        weighting.unwrap_or("unweighted")
+    ))];
+    let is_rating = |line: &Line| line.question.is_some() && Shape::of(dataset, line.index).is_rating();
+    let look = |line: &Line| {
+        let question = line.question.filter(|_| is_rating(line))?;
+        Some((palette(dataset, line)?, labels(question), question.grid.as_ref().map(|grid| grid.id.clone())))
+    };
+    let stacker = Stacker::new(dataset);
+    for alike in shown.chunk_by(|one, next| look(one) == look(next)) {
+        blocks.push(match look(&alike[0]) {
+            Some((palette, ..)) => Block::Battery(stacker.of_questions(alike, everyone, palette)),
+            None => Block::Table(with_intervals(dataset, alike, everyone)),
+        });
+    }
+    let of_ratings: Vec<_> = lines(dataset, true).into_iter().filter(is_rating).collect();
+    if !of_ratings.is_empty() {
+        let table = with_intervals(dataset, &of_ratings, everyone);
+        blocks.push(Block::Table(table.folded("Show each share of the ratings, with its interval")));
+    }
+    blocks
 }

@@ -26,7 +26,7 @@ impl Write for Relay {
 pub(super) fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
     let (sender, written) = channel();
     let mut pass_on = || written.try_iter().try_for_each(|bytes: Vec<u8>| out.write_all(&bytes));
-    let mut workbook = Workbook::new();
+    let mut workbook = undated_workbook().map_err(explain)?;
     let worksheet = start(&mut workbook, sheet, Relay(sender)).map_err(explain)?;
     let mut row_number = 0;
     sheet.each_batch(
@@ -43,9 +43,14 @@ pub(super) fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
     pass_on()
 }
 
-fn start<'a>(workbook: &'a mut Workbook, sheet: &Sheet, relay: Relay) -> Result<&'a mut Worksheet, XlsxError> {
-    // With a fixed date, the same table always gives the same bytes.
+/// With a fixed date, the same table always gives the same bytes.
+pub(crate) fn undated_workbook() -> Result<Workbook, XlsxError> {
+    let mut workbook = Workbook::new();
     workbook.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
+    Ok(workbook)
+}
+
+fn start<'a>(workbook: &'a mut Workbook, sheet: &Sheet, relay: Relay) -> Result<&'a mut Worksheet, XlsxError> {
     workbook.save_to_writer_start(relay)?;
     let worksheet = workbook.add_worksheet_with_streaming()?;
     worksheet.set_freeze_panes(1, 1)?;
@@ -63,7 +68,7 @@ fn write_row(worksheet: &mut Worksheet, row: u32, cells: &[Cell]) -> Result<(), 
     Ok(())
 }
 
-fn clipped(text: &str) -> &str {
+pub(crate) fn clipped(text: &str) -> &str {
     if text.len() <= MAX_CELL_CHARACTERS {
         return text;
     }
@@ -75,7 +80,7 @@ fn clipped(text: &str) -> &str {
     &text[..text.find(is_over).unwrap_or(text.len())]
 }
 
-fn explain(error: XlsxError) -> io::Error {
+pub(crate) fn explain(error: XlsxError) -> io::Error {
     match error {
         XlsxError::RowColumnLimitError => {
             io::Error::other("Excel holds 1,048,576 rows and 16,384 columns; CSV has no such limit")

@@ -4,6 +4,8 @@ mod delimited;
 mod excel;
 mod spss;
 
+pub(crate) use excel::{clipped as clipped_for_excel, explain, undated_workbook};
+
 use crate::error::{Error, Result};
 use rayon::prelude::*;
 use std::borrow::Cow;

@@ -264,7 +264,7 @@ fn imputed_answers_could_have_been_given_and_keep_the_shares() {
         let is_option = PARTY.chain(WHY).chain(NEWS).any(|option| option == item);
         assert!(gap.abs() < if is_option { 0.035 } else { 0.08 }, "item {item} is off by {gap}");
     }
-    let last = rows(&tables.sheet()).pop().unwrap();
+    let last = rows(&tables.sheet(false, None)).pop().unwrap();
     assert!(["1", "2", "3", "4"].contains(&&*last["party"]) && ["0", "1"].contains(&&*last["news_4"]));
 }
 
@@ -278,7 +278,7 @@ fn exports_hold_each_option_the_order_shown_other_text_and_opt_outs() {
             (party.answer, party.status, party.opt_out) = (None, Status::DontKnow, Some(1));
         }
     });
-    let wide = rows(&export::wide(&dataset));
+    let wide = rows(&export::wide(&dataset, Default::default(), None));
     for row in &wide {
         let options = || (1..=4).map(|code| row[&format!("party_{code}")].parse::<f64>().unwrap());
         match &*row["party_status"] {
@@ -297,7 +297,7 @@ fn exports_hold_each_option_the_order_shown_other_text_and_opt_outs() {
         let sum: f64 = ["courts", "police"].iter().map(|id| row[*id].parse::<f64>().unwrap()).sum();
         assert!((row["trusting"].parse::<f64>().unwrap() - sum).abs() < 1e-9);
     }
-    let long = rows(&export::long(&dataset));
+    let long = rows(&export::long(&dataset, Default::default()));
     for (column, value) in [("other", "Pirates"), ("opt_out", "Prefer not to say"), ("via", "follow_up")] {
         assert!(long.iter().any(|row| row[column] == value), "{column}");
     }

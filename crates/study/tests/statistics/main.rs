@@ -1,5 +1,6 @@
 //! The statistics against known truth. `real` measures them on public data sets, and runs only when asked.
 
+mod banner_tables;
 mod design_report;
 mod edits;
 mod fitting;

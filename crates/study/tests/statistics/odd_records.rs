@@ -148,9 +148,9 @@ proptest! {
         prop_assert!((slope(&dataset) / slope(&clean) - 1.0).abs() < 0.1);
         let imputations = Imputations::new(&dataset, &[], 1, 1, &|_| {}).unwrap();
         prop_assert!(imputations.variables().any(|name| name == "x"));
-        let exported = rows(&export::wide(&dataset));
+        let exported = rows(&export::wide(&dataset, Default::default(), None));
         prop_assert!(exported[PEOPLE]["age"].is_empty() || exported[PEOPLE]["age"].parse::<f64>().is_ok());
-        prop_assert!(rows(&export::long(&dataset)).len() >= (PEOPLE + 1) * (QUESTIONS + 1));
+        prop_assert!(rows(&export::long(&dataset, Default::default())).len() >= (PEOPLE + 1) * (QUESTIONS + 1));
         report::html(&dataset, &Provenance::default(), &Request::default(), 1).unwrap();
     }
 }

@@ -173,7 +173,8 @@ fn a_scale_that_was_answered_in_full_needs_no_model() {
     let truth = truth(3, 1);
     let survey = survey(&truth, "[[scale]]\nid = 'sum'\nquestions = ['q0']\nreversed = ['q2']");
     let people = respondents(&truth, 5, 1);
-    let exported = rows(&askfew_study::export::wide(&dataset(&survey, None, &people, |_, _| {})));
+    let exported =
+        rows(&askfew_study::export::wide(&dataset(&survey, None, &people, |_, _| {}), Default::default(), None));
     for (row, cells) in exported.iter().enumerate() {
         assert_eq!(cells["sum"], (people.row(row)[0] + 6.0 - people.row(row)[2]).to_string());
     }
@@ -237,7 +238,9 @@ fn a_scales_reliability_is_its_squared_correlation_with_the_full_scale() {
     let dataset = dataset(&survey, Some(&truth), &people, |_, _| {});
     let found = Toplines::new(&dataset, &Request::default()).unwrap().groups.remove(0).toplines.remove(12);
     let full: Vec<f64> = (0..3000).map(|row| people.row(row).iter().step_by(2).sum()).collect();
-    let short = rows(&askfew_study::export::wide(&dataset)).into_iter().map(|row| row["sum"].parse().unwrap());
+    let short = rows(&askfew_study::export::wide(&dataset, Default::default(), None))
+        .into_iter()
+        .map(|row| row["sum"].parse().unwrap());
     let correlation = crate::support::regress(short.zip(full.iter().copied()))[1];
     assert!((found.reliability.unwrap() - correlation * correlation).abs() < 0.03, "{found:?} {correlation}");
     assert_eq!(found.withheld, Some(Withheld::RestsOnModel));
