@@ -165,6 +165,10 @@ def other_programs_open_the_exports():
     for extension in ["csv", "xlsx", "sav"]:
         askfew("export", "study", "--out", f"wide.{extension}")
     plain, (spss, about) = pd.read_csv("wide.csv"), pyreadstat.read_sav("wide.sav")
+    for name in [name.removesuffix("_predicted") for name in spss if name.endswith("_predicted")]:
+        labels = about.variable_value_labels.get(name)
+        assert not labels or spss[name].dropna().isin(labels).all(), name
+        spss[name] = spss[name].fillna(spss[f"{name}_predicted"])
     for table in [pd.read_excel("wide.xlsx"), spss]:
         assert list(table["interview_id"]) == ids
         assert list(table["a_note"][:3]) == [note.strip() for note in notes]

@@ -147,9 +147,7 @@ impl Replay {
         });
         match (&self.out, &self.record) {
             (Some(path), _) => Ok(askfew_folder::save_table(&filled, path)?),
-            (None, None) => {
-                filled.csv(&mut askfew_folder::ForScreen::new(std::io::stdout())).context("cannot print the table")
-            }
+            (None, None) => crate::terminal::print_table(&filled).context("cannot print the table"),
             (None, Some(_)) => Ok(()),
         }
     }
