@@ -83,14 +83,14 @@ fn spss_files_keep_predictions_apart_and_imputations_carry_the_weight() {
     let apart = read(&scratch, "apart.sav");
     let answers = scratch.table("answers.csv");
     for (row, both) in filled.iter().enumerate() {
-        let value: Option<f64> = both["bus_tax"].parse().ok();
-        let was_asked = both["bus_tax_status"] == "asked";
-        assert_eq!(apart.column("bus_tax").unwrap().cell(row).number, value.filter(|_| was_asked));
-        assert_eq!(apart.column("bus_tax_predicted").unwrap().cell(row).number, value.filter(|_| !was_asked));
-        assert_eq!(answers[row]["bus_tax"].parse().ok(), value.filter(|_| was_asked));
+        let value: Option<f64> = both["bike_lanes"].parse().ok();
+        let was_asked = both["bike_lanes_status"] == "asked";
+        assert_eq!(apart.column("bike_lanes").unwrap().cell(row).number, value.filter(|_| was_asked));
+        assert_eq!(apart.column("bike_lanes_predicted").unwrap().cell(row).number, value.filter(|_| !was_asked));
+        assert_eq!(answers[row]["bike_lanes"].parse().ok(), value.filter(|_| was_asked));
     }
-    assert!(filled.iter().any(|row| row["bus_tax_status"] == "predicted"));
-    assert_says(&scratch.read("apart-codebook.csv"), &["bus_tax_predicted"]);
+    assert!(filled.iter().any(|row| row["bike_lanes_status"] == "predicted"));
+    assert_says(&scratch.read("apart-codebook.csv"), &["bike_lanes_predicted"]);
     scratch.run("export study --answers-only --long --out long.csv");
     assert!(scratch.table("long.csv").iter().all(|row| row["expected"].is_empty() && row["status"] != "predicted"));
 
