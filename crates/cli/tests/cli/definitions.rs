@@ -130,7 +130,8 @@ end group
 select_multiple ways or_other|ways|How do you travel?|Comment ?
 geopoint|where|Where?
 text|mail|Any more?|Autre chose ?|regex(${age}, '1')";
-    let choices = "list_name|name|label::English (en)|label::Français (fr)
+    let choices = "Lists for the form
+list_name|name|label::English (en)|label::Français (fr)
 yn|yes|Yes|Oui
 yn|no|No|Non
 often|0|Never|Jamais

@@ -376,7 +376,8 @@ fn columns_can_be_chosen_and_scored() {
     let printed = scratch.run("init pilot.csv --out study --columns first:second,n_*,why --except n_4");
     assert_says(&printed, &["with 5 questions", "1 fixed question", "n_4     left out: not chosen"]);
     assert_says(&scratch.fail("init pilot.csv --out other --columns n_9"), &["nothing here is named \"n_9\""]);
-    for key in ["item,scale,key\nn_1,worry,1\nn_2,worry,-1\n", "worry\nn_1\n-n_2\n", ",worry\nn_1,1\nn_2,-1\nn_3,0\n"] {
+    for key in ["item,scale,key\nn_1,worry,1\nn_2,Worry.,-1\n", "worry\nn_1\n-n_2\n", ",worry\nn_1,1\nn_2,-1\nn_3,0\n"]
+    {
         scratch.write("key.csv", key);
         scratch.run("init pilot.csv --out study --force --scoring-key key.csv");
         assert_says(

@@ -142,7 +142,7 @@ pub(super) struct ScoredScale {
 impl Outline {
     /// The nearest id to `wanted` that is sound and free, which is then taken.
     pub fn new_id(&mut self, wanted: &str) -> String {
-        let sound = wanted.replace(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER, "");
+        let sound = wanted.replace(char::is_control, " ").replace(char::REPLACEMENT_CHARACTER, "");
         let stem = match sound[..sound.floor_char_boundary(MAX_ID_BYTES)].trim() {
             "" => "question".into(),
             reserved if RESERVED.contains(&reserved) => format!("{reserved}_question"),

@@ -19,14 +19,16 @@ struct Member<'a> {
 }
 
 pub(super) fn apply(outline: &mut Outline, key: &Table) -> Result<()> {
-    let mut scales = IndexMap::<&str, ScoredScale>::new();
+    let mut scales = IndexMap::<String, ScoredScale>::new();
     for member in members(key)? {
         let cell = &*member.names.cell(member.row).text;
         // R's psych writes a reversed item with a minus before its name.
         let unsigned = cell.strip_prefix(['-', '−']).map(str::trim);
         let id = question_named(outline, unsigned.unwrap_or(cell))
             .map_err(|cause| key.fault(member.row, member.names, cause))?;
-        let scale = scales.entry(member.scale).or_default();
+        // A slip in case or punctuation must not split a scale in two.
+        let unseen = ScoredScale { id: member.scale.into(), ..ScoredScale::default() };
+        let scale = scales.entry(words::plain(member.scale)).or_insert(unseen);
         if scale.questions.contains(&id) || scale.reversed.contains(&id) {
             return Err(key.fault(
                 member.row,
@@ -42,7 +44,8 @@ pub(super) fn apply(outline: &mut Outline, key: &Table) -> Result<()> {
             "this key puts no question in a scale; give it the columns scale and question",
         ));
     }
-    for (name, scale) in scales {
+    for scale in scales.into_values() {
+        let name = scale.id.as_str();
         // The key outranks a scale of the same name that was worked out from a column of totals.
         let replaced = outline.scales.extract_if(.., |found| found.id == name).next();
         let id = replaced.map_or_else(|| outline.new_id(name), |replaced| replaced.id);

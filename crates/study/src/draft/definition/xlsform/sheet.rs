@@ -5,6 +5,8 @@ use crate::table::words::pattern;
 use regex::Regex;
 use std::sync::LazyLock;
 
+const MAX_TITLE_ROWS: usize = 10;
+
 /// Languages that forms name without a tag.
 const LANGUAGES: [(&str, &str); 20] = [
     ("english", "en"),
@@ -64,6 +66,8 @@ impl Heading {
 #[derive(Default)]
 pub(super) struct Sheet {
     cells: Table,
+    /// The row of the headings.
+    header: usize,
     pub headings: Vec<Heading>,
 }
 
@@ -74,8 +78,12 @@ pub(super) struct Row<'a> {
 }
 
 impl Sheet {
+    /// Every sheet of a form has a column `name`, but for the settings. A title may stand above it.
     pub fn new(cells: Table) -> Self {
-        Self { headings: cells.columns.iter().map(|column| Heading::parse(&column.cell(0).text)).collect(), cells }
+        let headings_in = |row: usize| cells.columns.iter().map(move |column| Heading::parse(&column.cell(row).text));
+        let is_header = |&row: &usize| headings_in(row).any(|heading| heading.field == "name");
+        let header = (0..cells.rows.len().min(MAX_TITLE_ROWS)).find(is_header).unwrap_or(0);
+        Self { headings: headings_in(header).collect(), header, cells }
     }
 
     pub fn has(&self, field: &str) -> bool {
@@ -83,7 +91,7 @@ impl Sheet {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        (1..self.cells.rows.len()).map(|place| Row { sheet: self, place })
+        (self.header + 1..self.cells.rows.len()).map(|place| Row { sheet: self, place })
     }
 }
 
