@@ -18,7 +18,7 @@ const askfew = (line) =>
   execFileSync(join(root, 'target/release/askfew'), line.split(' '), { cwd: scratch, stdio: 'pipe' });
 const bytes = (name) => readFileSync(join(scratch, name));
 const text = (name) => bytes(name).toString();
-const decode = (content) => new TextDecoder().decode(content);
+const decode = (content) => Buffer.from(content).toString();
 
 cpSync(join(root, 'examples/opinions/pilot.csv'), join(scratch, 'pilot.csv'));
 askfew('init --template opinions --out study');
@@ -39,7 +39,7 @@ function assertClose(context, found, expected, tolerance) {
 test('a fit gives the native model', (context) => {
   const project = open();
   const { files, notices } = project.fit('pilot.csv', bytes('pilot.csv'), 3);
-  // The native fit sums with vector instructions, and so rounds otherwise.
+  // The native fit uses whatever vector instructions the processor has, and so may round otherwise.
   assertClose(context, decode(files.get('model.json')), text('study/model.json'), 1e-4);
   assert.ok(notices.some(({ level, text }) => level === 'info' && text.includes('Fitted 3 factors')));
   assert.ok(project.check().notices.some(({ text }) => text.includes('The model has 3 factors')));
