@@ -13,7 +13,7 @@ const folder = mkdtempSync(join(tmpdir(), 'askfew-crowd-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
 
 const askfew = (...words) => execFileSync(ASKFEW, words, { cwd: folder, encoding: 'utf8' });
-const read = (name) => readFileSync(resolve(folder, name), 'utf8').replace(/^\uFEFF/, '');
+const read = (name) => readFileSync(resolve(folder, name), 'utf8');
 const write = (name, lines) => writeFileSync(join(folder, name), lines.join('\n') + '\n');
 const idOf = (text) => createHash('sha256').update(text).digest('hex').slice(0, 32);
 

@@ -33,10 +33,7 @@ export const fullSurvey = () => readFileSync(new URL('../studies/full.toml', imp
 
 export function parseCsv(text) {
   const rows = [[]];
-  for (const [, quoted, plain, end] of text
-    .replace(/^\ufeff/, '')
-    .trimEnd()
-    .matchAll(/(?:"((?:[^"]|"")*)"|([^,\r\n]*))(,|\r?\n|$)/g)) {
+  for (const [, quoted, plain, end] of text.trimEnd().matchAll(/(?:"((?:[^"]|"")*)"|([^,\r\n]*))(,|\r?\n|$)/g)) {
     rows.at(-1).push(quoted?.replaceAll('""', '"') ?? plain);
     if (!end) break;
     if (end !== ',') rows.push([]);

@@ -126,13 +126,13 @@ impl<'a> Sheet<'a> {
     /// Writes the table as a file's content.
     pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
         match format {
-            Format::Csv => delimited::write_file(self, out),
+            Format::Csv => delimited::write(self, out),
             Format::Excel => excel::write(self, out),
             Format::Spss => spss::write(self, out),
         }
     }
 
-    /// Writes CSV for a terminal or a pipe, which never starts with a byte order mark.
+    /// Writes CSV in UTF-8. It has no byte order mark, which R and Python would take for part of the first heading.
     pub fn csv(&self, out: &mut dyn Write) -> io::Result<()> {
         delimited::write(self, out)
     }
@@ -239,11 +239,5 @@ mod tests {
         let rows = [20_000, 40_000].map(|length| cells!["語".repeat(length), 1.0].into());
         let table = read_back(&Sheet::of_rows(&["text", "n"], rows.into()), Format::Excel);
         assert_eq!([0, 1].map(|row| table.columns[0].cell(row).text.chars().count()), [20_000, 32_767]);
-    }
-
-    #[test]
-    fn only_a_csv_beyond_ascii_gets_a_byte_order_mark() {
-        let csv = |text| written(&Sheet::of_rows(&["a"], vec![cells![text].into()]), Format::Csv);
-        assert_eq!([csv("x"), csv("é")], ["a\nx\n".as_bytes(), "\u{feff}a\né\n".as_bytes()]);
     }
 }
