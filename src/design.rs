@@ -48,6 +48,9 @@ pub struct Design {
     pub min_length: usize,
     /// Stops once the expected squared error on [-1, 1] is this low. Zero never stops early.
     pub stop_at: f64,
+    /// For each scale, the standard error of its score that is low enough, or zero for none. Empty if no scale has one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stop_at_se: Vec<f64>,
     /// The expected time that the bank may take, checks included. Zero sets no limit.
     #[serde(default)]
     pub seconds: f64,
@@ -127,6 +130,7 @@ impl Default for Design {
             length: 8,
             min_length: 1,
             stop_at: 0.0,
+            stop_at_se: Vec::new(),
             seconds: 0.0,
             checks: 2,
             uniform_part: UNIFORM_PART,
@@ -157,6 +161,11 @@ impl Default for QuestionSettings {
 }
 
 impl Design {
+    /// Whether an interview ends its adaptive part once it knows enough.
+    pub(crate) fn stops_on_precision(&self) -> bool {
+        self.stop_at > 0.0 || !self.stop_at_se.is_empty()
+    }
+
     pub(crate) fn validate(&self, items: usize) -> Result<(), Error> {
         let is_sound_question = |(question, settings): (usize, &QuestionSettings)| {
             (0.0..=1e6).contains(&settings.importance)

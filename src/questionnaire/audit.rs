@@ -135,7 +135,7 @@ impl Questionnaire {
     /// The fewest adaptive questions of anyone to whom the `open` questions apply.
     fn fewest_adaptive(&self, open: &[usize]) -> usize {
         let design = self.bank.design();
-        let may_stop_early = design.stop_at > 0.0 || design.seconds > 0.0;
+        let may_stop_early = design.stops_on_precision() || design.seconds > 0.0;
         let wanted = if may_stop_early { design.min_length.min(design.length) } else { design.length };
         if design.quotas.is_empty() {
             return wanted.min(open.len());

@@ -47,22 +47,32 @@ pub(super) fn question_error(layout: &Layout, forecasts: &[Forecast]) -> f64 {
     total / layout.importance.iter().sum::<f64>().max(f64::MIN_POSITIVE)
 }
 
-/// The gain of a question is its squared covariance with each scale score, over its own variance.
-/// Returns the scales' mean expected squared error, each on [-1, 1].
+/// How well the scale scores are known.
+pub(super) struct ScaleErrors {
+    /// The mean of their expected squared errors, each on [-1, 1].
+    pub mean_error: f64,
+    /// Whether every scale with a `stop_at_se` has reached it.
+    pub meet_their_stops: bool,
+}
+
+/// The gain of a question is its squared covariance with each scale score, over its own variance. A scale that has
+/// reached its `stop_at_se` draws no more questions, unless `stop_at` asks for more.
 pub(super) fn on_scales(
     bank: &Bank,
     outlook: &Outlook,
     forecasts: &[Forecast],
     gains: &mut [f64],
     scratch: &mut [f64],
-) -> f64 {
+) -> ScaleErrors {
+    let design = bank.design();
     let (shared, own) = scratch.split_at_mut(gains.len());
-    let mut error = 0.0;
+    let mut errors = ScaleErrors { mean_error: 0.0, meet_their_stops: true };
     gains.fill(0.0);
-    for ScoringKey { keys, .. } in &bank.design().scales {
+    for (scale, ScoringKey { keys, .. }) in design.scales.iter().enumerate() {
         let weight = |&(item, key): &(usize, f64)| key * bank.items()[item].half_range();
         let reach: f64 = keys.iter().map(|key| weight(key).abs()).sum();
         let direction = &mut [0.0; MAX_RANK][..bank.model().rank()];
+        let mut error = 0.0;
         own.fill(0.0);
         for key @ &(item, _) in keys {
             let (weight, Forecast { variance, slope, .. }) = (weight(key) / reach, forecasts[item]);
@@ -71,10 +81,18 @@ pub(super) fn on_scales(
             error += weight * own[item];
         }
         error += outlook.posterior.belief(direction).variance;
+        errors.mean_error += error / design.scales.len() as f64;
+        if let Some(&stop) = design.stop_at_se.get(scale).filter(|&&stop| stop > 0.0) {
+            let is_met = error * reach * reach <= stop * stop;
+            errors.meet_their_stops &= is_met;
+            if is_met && design.stop_at == 0.0 {
+                continue;
+            }
+        }
         combine(shared, &outlook.directions, direction);
         for (((gain, forecast), shared), own) in gains.iter_mut().zip(forecasts).zip(&*shared).zip(&*own) {
             *gain += (forecast.slope * shared + own).powi(2) / forecast.variance.max(1e-12);
         }
     }
-    error / bank.design().scales.len() as f64
+    errors
 }

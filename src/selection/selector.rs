@@ -84,8 +84,8 @@ impl Selector {
                 self.limit_time(bank, steps);
             }
             self.forecast(bank, steps);
-            let may_stop = place == 0 && design.stop_at > 0.0 && has_enough;
-            if may_stop && self.expected_error(bank) <= design.stop_at {
+            let may_stop = place == 0 && design.stops_on_precision() && has_enough;
+            if may_stop && self.is_precise_enough(bank) {
                 break;
             }
             let Some(step) = self.pick(bank, steps, codes) else { break };
@@ -149,7 +149,7 @@ impl Selector {
     }
 
     fn forecast(&mut self, bank: &Bank, steps: &[Step]) {
-        if matches!(self.rule, Rule::Random | Rule::Fixed) && bank.design().stop_at == 0.0 {
+        if matches!(self.rule, Rule::Random | Rule::Fixed) && !bank.design().stops_on_precision() {
             return;
         }
         let sigmoid = &*SIGMOID;
@@ -163,13 +163,14 @@ impl Selector {
         }
     }
 
-    fn expected_error(&mut self, bank: &Bank) -> f64 {
-        match bank.design().target {
+    fn is_precise_enough(&mut self, bank: &Bank) -> bool {
+        let design = bank.design();
+        let scales = error_gain::on_scales(bank, &self.outlook, &self.forecasts, &mut self.gains, &mut self.scratch);
+        let error = match design.target {
             Target::Questions => error_gain::question_error(&bank.layout, &self.forecasts),
-            Target::Scales => {
-                error_gain::on_scales(bank, &self.outlook, &self.forecasts, &mut self.gains, &mut self.scratch)
-            }
-        }
+            Target::Scales => scales.mean_error,
+        };
+        scales.meet_their_stops && (design.stop_at == 0.0 || error <= design.stop_at)
     }
 
     fn pick(&mut self, bank: &Bank, steps: &[Step], codes: &[f64]) -> Option<Step> {

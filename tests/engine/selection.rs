@@ -131,6 +131,20 @@ proptest! {
     }
 
     #[test]
+    fn an_interview_stops_once_each_scale_is_known_well_enough(seed: u64, share in 0.05..0.95f64) {
+        let model = model(seed, 12, 2, Mix::Gaussian);
+        let key = |items: std::ops::Range<usize>| ScoringKey { id: "s".into(), offset: 0.0, keys: items.map(|item| (item, 0.5)).collect() };
+        let design = Design { scales: vec![key(0..6), key(6..12)], target: Target::Scales, min_length: 0, ..design(Rule::Adaptive, 12) };
+        let played = |design: Design| play(&bank(model.clone(), design), seed, &answers(&model, seed));
+        let errors = |design: Design| played(design).scores().1.iter().map(|score| score.se).collect::<Vec<_>>();
+        let stops: Vec<f64> = errors(Design { length: 0, ..design.clone() }).iter().map(|se| share * se).collect();
+        let design = Design { stop_at_se: stops.clone(), ..design };
+        let length = played(design.clone()).steps().len();
+        let meets = |length| errors(Design { length, ..design.clone() }).iter().zip(&stops).all(|(se, stop)| se <= stop);
+        prop_assert!(meets(length) && !meets(length - 1));
+    }
+
+    #[test]
     fn topics_keep_to_their_limits(seed: u64, page_size in 1..4usize, epsilon in 0.0..1.0f64) {
         let model = model(seed, 15, 3, Mix::Both);
         let terms = (0..15).map(|item| QuestionSettings { topic: Some(item % 3), always: item == 2, ..QuestionSettings::default() }).collect();

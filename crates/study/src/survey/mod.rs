@@ -202,6 +202,8 @@ pub struct Scale {
     /// Divides the sum by the number of questions.
     #[serde(default)]
     pub average: bool,
+    /// Ends the adaptive questions once the standard error of the respondent's score is this low, in the scale's units.
+    pub stop_at_se: Option<f64>,
 }
 
 impl Survey {

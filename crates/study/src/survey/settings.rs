@@ -48,6 +48,8 @@ pub struct Adaptive {
     pub skip_rates: bool,
     /// Keeps to the planned order after a skip.
     pub same_order: bool,
+    /// A fixed short form: the ids of questions that everyone is asked, as if each had `always = true`.
+    pub short_form: Vec<String>,
 }
 
 impl Default for Adaptive {
@@ -65,6 +67,7 @@ impl Default for Adaptive {
             target: Target::Questions,
             skip_rates: true,
             same_order: false,
+            short_form: Vec::new(),
         }
     }
 }

@@ -34,12 +34,14 @@ pub fn design(survey: &Survey, model: Option<&Model>) -> Design {
             grid: question.grid.as_ref().map(|grid| first_rows[&*grid.id]),
         }
     };
+    let stops: Vec<f64> = survey.scales.iter().map(|scale| scale.stop_at_se.unwrap_or(0.0)).collect();
     let all = survey.bank.len();
     let items = survey.items();
     Design {
         length: adaptive.length,
         min_length: adaptive.min_length,
         stop_at: adaptive.stop_at,
+        stop_at_se: if stops.iter().any(|&stop| stop > 0.0) { stops } else { Vec::new() },
         seconds: adaptive
             .minutes
             .map_or(0.0, |minutes| (60.0 * minutes - fixed_seconds(survey)).max(LEAST_BANK_SECONDS)),

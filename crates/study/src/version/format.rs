@@ -207,6 +207,8 @@ pub struct Scale {
     pub questions: Vec<String>,
     pub reversed: Vec<String>,
     pub average: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub stop_at_se: Option<f64>,
 }
 
 #[derive(Debug, Serialize, Deserialize, TS)]

@@ -48,6 +48,7 @@ impl From<&Survey> for format::Survey {
                     questions: scale.questions,
                     reversed: scale.reversed,
                     average: scale.average,
+                    stop_at_se: scale.stop_at_se,
                 })
                 .collect(),
             crowd: survey.crowd.clone().map(Into::into),

@@ -16,7 +16,13 @@ impl From<format::Survey> for Survey {
         let format::Kiosk { idle_seconds, closing_seconds } = survey.kiosk;
         let quota = |format::Quota { id, limit, when }| Quota { id, limit, when };
         let covariate = |format::Covariate { id, usage }| Covariate { id, usage, column: None, missing: Vec::new() };
-        let scale = |format::Scale { id, questions, reversed, average }| Scale { id, questions, reversed, average };
+        let scale = |format::Scale { id, questions, reversed, average, stop_at_se }| Scale {
+            id,
+            questions,
+            reversed,
+            average,
+            stop_at_se,
+        };
         Self {
             title: survey.title,
             languages: survey.languages,
@@ -97,6 +103,8 @@ impl From<format::Adaptive> for Adaptive {
             target: adaptive.target,
             skip_rates: adaptive.skip_rates,
             same_order: adaptive.same_order,
+            // A published version marks these questions as always asked.
+            short_form: Vec::new(),
         }
     }
 }

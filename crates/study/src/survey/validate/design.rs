@@ -52,6 +52,11 @@ pub(super) fn scales_and_covariates(survey: &Survey, ids: &mut Ids) -> Checked {
             );
         }
         require!(!members.is_empty(), ["scale", index], "list the scale's `questions`");
+        require!(
+            scale.stop_at_se.is_none_or(|se| se > 0.0 && se.is_finite()),
+            ["scale", index, "stop_at_se"],
+            "choose a standard error above 0; `askfew simulate` shows what each length gives"
+        );
     }
     for (index, covariate) in survey.covariates.iter().enumerate() {
         let id = &covariate.id;
@@ -78,6 +83,28 @@ pub(super) fn scales_and_covariates(survey: &Survey, ids: &mut Ids) -> Checked {
                 );
             }
         }
+    }
+    Ok(())
+}
+
+/// Marks the questions of the short form as always asked.
+pub(super) fn short_form(survey: &mut Survey) -> Checked {
+    for id in survey.adaptive.short_form.clone() {
+        let place = survey.bank.iter().position(|question| question.id == id);
+        require!(
+            place.is_some(),
+            ["adaptive", "short_form"],
+            "the bank has no question {}; correct the id",
+            quoted(&id)
+        );
+        let place = place.unwrap_or_default();
+        require!(
+            survey.parent_of(&survey.bank[place]).is_none(),
+            ["adaptive", "short_form"],
+            "{} is a follow-up, which comes with the question that it follows; take it off the list",
+            quoted(&id)
+        );
+        survey.bank[place].always = true;
     }
     Ok(())
 }

@@ -71,6 +71,7 @@ pub(super) fn validate(file: Survey<Entry>) -> Result<Survey, Fault> {
     }
     quotas(&survey)?;
     scales_and_covariates(&survey, &mut ids)?;
+    design::short_form(&mut survey)?;
     adaptive(&survey)?;
     under(model(&survey), &[&"model"])?;
     under(endpoint(&survey), &[&"endpoint"])?;
