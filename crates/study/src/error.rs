@@ -48,6 +48,10 @@ pub enum Error {
          Aim for 200 or more. A study can also start with no model, and be fitted on its first respondents"
     )]
     PilotTooSmall { usable: usize, least: usize },
+    #[error("the budget leaves no room for a check; this survey needs at least {needed}")]
+    BudgetTooSmall { needed: String },
+    #[error("there are no scales to aim at; add a [[scale]] to survey.toml")]
+    NoScales,
     #[error("with {questions} questions the rank is from 1 to {most}")]
     RankOutOfRange { questions: usize, most: usize },
     #[error("the pilot is too small for rank {rank}: it has {usable} usable respondents")]

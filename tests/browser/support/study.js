@@ -54,11 +54,12 @@ export class Study {
     this.write('survey.toml', toml);
   }
 
-  /** The demo, fitted. */
+  /** The demo, fitted, with eight adaptive questions and two checks. */
   static async example(edit = (toml) => toml, ...flags) {
     const study = new Study('');
     cpSync(join(ROOT, 'examples/opinions/pilot.csv'), join(study.folder, 'pilot.csv'));
-    study.write('survey.toml', edit(readFileSync(join(ROOT, 'examples/opinions/survey.toml'), 'utf8')));
+    const example = readFileSync(join(ROOT, 'examples/opinions/survey.toml'), 'utf8');
+    study.write('survey.toml', edit(example.replace('length = 5\nchecks = 5', 'length = 8\nchecks = 2')));
     await study.command('fit', join(study.folder, 'pilot.csv'), '--rank', '3', ...flags);
     return study;
   }

@@ -160,12 +160,25 @@ pub struct Order {
     /// The table to write. To the terminal if left out
     #[arg(long, value_name = "CSV")]
     out: Option<PathBuf>,
+    /// Give the best fixed short form for this pilot, in place of the model's order
+    #[arg(long, value_name = "TABLE")]
+    pilot: Option<PathBuf>,
+    /// Stop after this many questions, besides follow-ups and those that everyone is asked
+    #[arg(long, value_name = "N")]
+    length: Option<u16>,
 }
 
 impl Order {
     pub fn run(self) -> Result<()> {
-        let version = Study::open(&self.study)?.current()?;
-        let sheet = askfew_study::order::fixed_order(&version)?;
-        super::save_or_print(&sheet, self.out.as_deref())
+        let study = Study::open(&self.study)?;
+        let length = self.length.map_or(usize::MAX, usize::from);
+        let out = self.out.as_deref();
+        let Some(path) = &self.pilot else {
+            return super::save_or_print(&askfew_study::order::fixed_order(&study.current()?, length)?, out);
+        };
+        out.map(|out| distinct(out, path)).transpose()?;
+        let project = project_with_any_model(&study)?;
+        let pilot = read_pilot(&project, path, OffScale::Refuse)?;
+        super::save_or_print(&askfew_study::order::short_form(&project.survey, &pilot, length)?, out)
     }
 }

@@ -150,15 +150,36 @@ fn the_design_report_has_its_numbers_beside_it_and_never_overwrites_the_pilot() 
     scratch.write("pilot.csv", scratch.read("pilot.csv").lines().take(61).collect::<Vec<_>>().join("\n"));
     assert_says(&scratch.fail("simulate study pilot.csv --out pilot.html"), &["also the input"]);
     let printed = scratch.run("simulate study pilot.csv --rank 2 --length 5 --respondents 100 --margin 1");
-    assert_says(&printed, &["5 adaptive questions keep", "No length gives a margin of ±1.0 points", "random split"]);
+    assert_says(&printed, &["ask 5 adaptive questions and", "No length gives a margin of ±1.0 points", "random split"]);
     let rows = scratch.table("study/design.csv");
     let kept = number(rows.iter().find(|row| row["table"] == "recommendation").unwrap(), "value");
     assert_says(
         &scratch.read("study/design.html"),
         &[&format!("keep {:.0}% of the information", 100.0 * kept), "<svg"],
     );
-    for table in ["information", "error", "question", "order", "loading", "calibration", "checks"] {
+    for table in ["information", "error", "question", "order", "loading", "calibration", "checks", "short_form"] {
         assert!(rows.iter().any(|row| row["table"] == table && !row["value"].is_empty()), "{table}");
+    }
+}
+
+#[test]
+fn a_design_is_chosen_by_budget_and_aim_and_can_be_fielded() {
+    let scratch = Scratch::with_example();
+    scratch.write("pilot.csv", scratch.read("pilot.csv").lines().take(61).collect::<Vec<_>>().join("\n"));
+    let before = scratch.read("study/survey.toml");
+    let simulate = |flags: &str| scratch.run(&format!("simulate study pilot.csv --rank 2 {flags}"));
+    assert_says(&simulate("--questions 6 --aim toplines --subgroup 300"), &["ask 6 checks", "subgroup of 300"]);
+    assert_eq!(scratch.read("study/survey.toml"), before);
+    simulate("--questions 6 --write");
+    assert_eq!(scratch.read("study/survey.toml"), before.replace("length = 8\nchecks = 2", "length = 3\nchecks = 3"));
+
+    simulate("--questions 6 --write --short-form");
+    scratch.run("order study --pilot pilot.csv --length 3 --out form.csv");
+    let form: Vec<_> = scratch.table("form.csv").iter().map(|row| format!("{:?}", row["question"])).collect();
+    assert_says(&scratch.read("study/survey.toml"), &["length = 0", &format!("short_form = [{}]", form.join(", "))]);
+    scratch.run("replay study pilot.csv --record r.jsonl");
+    for record in scratch.read("r.jsonl").lines() {
+        assert!(form.len() == 3 && form.iter().all(|id| record.contains(id)), "{record}");
     }
 }
 

@@ -64,9 +64,10 @@ impl Scratch {
         scratch
     }
 
-    /// With the example as the study `study`, fitted at rank 2 to `pilot.csv`.
+    /// With the example as the study `study`, asking 8 + 2 questions and fitted at rank 2 to `pilot.csv`.
     pub fn with_example() -> Self {
-        let scratch = Self::with_survey(&std::fs::read_to_string(repository("examples/opinions/survey.toml")).unwrap());
+        let example = std::fs::read_to_string(repository("examples/opinions/survey.toml")).unwrap();
+        let scratch = Self::with_survey(&example.replace("length = 5\nchecks = 5", "length = 8\nchecks = 2"));
         std::fs::copy(repository("examples/opinions/pilot.csv"), scratch.path("pilot.csv")).unwrap();
         scratch.run("fit study pilot.csv --rank 2");
         scratch

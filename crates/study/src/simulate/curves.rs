@@ -10,7 +10,7 @@ use rand::seq::SliceRandom;
 
 const HIDDEN_SHARE: f64 = 0.2;
 /// No short survey is longer.
-const MAX_LENGTH: usize = 120;
+pub(super) const MAX_LENGTH: usize = 120;
 /// The plots run at least this far.
 const MIN_PLOTTED: usize = 20;
 
@@ -55,7 +55,7 @@ impl Holdout {
 }
 
 /// Every length while they are short, then ever fewer, and always `wanted` and `longest`.
-fn grid(longest: usize, wanted: usize) -> Vec<usize> {
+pub(super) fn grid(longest: usize, wanted: usize) -> Vec<usize> {
     let spacing = |length: usize| match length {
         ..=12 => 1,
         13..=24 => 2,
@@ -89,6 +89,16 @@ pub(super) fn kept(folds: &Folds, wanted: Option<usize>, keep: Option<f64>) -> V
         }
     }
     kept
+}
+
+/// The point of `kept` at this length, which is added if the grid passed it by.
+pub(super) fn point_at(folds: &Folds, kept: &mut Vec<Kept>, length: usize) -> Kept {
+    let place = kept.partition_point(|point| point.length < length);
+    if kept.get(place).is_none_or(|point| point.length != length) {
+        let subjects = folds.affordable(kept[kept.len() - 1].length.max(length));
+        kept.splice(place..place, kept_at(folds, subjects, vec![length]));
+    }
+    kept[place]
 }
 
 fn kept_at(folds: &Folds, subjects: &[Subject], lengths: Vec<usize>) -> Vec<Kept> {

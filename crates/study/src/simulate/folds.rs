@@ -43,8 +43,10 @@ pub(super) struct Folds<'a> {
     pub paper_models: Vec<Model>,
     /// In random order, so that any prefix is a fair sample.
     pub subjects: Vec<Subject>,
-    pub pilot_rows: usize,
-    pub training_rows: usize,
+    /// The pilot's usable rows.
+    pub rows: Vec<usize>,
+    /// For each fold, the rows that its models were fitted to.
+    pub training: Vec<Vec<usize>>,
     pub seed: u64,
     /// Each question's columns in the pilot.
     pub item_ranges: Vec<Range<usize>>,
@@ -73,7 +75,7 @@ impl<'a> Folds<'a> {
         };
         let mut models = Vec::new();
         let mut paper_models = Vec::new();
-        let mut training_rows = 0;
+        let mut training_rows = Vec::new();
         for fold in 0..FOLDS {
             // Each fit starts at another row, so that those of a large pilot overlap little.
             let places = (0..rows.len()).map(|place| (place + fold * rows.len() / FOLDS) % rows.len());
@@ -83,18 +85,24 @@ impl<'a> Folds<'a> {
             let progress = |done| progress((fold as f64 + done) / FOLDS as f64);
             models.push(fit(survey, &sample, Options { rank: settings.rank, progress: &progress, ..options })?.model);
             paper_models.push(fit(&paper, &sample, options)?.model);
-            training_rows = training.len();
+            training_rows.push(training);
         }
         let subject = |(place, &row): (usize, &usize)| Subject { row, fold: place % FOLDS };
         let mut folds = Self {
             survey,
             pilot,
-            design: Design { checks: 0, stop_at: 0.0, seconds: 0.0, ..crate::version::design(survey, model) },
+            design: Design {
+                checks: 0,
+                stop_at: 0.0,
+                stop_at_se: Vec::new(),
+                seconds: 0.0,
+                ..crate::version::design(survey, model)
+            },
             models,
             paper_models,
             subjects: rows.iter().enumerate().take(MAX_SUBJECTS).map(subject).collect(),
-            pilot_rows: rows.len(),
-            training_rows,
+            rows,
+            training: training_rows,
             seed: settings.seed,
             item_ranges: item_ranges(survey),
         };

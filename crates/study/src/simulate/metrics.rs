@@ -67,6 +67,12 @@ impl AddAssign for Errors {
     }
 }
 
+/// What each of a question's items counts for. The wrong option of an unordered choice is two wrong items, so that a
+/// choice of two scores as a yes/no rating does.
+pub(super) fn part_of_question(coding: &Coding, items: usize) -> f64 {
+    if matches!(coding, Coding::Choice(_)) { 0.5 } else { 1.0 / items as f64 }
+}
+
 /// Scores predictions of one respondent's answers.
 pub(super) struct Scorer<'a> {
     bank: &'a Bank,
@@ -88,8 +94,7 @@ impl<'a> Scorer<'a> {
             return self.errors_of_rating(range.start, posterior.belief(&self.bank.items()[range.start].loadings));
         }
         let is_choice = matches!(coding, Coding::Choice(_));
-        // The wrong option is two wrong items, so that a choice of two scores as a yes/no rating does.
-        let part = if is_choice { 0.5 } else { 1.0 / range.len() as f64 };
+        let part = part_of_question(coding, range.len());
         let mut errors = Errors { count: 1.0, ..Errors::default() };
         for (index, prediction) in range.zip(self.bank.predict_question(question, posterior)) {
             let item = &self.bank.items()[index];

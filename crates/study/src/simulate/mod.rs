@@ -2,39 +2,64 @@
 //! model that was fitted without them.
 
 mod advice;
+mod centred;
+mod choice;
+mod choosing;
 mod curves;
 mod folds;
 mod metrics;
+mod pairs;
+mod plan;
 mod player;
 mod precision;
 mod questions;
 mod report;
+mod scales;
+mod short_form;
 mod table;
+mod trade;
 
+pub use choice::{Choice, Form};
 pub use curves::{Curve, Holdout};
 pub use metrics::{Calibration, Errors};
-pub use precision::{Advice, Trade};
+pub use pairs::Pair;
+pub use plan::{Aim, Budget};
+pub use precision::{Forecast, Precision};
 pub use questions::QuestionResult;
+pub use scales::{ScaleQuality, ScalesAtLength};
+pub use short_form::{ShortForm, ShortFormResults};
+pub use trade::Trade;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fit::Progress;
 use crate::sample::Sample;
 use crate::survey::Survey;
-use askfew_engine::{Likelihood, Model};
+use askfew_engine::{Likelihood, Model, Target};
 use folds::Folds;
+use plan::Planner;
+
+/// Unless told otherwise, a subgroup is one of this many of equal size.
+const USUAL_SUBGROUPS: usize = 4;
+/// The fixed short form and the scales are followed at least this far, and to twice the recommended length.
+const MIN_COMPARED: usize = 20;
 
 #[derive(Debug, Clone)]
 pub struct Settings {
     pub rank: Option<usize>,
     pub seed: u64,
     pub holdout: Holdout,
+    pub aim: Aim,
+    /// By default, the survey's `minutes` if it has them. It takes the place of `keep` and `length`.
+    pub budget: Option<Budget>,
     /// The share of the information to keep. By default, the length goes up to the knee of the curve.
     pub keep: Option<f64>,
     /// A length to study, in place of a recommendation.
     pub length: Option<usize>,
     /// The planned sample size.
     pub respondents: usize,
-    /// The wanted margin of error, as a share of a question's range.
+    /// The size of the subgroup to give margins for.
+    pub subgroup: Option<usize>,
+    /// The wanted margin of error on shares, such as 0.03.
     pub margin: Option<f64>,
 }
 
@@ -44,6 +69,9 @@ impl Default for Settings {
             rank: None,
             seed: 1,
             holdout: Holdout::Sparse,
+            aim: Aim::default(),
+            budget: None,
+            subgroup: None,
             keep: None,
             length: None,
             respondents: 1000,
@@ -65,16 +93,23 @@ pub struct Kept {
 #[derive(Debug)]
 pub struct Simulation {
     pub settings: Settings,
+    /// The survey as it was played: aimed as the settings say, and with no fixed short form.
+    survey: Survey,
     pub pilot_rows: usize,
     pub training_rows: usize,
     pub scored_rows: usize,
     /// The rank of each refit.
     pub ranks: Vec<usize>,
     pub kept: Vec<Kept>,
-    /// The recommended number of adaptive questions.
+    /// The number of adaptive questions that is studied: the recommended one, or the whole length if that is none.
     pub chosen: Kept,
-    pub advice: Advice,
+    pub advised: Trade,
+    /// Ways to divide as many questions, from the fewest checks up.
     pub trades: Vec<Trade>,
+    pub scales: Vec<ScalesAtLength>,
+    pub short_form: ShortFormResults,
+    /// The pairs of questions whose correlation imputation would understate.
+    pub pairs: Vec<Pair>,
     /// The survey's own rule first, and random order second.
     pub curves: Vec<Curve>,
     pub questions: Vec<QuestionResult>,
@@ -92,29 +127,71 @@ impl Simulation {
         settings: Settings,
         progress: Progress,
     ) -> Result<Self> {
-        let folds = Folds::new(survey, pilot, model, &settings, &|done| progress(0.6 * done))?;
-        let kept = curves::kept(&folds, settings.length, settings.keep);
-        let chosen = choose(&kept, folds.open(), &settings);
-        progress(0.65);
-        let curves = curves::curves(&folds, settings.holdout, chosen.length, &|done| progress(0.65 + 0.25 * done));
-        let questions::Results { questions, calibration } = questions::results(&folds, chosen.length);
-        let advice = precision::advise(&folds, chosen.length, &settings);
-        let trades = precision::trades(&folds, chosen.length, advice.checks, settings.respondents);
+        let survey = aimed(survey, settings.aim)?;
+        let is_length_given = settings.length.is_some() || settings.keep.is_some();
+        let budget = settings.budget.or(survey.adaptive.minutes.filter(|_| !is_length_given).map(Budget::Minutes));
+        let room = budget.map(|budget| budget.room(&survey, pilot, model)).transpose()?;
+        let folds = Folds::new(&survey, pilot, model, &settings, &|done| progress(0.55 * done))?;
+        let mut kept = curves::kept(&folds, settings.length, settings.keep);
+        progress(0.6);
+
+        let length = choose(&kept, folds.open(), &settings).length;
+        let subjects = folds.for_each_question(2 * room.unwrap_or(length));
+        let mut planner = Planner::new(&folds, subjects, &settings);
+        let advised = planner.recommend(room, length);
+        let trades = planner.alternatives(&advised);
+        let studied = if advised.length > 0 || is_length_given { advised.length } else { advised.total() };
+        let chosen = curves::point_at(&folds, &mut kept, studied);
+        progress(0.7);
+
+        let compared = (2 * advised.total()).max(MIN_COMPARED).min(folds.open());
+        let scale_lengths = curves::grid(compared.min(curves::MAX_LENGTH), studied).into_iter().skip(1).collect();
+        let curves = curves::curves(&folds, settings.holdout, studied, &|done| progress(0.7 + 0.2 * done));
+        let questions::Results { questions, calibration } = questions::results(&folds, studied);
         Ok(Self {
-            pilot_rows: folds.pilot_rows,
-            training_rows: folds.training_rows,
+            pilot_rows: folds.rows.len(),
+            training_rows: folds.training[0].len(),
             scored_rows: folds.subjects.len(),
             ranks: folds.models.iter().map(Model::rank).collect(),
             loadings: correlations(model.unwrap_or(&folds.models[0])),
+            scales: scales::by_length(&folds, subjects, scale_lengths),
+            short_form: ShortFormResults::new(&folds, subjects, compared),
+            pairs: pairs::understated(&folds),
+            survey,
             settings,
             kept,
             chosen,
-            advice,
+            advised,
             trades,
             curves,
             questions,
             calibration,
         })
+    }
+
+    /// The recommended design's toplines at the planned sample size.
+    pub fn precision(&self) -> Precision {
+        self.advised.toplines.at(self.settings.respondents)
+    }
+
+    fn margin_of_whole_questionnaire(&self) -> f64 {
+        self.advised.toplines.of_random_split(1.0).at(self.settings.respondents).margin
+    }
+
+    fn subgroup(&self) -> usize {
+        self.settings.subgroup.unwrap_or(self.settings.respondents.div_ceil(USUAL_SUBGROUPS))
+    }
+
+    /// The recommendation as settings.
+    pub fn choice(&self) -> Choice {
+        let picks = self.short_form.questions.iter().take(self.advised.length);
+        Choice {
+            length: self.advised.length,
+            checks: self.advised.checks,
+            target: self.survey.adaptive.target,
+            minutes: if let Some(Budget::Minutes(minutes)) = self.settings.budget { Some(minutes) } else { None },
+            short_form: picks.map(|&question| self.survey.bank[question].id.clone()).collect(),
+        }
     }
 
     /// The length at which random order is as accurate as `error`, if it gets there.
@@ -126,6 +203,25 @@ impl Simulation {
         let overshoot = if reached == 0 { 0.0 } else { (error - error_after) / (error_before - error_after) };
         Some(after - (after - before) * overshoot)
     }
+}
+
+/// The survey with the target that suits the aim. A short form that it has is set aside, to be chosen afresh.
+fn aimed(survey: &Survey, aim: Aim) -> Result<Survey> {
+    let mut survey = without_short_form(survey);
+    survey.adaptive.target = match aim {
+        Aim::Scales if survey.scales.is_empty() => return Err(Error::NoScales),
+        Aim::Scales => Target::Scales,
+        Aim::Individuals => Target::Questions,
+        Aim::Toplines | Aim::Balance => survey.adaptive.target,
+    };
+    Ok(survey)
+}
+
+pub(crate) fn without_short_form(survey: &Survey) -> Survey {
+    let mut survey = survey.clone();
+    let listed = std::mem::take(&mut survey.adaptive.short_form);
+    survey.bank.iter_mut().for_each(|question| question.always &= !listed.contains(&question.id));
+    survey
 }
 
 /// Past the knee, a question adds less than the average question of the whole questionnaire does.

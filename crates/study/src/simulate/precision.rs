@@ -1,211 +1,241 @@
-//! How precise the toplines will be. With `p` the prediction and `π` the chance of a check, one respondent's
-//! score has the variance `Var(y) + E[unasked · (y − p)² (1/π − 1)]`.
+//! How precise the toplines will be. With `p` a question's prediction from all of an interview's other answers, and
+//! `π` its chance of being a check, one respondent adds `Var(y) + E[unasked · (y − p)² (1/π − 1)]` to the variance.
 //!
-//! A question with several items counts by its least precise one. A question with a `show_if` is left out, since its
-//! margin is set by the size of its base.
+//! A question with a `show_if` is left out, since its margin is set by the size of its base.
 
-use super::Settings;
-use super::curves::own_design;
-use super::folds::{Folds, Subject, gather};
+use super::folds::{Folds, Subject};
 use super::player::{Player, answered};
 use crate::estimate::checks_needed;
-use crate::spread::{Moments, Z, quantile};
-use askfew_engine::{Design, Prediction, check_chances};
-use rayon::prelude::*;
+use crate::spread::{Z, quantile};
+use askfew_engine::{Item, Prediction, Step, Via, check_chances};
 
 /// A margin of error is quoted for this share of the questions, so that one odd question does not decide it.
 pub const COVERED: f64 = 0.9;
 
-/// The toplines of one design at the planned sample size.
+/// The toplines of one design at one sample size.
 #[derive(Debug, Clone, Copy)]
 pub struct Precision {
-    /// The margin of error that nine questions in ten meet, as a share of their range. Infinite with no checks.
+    /// The margin of error that every share and net meets, in nine questions of ten. Infinite with no checks.
     pub margin: f64,
+    /// The same for means, as a share of a question's range.
+    pub margin_of_means: f64,
     /// The share of questions with enough checks for an interval.
     pub with_interval: f64,
+    /// The interviews with the whole questionnaire that would give the median question as precise shares.
+    pub full_interviews: f64,
 }
 
+/// What one respondent adds to the variance of each topline.
 #[derive(Debug, Clone)]
-pub struct Advice {
-    pub checks: usize,
-    pub precision: Precision,
-    /// The margin if everyone were asked everything.
-    pub best_margin: f64,
-    /// The length of a random split that is as precise, or meets the wanted margin.
-    pub split_length: usize,
-    /// The margin of a random split as long as the recommended survey.
-    pub split_margin: f64,
-}
+pub struct Forecast(Vec<QuestionForecast>);
 
-/// One way to divide a fixed number of questions between the rule and the checks.
 #[derive(Debug, Clone, Copy)]
-pub struct Trade {
-    pub checks: usize,
-    /// The share of the information about individuals that it keeps.
-    pub kept: f64,
-    pub precision: Precision,
+struct QuestionForecast {
+    variances: Variances,
+    /// If everyone were asked it.
+    in_full: Variances,
+    is_always_asked: bool,
+    /// The share of respondents who get it as a check.
+    checked: f64,
+    /// The share who are not asked it before their checks.
+    unasked: f64,
 }
 
-/// The subjects just before their checks.
-struct Paused<'a> {
-    folds: &'a Folds<'a>,
-    player: Player<'a>,
-    states: Vec<State>,
-    /// Of each item's answers, on [-1, 1].
-    variances: Vec<f64>,
+/// Of a question's figures, each running from 0 to 1. A number has no shares, so its mean stands in for them.
+#[derive(Debug, Clone, Copy, Default)]
+struct Variances {
+    widest_share: f64,
+    sum_over_shares: f64,
+    mean: f64,
 }
 
-struct State {
-    subject: Subject,
-    /// For each item.
-    predictions: Vec<Prediction>,
-    /// For each question, whether it can be drawn as a check.
-    unasked: Vec<bool>,
+impl Variances {
+    fn times(self, factor: f64) -> Self {
+        Self {
+            widest_share: factor * self.widest_share,
+            sum_over_shares: factor * self.sum_over_shares,
+            mean: factor * self.mean,
+        }
+    }
+
+    /// Counts in one item, given a variance for each of its `figures`.
+    fn include(&mut self, variances: &[f64]) {
+        let shares = if variances.len() > 1 { &variances[1..] } else { variances };
+        self.mean = self.mean.max(variances[0]);
+        self.widest_share = shares.iter().copied().fold(self.widest_share, f64::max);
+        self.sum_over_shares += shares.iter().sum::<f64>();
+    }
 }
+
+impl Forecast {
+    pub fn at(&self, respondents: usize) -> Precision {
+        let respondents = respondents as f64;
+        let each = |value: &dyn Fn(&QuestionForecast) -> f64| self.0.iter().map(value).collect::<Vec<_>>();
+        let margin = |mut variances: Vec<f64>| Z * (quantile(&mut variances, COVERED) / respondents).sqrt();
+        let has_interval = |one: &&QuestionForecast| respondents * one.checked >= checks_needed(one.unasked);
+        let mut efficiencies = each(&|one| one.in_full.sum_over_shares / one.variances.sum_over_shares);
+        Precision {
+            margin: margin(each(&|one| one.variances.widest_share)),
+            margin_of_means: margin(each(&|one| one.variances.mean)),
+            with_interval: self.0.iter().filter(has_interval).count() as f64 / self.0.len() as f64,
+            full_interviews: respondents * quantile(&mut efficiencies, 0.5),
+        }
+    }
+
+    /// For plain means from a survey that asks this share of its questions, drawn at random.
+    pub fn of_random_split(&self, share_asked: f64) -> Self {
+        let in_split = |one: &QuestionForecast| {
+            let share_asked = if one.is_always_asked { 1.0 } else { share_asked.min(1.0) };
+            QuestionForecast { variances: one.in_full.times(1.0 / share_asked), checked: 0.0, unasked: 0.0, ..*one }
+        };
+        Self(self.0.iter().map(in_split).collect())
+    }
+
+    /// The width of the intervals on shares over `other`'s, as a mean over questions.
+    pub fn width_against(&self, other: &Self) -> f64 {
+        let ratio = |(own, other): (&QuestionForecast, &QuestionForecast)| {
+            (own.variances.sum_over_shares / other.variances.sum_over_shares).sqrt()
+        };
+        self.0.iter().zip(&other.0).map(ratio).sum::<f64>() / self.0.len() as f64
+    }
+}
+
+/// An item's mean on [0, 1], the share of each code, and each net of two or more codes at one end.
+fn figures(item: &Item, prediction: &Prediction) -> Vec<f64> {
+    let shares = &prediction.shares;
+    let mut figures = vec![0.5 * (item.scaled(prediction.mean) + 1.0)];
+    figures.extend(shares);
+    figures.extend((2..shares.len().saturating_sub(1)).map(|codes| shares[..codes].iter().sum::<f64>()));
+    figures
+}
+
+/// Sums over the subjects, for each item.
+#[derive(Debug, Clone)]
+pub(super) struct ToplineSums(Vec<ItemSums>);
 
 /// Over the subjects who answered one item in the pilot.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 struct ItemSums {
     answers: f64,
     unasked: f64,
-    /// `Σ π`
+    /// `Σ unasked π`
     checks: f64,
-    /// `Σ (y − p)² (1/π − 1)`
-    added_variance: f64,
+    /// `Σ unasked (1/π − 1)`
+    odds: f64,
+    /// The same, over those whose prediction was scored.
+    scored_odds: f64,
+    figures: Vec<FigureSums>,
 }
 
-impl<'a> Paused<'a> {
-    fn new(folds: &'a Folds, length: usize) -> Self {
-        let player = Player::new(folds, &folds.models, &own_design(folds), vec![length]);
-        let state = |&subject: &Subject| {
-            let steps = &player.paths(subject, &[])[0];
-            let answers = player.answers(subject, answered(steps));
-            let (_, mut predictions) = player.bank(subject).predict(&player.covariates(subject), &answers);
-            // The shares are not needed, and would take most of the memory.
-            predictions.iter_mut().for_each(|prediction| prediction.shares = Vec::new());
-            let asked = player.asked(steps).into_iter().enumerate();
-            let unasked = asked.map(|(question, asked)| !asked && player.applied(subject, question)).collect();
-            State { subject, predictions, unasked }
+#[derive(Debug, Clone, Copy, Default)]
+struct FigureSums {
+    /// `Σ y`
+    sum: f64,
+    /// `Σ y²`
+    squares: f64,
+    /// `Σ scored (y − p)² (1/π − 1)`
+    errors: f64,
+}
+
+impl ToplineSums {
+    pub fn new(folds: &Folds) -> Self {
+        let empty = |item: &Item| ItemSums {
+            figures: vec![FigureSums::default(); figures(item, &item.certain(item.codes[0])).len()],
+            ..ItemSums::default()
         };
-        let states = folds.for_each_question(2 * length).par_iter().map(state).collect();
-        Self { folds, player, states, variances: variances(folds) }
+        Self(folds.items().iter().map(empty).collect())
     }
 
-    /// The questions that apply to everyone and have answers.
-    fn questions(&self) -> impl Iterator<Item = usize> {
-        let is_counted = |&question: &usize| {
-            let has_answers = !self.variances[self.folds.item_ranges[question].start].is_nan();
-            has_answers && self.folds.survey.bank[question].show_if.is_none()
-        };
-        (0..self.folds.survey.bank.len()).filter(is_counted)
-    }
+    /// A check is predicted from the others, so every question is scored as if it had taken the last check's place.
+    pub fn add(&mut self, player: &Player, subject: Subject, steps: &[Step]) {
+        let bank = player.bank(subject);
+        let is_check = |step: &Step| step.via == Via::Check;
+        let before_checks = &steps[..steps.iter().position(is_check).unwrap_or(steps.len())];
+        let before_last = &steps[..steps.iter().rposition(is_check).unwrap_or(steps.len())];
+        let predict = |steps| bank.predict(&player.covariates(subject), &player.answers(subject, answered(steps))).1;
 
-    fn largest(&self, question: usize, of_item: impl Fn(usize) -> f64) -> f64 {
-        self.folds.item_ranges[question].clone().map(of_item).fold(0.0, f64::max)
-    }
+        let asked = player.asked(before_checks).into_iter().enumerate();
+        let unasked: Vec<_> = asked.map(|(question, asked)| !asked && player.applied(subject, question)).collect();
+        let chances = check_chances(bank, &predict(before_checks), &unasked, bank.design().checks);
+        let predictions = predict(before_last);
+        let is_known = player.asked(before_last);
 
-    fn sums(&self, checks: usize) -> Vec<ItemSums> {
-        let mut sums = vec![ItemSums::default(); self.folds.items().len()];
-        for State { subject, predictions, unasked } in &self.states {
-            let bank = self.player.bank(*subject);
-            let chances = check_chances(bank, predictions, unasked, checks);
-            for (item, code) in self.folds.pilot.answered(subject.row) {
-                let question = bank.question_of(item);
-                sums[item].answers += 1.0;
-                if unasked[question] {
-                    let error = (code - predictions[item].mean) / bank.items()[item].half_range();
-                    sums[item].added_variance += error * error * (1.0 / chances[question] - 1.0);
-                    sums[item].checks += chances[question];
-                    sums[item].unasked += 1.0;
-                }
+        for (index, code) in player.answers(subject, 0..bank.question_count()) {
+            let question = bank.question_of(index);
+            let item = &bank.items()[index];
+            let observed = figures(item, &item.certain(code));
+            let sums = &mut self.0[index];
+            sums.answers += 1.0;
+            for (figure, value) in sums.figures.iter_mut().zip(&observed) {
+                figure.sum += value;
+                figure.squares += value * value;
+            }
+            if !unasked[question] {
+                continue;
+            }
+            let odds = 1.0 / chances[question] - 1.0;
+            sums.unasked += 1.0;
+            sums.checks += chances[question];
+            sums.odds += odds;
+            if !is_known[question] {
+                sums.scored_odds += odds;
+                let errors = observed.iter().zip(figures(item, &predictions[index])).map(|(y, p)| (y - p).powi(2));
+                sums.figures.iter_mut().zip(errors).for_each(|(figure, error)| figure.errors += odds * error);
             }
         }
-        sums
     }
 
-    fn precision(&self, checks: usize, respondents: usize) -> Precision {
-        let sums = self.sums(checks);
-        let first_item = |question: usize| sums[self.folds.item_ranges[question].start];
-        let questions: Vec<_> = self.questions().filter(|&question| first_item(question).answers > 0.0).collect();
-        let variance = |item: usize| self.variances[item] + sums[item].added_variance / sums[item].answers;
-        let has_interval = |&&question: &&usize| {
-            let ItemSums { answers, unasked, checks, .. } = first_item(question);
-            respondents as f64 * checks / answers >= checks_needed(unasked / answers)
-        };
-        Precision {
-            margin: margin(questions.iter().map(|&question| self.largest(question, variance)).collect(), respondents),
-            with_interval: questions.iter().filter(has_interval).count() as f64 / questions.len() as f64,
+    pub fn merge(&mut self, other: Self) {
+        for (sums, part) in self.0.iter_mut().zip(other.0) {
+            sums.answers += part.answers;
+            sums.unasked += part.unasked;
+            sums.checks += part.checks;
+            sums.odds += part.odds;
+            sums.scored_odds += part.scored_odds;
+            for (figure, part) in sums.figures.iter_mut().zip(part.figures) {
+                figure.sum += part.sum;
+                figure.squares += part.squares;
+                figure.errors += part.errors;
+            }
         }
     }
 
-    /// The margin of a survey that draws this many questions at random.
-    fn split_margin(&self, length: usize, respondents: usize) -> f64 {
-        let thinning = (self.folds.open() as f64 / length as f64).max(1.0);
-        let variance = |question: usize| {
-            let thinning = if self.folds.design.terms[question].always { 1.0 } else { thinning };
-            thinning * self.largest(question, |item| self.variances[item])
+    pub fn forecast(&self, folds: &Folds) -> Forecast {
+        let of_question = |question: usize| {
+            let items = &self.0[folds.item_ranges[question].clone()];
+            let mut variances = Variances::default();
+            let mut in_full = Variances::default();
+            for sums in items.iter().filter(|sums| sums.answers > 0.0) {
+                let plain: Vec<_> = sums.figures.iter().map(|figure| sums.variance(figure)).collect();
+                let total = |(figure, plain): (&FigureSums, &f64)| plain + sums.added_variance(figure);
+                in_full.include(&plain);
+                variances.include(&sums.figures.iter().zip(&plain).map(total).collect::<Vec<_>>());
+            }
+            QuestionForecast {
+                variances,
+                in_full,
+                is_always_asked: folds.design.terms[question].always,
+                checked: items[0].checks / items[0].answers,
+                unasked: items[0].unasked / items[0].answers,
+            }
         };
-        margin(self.questions().map(variance).collect(), respondents)
+        let of_everyone =
+            (0..folds.survey.bank.len()).filter(|&question| folds.survey.bank[question].show_if.is_none());
+        Forecast(of_everyone.map(of_question).filter(|one| one.in_full.sum_over_shares > 0.0).collect())
     }
 }
 
-/// As a share of the range, which on [-1, 1] is 2.
-fn margin(mut variances: Vec<f64>, respondents: usize) -> f64 {
-    0.5 * Z * (quantile(&mut variances, COVERED) / respondents as f64).sqrt()
-}
-
-fn variances(folds: &Folds) -> Vec<f64> {
-    let mut moments = vec![Moments::default(); folds.items().len()];
-    for (item, code) in folds.subjects.iter().flat_map(|subject| folds.pilot.answered(subject.row)) {
-        moments[item].add(folds.items()[item].scaled(code));
+impl ItemSums {
+    fn variance(&self, figure: &FigureSums) -> f64 {
+        (figure.squares / self.answers - (figure.sum / self.answers).powi(2)).max(0.0)
     }
-    moments.iter().map(Moments::variance).collect()
-}
 
-/// The fewest checks, from the survey's own number up, that give nine questions in ten an interval and meet
-/// the wanted margin. A margin that no length can meet is left aside.
-pub(super) fn advise(folds: &Folds, length: usize, settings: &Settings) -> Advice {
-    let paused = Paused::new(folds, length);
-    let respondents = settings.respondents;
-    let open = folds.open();
-    let best_margin = paused.split_margin(open, respondents);
-    let wanted = settings.margin.filter(|&margin| margin >= best_margin);
-    let most = open.saturating_sub(length);
-    let least = if wanted.is_some() { 1 } else { folds.survey.adaptive.checks.max(1) }.min(most);
-    let falls_short = |&checks: &usize| {
-        let found = paused.precision(checks, respondents);
-        found.with_interval < COVERED || wanted.is_some_and(|wanted| found.margin > wanted)
-    };
-    let checks = least + (least..most).collect::<Vec<_>>().partition_point(falls_short);
-    let precision = paused.precision(checks, respondents);
-    let meets = |&split: &usize| paused.split_margin(split, respondents) <= wanted.unwrap_or(precision.margin);
-    Advice {
-        checks,
-        precision,
-        best_margin,
-        split_length: (1..open).find(meets).unwrap_or(open),
-        split_margin: paused.split_margin(length + checks, respondents),
+    /// What it costs that not everyone is asked.
+    fn added_variance(&self, figure: &FigureSums) -> f64 {
+        if self.odds.is_infinite() {
+            return f64::INFINITY;
+        }
+        let error = if self.scored_odds > 0.0 { figure.errors / self.scored_odds } else { self.variance(figure) };
+        error * self.odds / self.answers
     }
-}
-
-pub(super) fn trades(folds: &Folds, length: usize, advised: usize, respondents: usize) -> Vec<Trade> {
-    let total = length + advised;
-    let trade = |checks: usize| {
-        let length = total - checks;
-        let design = Design { checks, ..own_design(folds) };
-        let player = Player::new(folds, &folds.models, &design, vec![length]);
-        let visit = |[left, all]: &mut [f64; 2], subject| {
-            let steps = &player.paths(subject, &[])[0];
-            *left += player.whole_error(subject, steps);
-            *all += player.whole_error(subject, &[]);
-        };
-        let merge = |sums: &mut [f64; 2], parts: [f64; 2]| *sums = [sums[0] + parts[0], sums[1] + parts[1]];
-        let [left, all] = gather(folds.affordable(4 * total), [0.0; 2], visit, merge);
-        Trade { checks, kept: 1.0 - left / all, precision: Paused::new(folds, length).precision(checks, respondents) }
-    };
-    let spacing = total.div_ceil(5).max(1);
-    (0..=total)
-        .filter(|&checks| checks <= 3 || checks % spacing == 0 || checks == advised || checks == total)
-        .map(trade)
-        .collect()
 }

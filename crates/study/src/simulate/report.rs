@@ -1,6 +1,5 @@
 //! The design report as a page.
 
-use super::advice::points;
 use super::folds::FOLDS;
 use super::questions::MIN_EXPLAINED;
 use super::{Curve, Errors, Holdout, Simulation};
@@ -32,38 +31,21 @@ fn by_question(table: Table) -> Block {
 }
 
 impl Simulation {
-    pub fn html(&self, survey: &Survey) -> String {
+    pub fn html(&self) -> String {
+        let survey = &self.survey;
         let mut page = Page { kind: "Design report", title: survey.title.first().into(), ..Page::default() };
-        page.add("Recommendation", self.opening(survey));
+        page.add("Recommendation", self.opening());
+        page.add("Individuals against toplines", self.trade_off());
+        page.add("Scales", self.scale_scores());
+        page.add("The fixed short form", self.fixed_form());
+        page.add("Correlations that imputation would understate", self.understated_pairs());
         page.add("Error by length", self.errors());
-        page.add("Checks: individuals against toplines", self.checks());
         page.add("How well each question is predicted", self.predicted(survey));
         page.add("Question order", self.order(survey));
         page.add("Calibration", self.calibrated());
         page.add("Loadings", self.factors(survey));
         page.add("Method", vec![Block::Text(self.method())]);
         page.html()
-    }
-
-    fn opening(&self, survey: &Survey) -> Vec<Block> {
-        let chosen = &self.chosen;
-        let advice = &self.advice;
-        let mut said = self.recommendation(survey).into_iter();
-        let figures = [
-            (format!("{} + {}", chosen.length, advice.checks), "adaptive questions and checks".into()),
-            (percent(chosen.share), "of the information kept, before the checks".into()),
-            (
-                points(advice.precision.margin),
-                format!("points on toplines, at {} respondents", grouped(self.settings.respondents)),
-            ),
-        ];
-        let mut blocks = vec![Block::Lead(said.next().unwrap_or_default()), Block::Figures(figures.into())];
-        blocks.extend(said.map(Block::Text));
-        blocks.push(Block::Verbatim(format!(
-            "[adaptive]\nlength = {}\nchecks = {}\n# To let each interview stop at about this accuracy, raise length and add: stop_at = {:.3}",
-            chosen.length, advice.checks, chosen.error
-        )));
-        blocks
     }
 
     fn errors(&self) -> Vec<Block> {
@@ -78,8 +60,12 @@ impl Simulation {
         let kept = |name, share: fn(&super::Kept) -> f64| {
             Series::new(name, self.kept.iter().map(|point| (point.length as f64, 100.0 * share(point))))
         };
-        let kept =
-            [kept(title(&self.curves[0]), |point| point.share), kept("Random order", |point| point.share_at_random)];
+        let fixed = self.short_form.kept.iter().enumerate().map(|(length, share)| (length as f64, 100.0 * share));
+        let kept = [
+            kept(title(&self.curves[0]), |point| point.share),
+            kept("Random order", |point| point.share_at_random),
+            Series::new("Fixed short form", fixed),
+        ];
         let needed =
             lines(&|length, errors| (length as f64, self.needed_at_random(errors.squared()).unwrap_or(f64::NAN)));
         let mut charts = vec![
@@ -110,34 +96,6 @@ impl Simulation {
             )),
             Block::Charts(charts),
             Block::Table(Table::new(&headings, self.curves.iter().filter_map(row).collect())),
-        ]
-    }
-
-    fn checks(&self) -> Vec<Block> {
-        let series = |value: fn(&super::Trade) -> f64| {
-            [Series::new("", self.trades.iter().map(|trade| (trade.checks as f64, 100.0 * value(trade))))]
-        };
-        vec![
-            Block::Text(format!(
-                "Adaptive questions buy knowledge of individuals, and checks buy precise toplines. Here {} are divided between the two. \
-                 With no checks there are no toplines. A plain random split of that length has a margin of {} points.",
-                counted(self.chosen.length + self.advice.checks, "question"),
-                points(self.advice.split_margin)
-            )),
-            Block::Charts(vec![
-                Chart::new(
-                    "Information kept about individuals",
-                    ["Checks", "Per cent"],
-                    &series(|trade| trade.kept),
-                    false,
-                ),
-                Chart::new(
-                    "Margin of error of toplines",
-                    ["Checks", "Points"],
-                    &series(|trade| trade.precision.margin),
-                    false,
-                ),
-            ]),
         ]
     }
 

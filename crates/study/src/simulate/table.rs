@@ -1,9 +1,8 @@
 //! The design report's numbers as one long table.
 
-use super::{Errors, Simulation};
+use super::{Errors, ScaleQuality, Simulation, Trade};
 use crate::cells;
 use crate::sheet::{Cell, Sheet};
-use crate::survey::Survey;
 
 /// What a number is about. The parts that do not apply stay blank.
 #[derive(Clone, Copy, Default)]
@@ -13,12 +12,15 @@ struct About<'a> {
     question: Option<&'a str>,
     length: Option<usize>,
     checks: Option<usize>,
+    other_question: Option<&'a str>,
 }
 
 impl Simulation {
-    pub fn sheet(&self, survey: &Survey) -> Sheet<'static> {
+    pub fn sheet(&self) -> Sheet<'static> {
+        let survey = &self.survey;
         let mut rows: Vec<Vec<Cell>> = Vec::new();
-        let mut add = |About { table, strategy, question, length, checks }: About, values: &[(&str, f64)]| {
+        let mut add = |About { table, strategy, question, length, checks, other_question }: About,
+                       values: &[(&str, f64)]| {
             let row = |&(measure, value): &(&str, f64)| {
                 cells![
                     table.to_string(),
@@ -27,29 +29,20 @@ impl Simulation {
                     length,
                     checks,
                     measure.to_string(),
-                    value
+                    value,
+                    other_question.map(String::from)
                 ]
                 .into()
             };
             rows.extend(values.iter().map(row));
         };
         let of = |table| About { table, ..About::default() };
-        let advice = &self.advice;
+        let divided =
+            |table, trade: &Trade| About { length: Some(trade.length), checks: Some(trade.checks), ..of(table) };
         let length = Some(self.chosen.length);
         let own = self.curves[0].strategy;
-        add(
-            About { length, checks: Some(advice.checks), ..of("recommendation") },
-            &[
-                ("information_kept", self.chosen.share),
-                ("respondents", self.settings.respondents as f64),
-                ("margin", 100.0 * advice.precision.margin),
-                ("share_with_interval", advice.precision.with_interval),
-                ("margin_of_random_split", 100.0 * advice.split_margin),
-                ("length_of_random_split", advice.split_length as f64),
-                ("margin_of_whole_questionnaire", 100.0 * advice.best_margin),
-                ("calibration_error", self.calibration.error()),
-            ],
-        );
+        add(divided("recommendation", &self.advised), &self.of_trade(&self.advised));
+        add(divided("recommendation", &self.advised), &self.of_recommendation());
         for point in &self.kept {
             let under = |strategy| About { strategy: Some(strategy), length: Some(point.length), ..of("information") };
             add(under(own), &[("information_kept", point.share), ("squared_error", point.error)]);
@@ -92,12 +85,82 @@ impl Simulation {
             add(About { length, ..of("calibration") }, &values);
         }
         for trade in &self.trades {
-            let length = Some(self.chosen.length + advice.checks - trade.checks);
-            let values = [("information_kept", trade.kept), ("margin", 100.0 * trade.precision.margin)];
-            add(About { length, checks: Some(trade.checks), ..of("checks") }, &values);
+            add(divided("checks", trade), &self.of_trade(trade));
         }
-        Sheet::of_rows(&["table", "strategy", "question", "length", "checks", "measure", "value"], rows)
+        for (place, scale) in survey.scales.iter().enumerate() {
+            let about = |strategy, length, checks| About {
+                strategy: Some(strategy),
+                question: Some(&scale.id),
+                length: Some(length),
+                checks: Some(checks),
+                ..of("scale")
+            };
+            for at in &self.scales {
+                add(about(own, at.length, 0), &of_scale(&at.scales[place]));
+            }
+            for trade in self.trades.iter().filter(|trade| trade.checks > 0) {
+                add(about(own, trade.length, trade.checks), &of_scale(&trade.scales[place]));
+            }
+            for (length, correlations) in self.short_form.correlations.iter().enumerate().skip(1) {
+                add(about("short_form", length, 0), &[("correlation_with_full_scale", correlations[place])]);
+            }
+        }
+        for (&question, length) in self.short_form.questions.iter().zip(1..) {
+            let about = About { question: Some(&survey.bank[question].id), length: Some(length), ..of("short_form") };
+            add(about, &[("information_kept", self.short_form.kept[length])]);
+        }
+        for pair in &self.pairs {
+            let [question, other_question] = pair.questions.map(|question| Some(&*survey.bank[question].id));
+            let values = [("correlation_in_pilot", pair.in_pilot), ("correlation_by_model", pair.by_model)];
+            add(About { question, other_question, ..of("pair") }, &values);
+        }
+        Sheet::of_rows(
+            &["table", "strategy", "question", "length", "checks", "measure", "value", "other_question"],
+            rows,
+        )
     }
+
+    fn of_trade(&self, trade: &Trade) -> [(&'static str, f64); 8] {
+        let all = trade.toplines.at(self.settings.respondents);
+        [
+            ("information_kept", trade.kept),
+            ("minutes", trade.minutes),
+            ("margin", 100.0 * all.margin),
+            ("margin_in_subgroup", 100.0 * trade.toplines.at(self.subgroup()).margin),
+            ("margin_of_means", 100.0 * all.margin_of_means),
+            ("share_with_interval", all.with_interval),
+            ("full_interviews", all.full_interviews),
+            ("width_against_random_split", trade.relative_width()),
+        ]
+    }
+
+    fn of_recommendation(&self) -> [(&'static str, f64); 8] {
+        let respondents = self.settings.respondents;
+        let split = self.advised.random_split.at(respondents);
+        let open = self.survey.bank.iter().filter(|one| !one.always && self.survey.parent_of(one).is_none()).count();
+        let margin = self.precision().margin;
+        let is_as_precise = |&length: &usize| {
+            self.advised.toplines.of_random_split(length as f64 / open as f64).at(respondents).margin <= margin
+        };
+        [
+            ("respondents", respondents as f64),
+            ("subgroup", self.subgroup() as f64),
+            ("margin_of_random_split", 100.0 * split.margin),
+            ("full_interviews_of_random_split", split.full_interviews),
+            ("length_of_random_split", (1..open).find(is_as_precise).unwrap_or(open) as f64),
+            ("margin_of_whole_questionnaire", 100.0 * self.margin_of_whole_questionnaire()),
+            ("length_of_short_form", self.short_form.length_to_keep(self.advised.kept).unwrap_or(f64::NAN)),
+            ("calibration_error", self.calibration.error()),
+        ]
+    }
+}
+
+fn of_scale(quality: &ScaleQuality) -> [(&'static str, f64); 3] {
+    [
+        ("reliability", quality.reliability),
+        ("correlation_with_full_scale", quality.correlation),
+        ("standard_error", quality.standard_error),
+    ]
 }
 
 fn named(errors: &Errors) -> Vec<(&'static str, f64)> {

@@ -314,6 +314,6 @@ fn the_design_report_counts_questions_and_not_their_options() {
     assert!((asked - strength - why - 3.0).abs() < 1e-9 && strength <= found.questions[0].asked);
     assert!(found.kept[0].share == 0.0 && found.kept.last().unwrap().share == 1.0);
     assert!(found.questions[0].explained_by_all() > 0.15 && found.questions[0].explained_by_all() < 0.7);
-    assert!(found.calibration.error() < 0.03 && found.advice.precision.margin.is_finite());
-    assert!(found.html(&survey).contains("Which party?") && !rows(&found.sheet(&survey)).is_empty());
+    assert!(found.calibration.error() < 0.03 && found.precision().margin.is_finite());
+    assert!(found.html().contains("Which party?") && !rows(&found.sheet()).is_empty());
 }

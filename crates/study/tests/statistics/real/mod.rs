@@ -1,6 +1,7 @@
 //! Measurements on public data sets. ASKFEW_TEST_DATA names the folder that holds them.
 
 mod coverage;
+mod designs;
 mod false_alarms;
 mod imputation;
 mod prediction;
