@@ -82,14 +82,14 @@ impl Simulation {
         let row = |name: String, figures: [Entry; 4]| {
             [Entry::Name(name, String::new())].into_iter().chain(figures).collect::<Vec<_>>()
         };
-        let headings = |first| [first, "Reliability", "With the full scale", "Fixed form, with full", "Standard error"];
+        let headings = |first| [first, "Reliability", "With full", "Fixed form", "SE"];
         let advised = scales.iter().zip(&self.advised.scales).enumerate();
         let advised = advised.map(|(at, (scale, one))| row(scale.id.clone(), figures(one, self.advised.total(), at)));
         let mut blocks = vec![
             Block::Text(format!(
                 "Each respondent's score after the recommended {}, checks included. Reliability is by the model. The \
                  correlations are with the full scale as the pilot answered it, for this design and for a fixed short \
-                 form as long. The standard error is in the scale's units: give a scale a stop_at_se to end interviews there.",
+                 form as long. The standard error (SE) is in the scale's units: give a scale a stop_at_se to end interviews there.",
                 counted(self.advised.total(), "question")
             )),
             Block::Table(Table::new(&headings("Scale"), advised.collect())),

@@ -1,11 +1,11 @@
-//! How precise the toplines will be. With `p` a question's prediction from all of an interview's other answers, and
+//! How precise the toplines will be. With `p` a question's prediction as the estimator makes it, and
 //! `π` its chance of being a check, one respondent adds `Var(y) + E[unasked · (y − p)² (1/π − 1)]` to the variance.
 //!
 //! A question with a `show_if` is left out, since its margin is set by the size of its base.
 
 use super::folds::{Folds, Subject};
 use super::player::{Player, answered};
-use crate::estimate::checks_needed;
+use crate::estimate::{checks_needed, checks_predict_each_other};
 use crate::spread::{Z, quantile};
 use askfew_engine::{Item, Prediction, Step, Via, check_chances};
 
@@ -146,19 +146,21 @@ impl ToplineSums {
         Self(folds.items().iter().map(empty).collect())
     }
 
-    /// A check is predicted from the others, so every question is scored as if it had taken the last check's place.
+    /// Where checks predict each other, every question is scored as if it had taken the last check's place.
     pub fn add(&mut self, player: &Player, subject: Subject, steps: &[Step]) {
         let bank = player.bank(subject);
         let is_check = |step: &Step| step.via == Via::Check;
         let before_checks = &steps[..steps.iter().position(is_check).unwrap_or(steps.len())];
         let before_last = &steps[..steps.iter().rposition(is_check).unwrap_or(steps.len())];
+        let design = bank.design();
+        let basis = if checks_predict_each_other(design.length, design.checks) { before_last } else { before_checks };
         let predict = |steps| bank.predict(&player.covariates(subject), &player.answers(subject, answered(steps))).1;
 
         let asked = player.asked(before_checks).into_iter().enumerate();
         let unasked: Vec<_> = asked.map(|(question, asked)| !asked && player.applied(subject, question)).collect();
-        let chances = check_chances(bank, &predict(before_checks), &unasked, bank.design().checks);
-        let predictions = predict(before_last);
-        let is_known = player.asked(before_last);
+        let chances = check_chances(bank, &predict(before_checks), &unasked, design.checks);
+        let predictions = predict(basis);
+        let is_known = player.asked(basis);
 
         for (index, code) in player.answers(subject, 0..bank.question_count()) {
             let question = bank.question_of(index);
