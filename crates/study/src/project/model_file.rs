@@ -43,7 +43,7 @@ pub(super) struct PilotKey {
 impl PilotKey {
     pub fn of(question: &Question) -> Self {
         let is_stated = !question.pilot.codes.is_empty();
-        let values = if is_stated { written(&question.pilot.codes) } else { written(&question.codes()) };
+        let values = if is_stated { written(&question.pilot.codes) } else { written(question.codes()) };
         Self { answers: values.into_iter().zip(question.code_labels()).collect(), is_stated }
     }
 
