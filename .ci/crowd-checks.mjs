@@ -76,11 +76,10 @@ function grouped(name, texts, question, subjects) {
   console.log(`${name}: ${toReview} items to review, and ${Math.round(100 * together)}% of a subject's answers together`);
   console.table(shares);
   // Whether a theme fits takes a reader. SAMPLE=1 prints every fourth answer for one.
-  if (process.env.SAMPLE) rows.forEach((row, at) => at % 4 || console.log(`${at / 4} [${row.item === row.items ? '' : '+'}${row.item.slice(0, 40)}] ${row.text}`));
+  if (process.env.SAMPLE) rows.forEach((row, at) => at % 4 === 2 && console.log(`${(at - 2) / 4} [${row.item === row.items ? '' : '+'}${row.item.slice(0, 40)}] ${row.text}`));
   return { toReview, together };
 }
 
-// The thresholds and word lists were chosen on Austin's first 800 rows.
 function themes() {
   const austin = table(`${DATA}/austin-comments.csv`).slice(-400).map((row) => row.text);
   const city = grouped('Austin', austin, 'If you could share one thing with the Mayor about the City of Austin, what would it be?', {

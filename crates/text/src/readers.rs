@@ -133,7 +133,7 @@ impl Readers {
         let unknown = Thresholds { same_topic: 0.9, same_subject: 0.9 };
         let usual = match self.settings.embeddings.as_str() {
             _ if self.settings.embedding_model.is_some() => unknown,
-            "english" | ENGLISH => Thresholds { same_topic: 0.75, same_subject: 0.49 },
+            "english" | ENGLISH => Thresholds { same_topic: 0.75, same_subject: 0.45 },
             "multilingual" | MULTILINGUAL => Thresholds { same_topic: 0.85, same_subject: 0.62 },
             _ => unknown,
         };
