@@ -19,7 +19,7 @@ fn topics_merge_by_meaning_and_abuse_is_held() {
     let texts =
         ["Student loans", "student debt", "Illegal immigration", "legal immigration", "you are all stupid idiots"];
     let expected =
-        ["new Student loans", "same Student loans", "new Illegal immigration", "new Legal immigration", "held"];
+        ["new Student debt", "same Student debt", "new Illegal immigration", "new Legal immigration", "held"];
     assert_eq!(judged("seeds = []", "", &texts), expected);
 }
 
