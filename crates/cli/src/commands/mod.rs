@@ -9,6 +9,7 @@ pub mod results;
 pub mod serve;
 pub mod simulate;
 pub mod upkeep;
+mod wave;
 
 use crate::terminal::{tell, warn};
 use anyhow::{Context, Result, ensure};

@@ -31,6 +31,9 @@ impl Plan<'_> {
         if self.main == ResultKind::Report && self.settings.themes {
             super::crowd::add_text_themes(&study, &mut dataset);
         }
+        if let Some(path) = &self.settings.since {
+            dataset.earlier = Some(super::wave::read(path, &project, &dataset)?.into());
+        }
         // Only imputations take long enough to move it.
         let meter = Meter::new("Refitting");
         let progress = |done| meter.show(done);
@@ -123,11 +126,20 @@ struct Groups {
     /// Set aside the [weighting] in survey.toml
     #[arg(long, conflicts_with = "weight")]
     unweighted: bool,
+    /// Also give the change since this: the pilot, another table of the same questions, or an earlier study's folder
+    #[arg(long, value_name = "WAVE")]
+    since: Option<PathBuf>,
 }
 
 impl Groups {
     fn settings(self) -> ResultSettings {
-        ResultSettings { by: self.by, weight: self.weight, unweighted: self.unweighted, ..ResultSettings::default() }
+        ResultSettings {
+            by: self.by,
+            weight: self.weight,
+            unweighted: self.unweighted,
+            since: self.since,
+            ..ResultSettings::default()
+        }
     }
 }
 

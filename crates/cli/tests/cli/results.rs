@@ -260,3 +260,21 @@ fn a_corrected_key_reaches_earlier_interviews_and_no_output_replaces_the_study()
         assert!((number(&row, "gap") - number(&row, "solar") - 6.0 + number(&row, "wind")).abs() < 1e-9);
     }
 }
+
+#[test]
+fn change_is_measured_since_a_table_or_another_study() {
+    let (scratch, records) = played();
+    import(&scratch, &records);
+    scratch.run("estimate study --since pilot.csv --out since-pilot.csv");
+    let pilot = scratch.table("pilot.csv");
+    for row in scratch.table("since-pilot.csv").iter().filter(|row| row["kind"] == "bank") {
+        let answers: Vec<f64> = pilot.iter().filter_map(|person| person[&row["question"]].parse().ok()).collect();
+        let then = answers.iter().sum::<f64>() / answers.len() as f64;
+        assert!((number(row, "mean") - number(row, "change") - then).abs() < 1e-9);
+        assert!(number(row, "change_se") > number(row, "se"));
+    }
+    scratch.run("estimate study --since study --out since-itself.csv");
+    assert!(
+        scratch.table("since-itself.csv").iter().filter(|row| row["kind"] == "bank").all(|row| row["change"] == "0")
+    );
+}

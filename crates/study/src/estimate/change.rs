@@ -5,7 +5,7 @@ use crate::dataset::{Dataset, Wave, form_change};
 use crate::error::{Error, Result, listed};
 use crate::notice::{Notice, Subject};
 
-/// Gives each group its toplines in the earlier wave, weighted in the same way.
+/// Gives each group its toplines in the earlier wave, under the same request.
 pub(super) fn add_earlier(toplines: &mut Toplines, dataset: &Dataset, wave: &Wave, request: &Request) -> Result<()> {
     let in_wave = |cause| Error::InEarlierWave { name: wave.name.clone(), cause: Box::new(cause) };
     let earlier = Toplines::new(&wave.dataset, request).map_err(in_wave)?;
@@ -23,9 +23,16 @@ pub(super) fn add_earlier(toplines: &mut Toplines, dataset: &Dataset, wave: &Wav
         };
         group.earlier = places.iter().enumerate().map(|place| topline(place).unwrap_or_default()).collect();
     }
+    if earlier.weighting != toplines.weighting {
+        let how = earlier.weighting.as_deref().unwrap_or("unweighted");
+        let text = format!("{} is {how}, and this wave is not, so part of any change may come from that.", wave.name);
+        toplines.notes.push(Notice::warning(Subject::Setting("weighting".into()), text));
+    }
     toplines.earlier_name = Some(wave.name.clone());
+    // The counts of who reached a check are the present wave's business.
+    let is_worth_saying = |note: &Notice| note.subject != Subject::Study;
     let of_wave = |note: Notice| Notice { text: format!("In {}: {}", wave.name, note.text), ..note };
-    toplines.notes.extend(earlier.notes.into_iter().map(of_wave));
+    toplines.notes.extend(earlier.notes.into_iter().filter(is_worth_saying).map(of_wave));
 
     let questions = dataset.questions.iter().zip(&places);
     let changed = questions.filter(|(question, place)| place.is_none() && !question.is_text());

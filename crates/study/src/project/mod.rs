@@ -12,6 +12,7 @@ mod pilot;
 mod results;
 mod simulate;
 mod site;
+mod wave;
 
 pub use builder::{Arrival, DatasetBuilder};
 pub use exclusions::{Exclusions, parse_exclusions};

@@ -111,6 +111,9 @@ pub struct ResultSettings {
     pub weight: Option<String>,
     /// Whether the survey's own weighting is set aside.
     pub unweighted: bool,
+    /// Where the command line finds an earlier wave. No request to a server can name a file.
+    #[serde(skip)]
+    pub since: Option<std::path::PathBuf>,
     /// Whether the differences are between shares, and not between means.
     pub shares: bool,
     /// Whether the differences are between each two groups, however many there are.
@@ -139,6 +142,7 @@ impl Default for ResultSettings {
             by: Vec::new(),
             weight: None,
             unweighted: false,
+            since: None,
             shares: false,
             all_pairs: false,
             inverse_probability: false,

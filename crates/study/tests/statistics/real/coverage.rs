@@ -102,18 +102,19 @@ fn intervals_cover() {
 #[ignore = "needs the public data sets"]
 fn checks_that_predict_each_other_narrow_a_random_split() {
     println!("\n| Data | Means covered | Width against a plain random split |");
+    let mut failures = Vec::new();
     for name in NAMES {
         let table = read(name);
         let survey = survey_for(&table, "[adaptive]\nlength = 0\nchecks = 10");
         let [pilot, people] = halves(&table);
         let model = fitted(&survey, &first(&pilot, 1000));
-        let rows = resample(people.len(), 10_000, 0);
+        let rows = resample(people.len(), 50_000, 0);
         let [predicted, plain] = [Some(&model), None].map(|model| {
             let mut dataset = empty_dataset(&survey, model);
             collect(&mut dataset, 0, &people, &rows, |_, _| {});
             let estimator = Estimator::new(&dataset);
             let cases: Vec<_> = (0..rows.len()).map(|case| (case, 1.0)).collect();
-            cases.chunks(1000).map(|cases| estimator.toplines(cases)).collect::<Vec<_>>()
+            cases.chunks(500).map(|cases| estimator.toplines(cases)).collect::<Vec<_>>()
         });
         let hits = (0..table.width).flat_map(|item| {
             let truth = mean(column(&people, item));
@@ -123,6 +124,7 @@ fn checks_that_predict_each_other_narrow_a_random_split() {
         let ratio =
             mean(widths(&survey, &predicted).iter().zip(widths(&survey, &plain)).map(|(own, plain)| own / plain));
         println!("| {name} | {:.1}% | {ratio:.2} |", 100.0 * coverage);
-        assert!(coverage > 0.92 && ratio < 1.0);
+        failures.extend((!((0.93..0.98).contains(&coverage) && ratio < 1.0)).then_some(name));
     }
+    assert!(failures.is_empty(), "{failures:?}");
 }

@@ -1,0 +1,21 @@
+//! The earlier wave that `--since` names.
+
+use super::{Collected, Stored};
+use crate::terminal::tell;
+use anyhow::Result;
+use askfew_study::counts::Keep;
+use askfew_study::dataset::{Dataset, Wave};
+use askfew_study::project::Project;
+use std::path::Path;
+
+/// A table is read and weighted as `project` says, and a study as its own survey.toml says.
+pub fn read(path: &Path, project: &Project, now: &Dataset) -> Result<Wave> {
+    if !path.is_dir() {
+        let (wave, notices) = project.wave_from_table(&askfew_folder::read_table(path)?, now)?;
+        tell(&notices);
+        return Ok(wave);
+    }
+    let earlier = Collected { stored: Stored { study: path.into(), database: None }, previews: false };
+    let dataset = earlier.load(&mut earlier.stored.study()?.project()?, Keep::default())?;
+    Ok(Wave { name: path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into(), dataset })
+}
