@@ -13,6 +13,7 @@ pub use variable::{Joined, Variable};
 
 pub(crate) use catalogue::{FormChange, form_change};
 pub(crate) use routing::Applies;
+pub(crate) use scores::Predicted;
 
 use crate::counts::Counts;
 use crate::ledger::Ledger;

@@ -1,11 +1,11 @@
 //! An interview with what its own version predicts for it.
 
 use super::Predictions;
-use crate::dataset::{Applies, Case, Dataset, Seen};
+use crate::dataset::{Applies, Case, Dataset, Predicted, Seen};
 use crate::record::{Answer, Status};
 use crate::sheet::Cell;
 use crate::survey::Kind;
-use askfew_engine::{Coding, Posterior, Prediction, Score, ScoringKey};
+use askfew_engine::{Coding, Prediction, Score, ScoringKey};
 
 pub(super) const STATUSES: &str = "asked (the respondent's own answer), predicted (never shown; the model's expected \
     value), skipped or broke_off (shown but not answered; the expected value where there is a model), dont_know \
@@ -15,12 +15,6 @@ pub(super) struct Filled<'a> {
     dataset: &'a Dataset,
     case: &'a Case,
     predicted: Option<Predicted>,
-}
-
-struct Predicted {
-    version: usize,
-    posterior: Posterior,
-    items: Vec<Prediction>,
 }
 
 /// One question of one interview.
@@ -33,12 +27,7 @@ pub(super) struct State<'a, 'p> {
 
 impl<'a> Filled<'a> {
     pub fn new(dataset: &'a Dataset, case: &'a Case, predictions: Predictions) -> Self {
-        let can_predict = |&version: &usize| dataset.versions[version].is_fitted() && case.bank_log().next().is_some();
-        let predicted =
-            case.version.filter(|_| predictions != Predictions::Omitted).filter(can_predict).map(|version| {
-                let (posterior, items) = dataset.predict(case, version, &case.log);
-                Predicted { version, posterior, items }
-            });
+        let predicted = dataset.predict_whole(case);
         Self { dataset, case, predicted }
     }
 
@@ -67,26 +56,8 @@ impl<'a> Filled<'a> {
         State { status, seen, predicted }
     }
 
-    /// The score on one of today's scales, so that a corrected key reaches every interview. `scale` has its keys on
-    /// the dataset's questions. A scale needs no model if each of its questions was answered.
     pub fn scale_score(&self, scale: &ScoringKey) -> Option<Score> {
-        let from_model = |Predicted { version, posterior, items }: &Predicted| {
-            let bank = &self.dataset.versions[*version].bank;
-            let on_item = |&(question, key): &(usize, f64)| {
-                let place = self.dataset.bank_place(*version, question)?;
-                let is_known =
-                    bank.coding(place).is_direct() && self.dataset.applies(self.case, *version, place) == Applies::Yes;
-                is_known.then(|| (bank.items_of(place).start, key))
-            };
-            let keys = scale.keys.iter().map(on_item).collect::<Option<_>>()?;
-            Some(ScoringKey { id: String::new(), offset: scale.offset, keys }.score(bank.items(), posterior, items))
-        };
-        let from_answers = || {
-            self.case.version?;
-            let terms = scale.keys.iter().map(|&(question, key)| Some(key * self.case.seen(question)?.code()?));
-            Some(Score { value: scale.offset + terms.sum::<Option<f64>>()?, se: 0.0 })
-        };
-        self.predicted.as_ref().and_then(from_model).or_else(from_answers)
+        self.dataset.scale_score(self.case, self.predicted.as_ref(), scale)
     }
 
     pub fn factor_scores(&self) -> Vec<Score> {
