@@ -27,7 +27,7 @@ pub(super) struct State<'a, 'p> {
 
 impl<'a> Filled<'a> {
     pub fn new(dataset: &'a Dataset, case: &'a Case, predictions: Predictions) -> Self {
-        let predicted = dataset.predict_whole(case);
+        let predicted = if predictions == Predictions::Omitted { None } else { dataset.predict_whole(case) };
         Self { dataset, case, predicted }
     }
 
