@@ -61,8 +61,8 @@ pub async fn submissions_as_of(connection: &mut AnyConnection, revision: i64) ->
     let select = "SELECT t.id, interview, question, text, COALESCE(verdict, 'queued'), COALESCE(reason, ''), \
         COALESCE(wording, ''), COALESCE(item, '') FROM crowd_texts AS t LEFT JOIN crowd_verdicts AS v ON v.id = t.id \
         ORDER BY received, t.id";
-    let rows: Vec<(String, String, String, String, String, String, String, String)> =
-        sqlx::query_as(select).fetch_all(&mut *connection).await?;
+    type Row = (String, String, String, String, String, String, String, String);
+    let rows: Vec<Row> = sqlx::query_as(select).fetch_all(&mut *connection).await?;
     let mut placements = changed_in(connection, 0..=revision).await?;
     let mut submissions = Vec::new();
     for (id, interview, question, text, verdict, reason, wording, item) in rows {

@@ -64,6 +64,7 @@ named!(Verdict {
     Rejected = "rejected",
 });
 
+#[expect(clippy::derivable_impls, reason = "the macro derives the same traits for each enum")]
 impl Default for Verdict {
     fn default() -> Self {
         Self::Queued

@@ -107,7 +107,7 @@ fn rate_parks(scratch: &Scratch, first: usize, parks: f64) {
     let (version, snapshot) = publish(scratch);
     let respond = |n: usize| {
         let mut record = record(&version, n, "", &snapshot, &[("Parks", parks), ("Roads", 2.0)]);
-        record["parameters"] = json!({"party": if n % 2 == 0 { "Red" } else { "Blue" }});
+        record["parameters"] = json!({"party": if n.is_multiple_of(2) { "Red" } else { "Blue" }});
         record
     };
     scratch.write("in.jsonl", lines((first..first + 30).map(respond)));

@@ -183,7 +183,7 @@ fn a_text_question_gets_themes_in_the_report() {
     let respond = |n: usize| {
         let mut record = support::record(&version, n);
         record["log"] = json!([{"question": "why", "via": "fixed", "status": "answered", "answer": said[n % 4]}]);
-        record["parameters"] = json!({"w": if n % 4 == 0 { "2" } else { "1" }});
+        record["parameters"] = json!({"w": if n.is_multiple_of(4) { "2" } else { "1" }});
         record
     };
     scratch.write("in.jsonl", lines((0..20).map(respond)));
