@@ -26,8 +26,8 @@ pub struct Bank {
 
 impl Bank {
     pub fn new(model: Model, mut design: Design) -> Result<Self, Error> {
-        if design.terms.is_empty() {
-            design.terms = vec![QuestionSettings::default(); model.items.len()];
+        if design.questions.is_empty() {
+            design.questions = vec![QuestionSettings::default(); model.items.len()];
         }
         let prior = model.validate()?;
         design.validate(model.items.len())?;
@@ -50,7 +50,7 @@ impl Bank {
     }
 
     pub fn question_count(&self) -> usize {
-        self.design.terms.len()
+        self.design.questions.len()
     }
 
     /// The items that stand for a question.
@@ -63,12 +63,12 @@ impl Bank {
     }
 
     pub fn coding(&self, question: usize) -> &Coding {
-        &self.design.terms[question].coding
+        &self.design.questions[question].coding
     }
 
     /// The question that must be chosen or drawn for this one to be asked: itself, unless it is a follow-up.
     pub fn root_of(&self, question: usize) -> usize {
-        self.design.terms[question].parent.map_or(question, |parent| self.root_of(parent))
+        self.design.questions[question].parent.map_or(question, |parent| self.root_of(parent))
     }
 
     /// The belief about a respondent with these covariates (in the model's order) and these answers

@@ -66,8 +66,10 @@ pub struct Design {
     pub same_order: bool,
     pub target: Target,
     /// One for each question. If there are none, each item is a question with the default settings.
-    pub terms: Vec<QuestionSettings>,
-    pub quotas: Vec<TopicLimit>,
+    #[serde(rename = "terms")]
+    pub questions: Vec<QuestionSettings>,
+    #[serde(rename = "quotas")]
+    pub topics: Vec<TopicLimit>,
     pub scales: Vec<ScoringKey>,
 }
 
@@ -139,8 +141,8 @@ impl Default for Design {
             page_size: 1,
             same_order: false,
             target: Target::Questions,
-            terms: Vec::new(),
-            quotas: Vec::new(),
+            questions: Vec::new(),
+            topics: Vec::new(),
             scales: Vec::new(),
         }
     }
@@ -170,17 +172,17 @@ impl Design {
         let is_sound_question = |(question, settings): (usize, &QuestionSettings)| {
             (0.0..=1e6).contains(&settings.importance)
                 && (1e-3..=1e6).contains(&settings.seconds)
-                && settings.topic.is_none_or(|topic| topic < self.quotas.len())
+                && settings.topic.is_none_or(|topic| topic < self.topics.len())
                 && settings.parent.is_none_or(|parent| parent < question)
                 && settings.coding.width() > 0
         };
         let is_sound_scale = |scale: &ScoringKey| {
             !scale.keys.is_empty() && scale.keys.iter().all(|&(item, key)| item < items && key.is_normal())
         };
-        let width: usize = self.terms.iter().map(|settings| settings.coding.width()).sum();
+        let width: usize = self.questions.iter().map(|settings| settings.coding.width()).sum();
         let cause = if self.arms.is_empty() || self.page_size == 0 || !(0.0..=1.0).contains(&self.uniform_part) {
             "it needs a rule, a page size and a way to draw checks"
-        } else if width != items || !self.terms.iter().enumerate().all(is_sound_question) {
+        } else if width != items || !self.questions.iter().enumerate().all(is_sound_question) {
             "each question needs its items, an importance, a time, a known topic and an earlier parent"
         } else if !self.scales.iter().all(is_sound_scale) || (self.target == Target::Scales && self.scales.is_empty()) {
             "a scale is missing, or names no question of the bank"

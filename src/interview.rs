@@ -143,7 +143,7 @@ impl Interview {
     /// As many of the `due` steps as fit on a page: `page_size` of them, and then any further rows of the last one's
     /// grid. A question with follow-ups ends its page, so that they come straight after it.
     fn page_of(&self, due: &mut dyn Iterator<Item = Step>, page_size: usize) -> Vec<Step> {
-        let grid_of = |step: &Step| self.bank.design().terms[step.question].grid;
+        let grid_of = |step: &Step| self.bank.design().questions[step.question].grid;
         let mut page: Vec<Step> = Vec::new();
         for step in due.filter(|step| !self.was_shown(step.question)) {
             let fits = page.last().is_none_or(|last| {
@@ -211,7 +211,7 @@ impl Interview {
             unasked[step.question] = false;
         }
         let mut chances = check_chances(&self.bank, &predictions, &unasked, self.bank.design().checks);
-        for (chance, settings) in chances.iter_mut().zip(&self.bank.design().terms) {
+        for (chance, settings) in chances.iter_mut().zip(&self.bank.design().questions) {
             if settings.parent.is_some() {
                 *chance = 0.0;
             }
@@ -220,7 +220,7 @@ impl Interview {
         let drawn = draw_with_chances(&chances, &mut random);
 
         // Rows of one grid go together. Shuffling again keeps large grids from tending to come first.
-        let grid_of = |question: usize| self.bank.design().terms[question].grid;
+        let grid_of = |question: usize| self.bank.design().questions[question].grid;
         let goes_with = |first: usize, other: usize| {
             first == other || grid_of(first).is_some_and(|grid| grid_of(other) == Some(grid))
         };

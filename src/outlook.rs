@@ -34,7 +34,7 @@ impl Layout {
         }
         let mut importance = Vec::new();
         let mut answers_per_second = Vec::new();
-        for (settings, items) in design.terms.iter().zip(&structure.item_ranges) {
+        for (settings, items) in design.questions.iter().zip(&structure.item_ranges) {
             let total = reach[items.clone()].iter().sum::<f64>().max(1.0);
             importance.extend(reach[items.clone()].iter().map(|reach| settings.importance * reach / total));
             let skip_rate = model.items[items.clone()].iter().map(|item| item.skip_rate).fold(1.0, f64::min);

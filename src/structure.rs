@@ -25,8 +25,8 @@ pub(crate) struct Structure {
 
 impl Structure {
     pub fn new(model: &Model, design: &Design) -> Result<Self, Error> {
-        let mut structure = Self { follow_ups: vec![Vec::new(); design.terms.len()], ..Self::default() };
-        for (question, settings) in design.terms.iter().enumerate() {
+        let mut structure = Self { follow_ups: vec![Vec::new(); design.questions.len()], ..Self::default() };
+        for (question, settings) in design.questions.iter().enumerate() {
             let first = structure.question_of.len();
             let items = first..first + settings.coding.width();
             let is_chain = matches!(settings.coding, Coding::Choice(_));
@@ -42,7 +42,7 @@ impl Structure {
                 None => {}
             }
         }
-        let open = || design.terms.iter().filter(|settings| settings.is_open());
+        let open = || design.questions.iter().filter(|settings| settings.is_open());
         structure.mean_seconds = open().map(|settings| settings.seconds).sum::<f64>() / open().count().max(1) as f64;
         Ok(structure)
     }

@@ -93,7 +93,7 @@ impl Questionnaire {
             if !self.applies(question, respondent) {
                 return Some(Flaw::Misrouted);
             }
-            let Some(settings) = design.terms.get(question) else { continue };
+            let Some(settings) = design.questions.get(question) else { continue };
             let is_right_way = match settings.parent {
                 Some(parent) => entry.via == Via::FollowUp && is_logged[parent],
                 None if settings.always => entry.via == Via::Always,
@@ -111,7 +111,7 @@ impl Questionnaire {
             return Some(Flaw::TooLong);
         }
         let is_due = |&question: &usize| !is_logged[question] && self.applies(question, respondent);
-        let is_open = |&question: &usize| design.terms[question].is_open() && self.applies(question, respondent);
+        let is_open = |&question: &usize| design.questions[question].is_open() && self.applies(question, respondent);
         let open: Vec<usize> = (0..is_logged.len()).filter(is_open).collect();
         let is_ready_for_checks =
             adaptive >= self.fewest_adaptive(&open) && !self.bank.structure.always.iter().any(is_due);
@@ -137,14 +137,14 @@ impl Questionnaire {
         let design = self.bank.design();
         let may_stop_early = design.stops_on_precision() || design.seconds > 0.0;
         let wanted = if may_stop_early { design.min_length.min(design.length) } else { design.length };
-        if design.quotas.is_empty() {
+        if design.topics.is_empty() {
             return wanted.min(open.len());
         }
         // The limits of topics can leave nothing to pick, so at most the first pick is certain.
         let is_free = |&question: &usize| {
-            let topic = design.terms[question].topic;
-            let taken = self.bank.structure.always.iter().filter(|&&always| design.terms[always].topic == topic);
-            topic.is_none_or(|topic| taken.count() < design.quotas[topic].max)
+            let topic = design.questions[question].topic;
+            let taken = self.bank.structure.always.iter().filter(|&&always| design.questions[always].topic == topic);
+            topic.is_none_or(|topic| taken.count() < design.topics[topic].max)
         };
         wanted.min(usize::from(open.iter().any(is_free)))
     }

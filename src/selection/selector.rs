@@ -34,7 +34,7 @@ pub(crate) struct Selector {
 impl Selector {
     pub fn new(bank: &Bank, rule: Rule, seed: u64, outlook: Outlook, applies: Applies) -> Self {
         let items = outlook.means.len();
-        let mut eligible: Vec<bool> = bank.design().terms.iter().map(|settings| settings.is_open()).collect();
+        let mut eligible: Vec<bool> = bank.design().questions.iter().map(|settings| settings.is_open()).collect();
         let inapplicable: Vec<usize> =
             (0..eligible.len()).filter(|&question| eligible[question] && !applies(question)).collect();
         for &question in &inapplicable {
@@ -119,18 +119,18 @@ impl Selector {
         for step in steps {
             self.eligible[step.question] = false;
         }
-        if design.quotas.is_empty() {
+        if design.topics.is_empty() {
             return 0;
         }
-        let mut counts = vec![0; design.quotas.len()];
-        for topic in steps.iter().filter_map(|step| design.terms[step.question].topic) {
+        let mut counts = vec![0; design.topics.len()];
+        for topic in steps.iter().filter_map(|step| design.questions[step.question].topic) {
             counts[topic] += 1;
         }
-        let owed = |topic: usize| design.quotas[topic].min.saturating_sub(counts[topic]);
+        let owed = |topic: usize| design.topics[topic].min.saturating_sub(counts[topic]);
         let total = (0..counts.len()).map(owed).fold(0, usize::saturating_add);
         // Neither a full topic nor a lack of spare slots is ever undone, so questions only drop out.
-        for (eligible, settings) in self.eligible.iter_mut().zip(&design.terms) {
-            let has_room = settings.topic.is_none_or(|topic| counts[topic] < design.quotas[topic].max);
+        for (eligible, settings) in self.eligible.iter_mut().zip(&design.questions) {
+            let has_room = settings.topic.is_none_or(|topic| counts[topic] < design.topics[topic].max);
             let is_affordable = slots > total || settings.topic.is_some_and(|topic| owed(topic) > 0);
             *eligible &= has_room && is_affordable;
         }
@@ -141,9 +141,9 @@ impl Selector {
     /// clock's, so that a slow reader is asked as much as a quick one.
     fn limit_time(&mut self, bank: &Bank, steps: &[Step]) {
         let design = bank.design();
-        let spent: f64 = steps.iter().map(|step| design.terms[step.question].seconds).sum();
+        let spent: f64 = steps.iter().map(|step| design.questions[step.question].seconds).sum();
         let left = design.seconds - spent - design.checks as f64 * bank.structure.mean_seconds;
-        for (eligible, settings) in self.eligible.iter_mut().zip(&design.terms) {
+        for (eligible, settings) in self.eligible.iter_mut().zip(&design.questions) {
             *eligible &= settings.seconds <= left;
         }
     }

@@ -81,11 +81,11 @@ proptest! {
 fn checks_come_as_often_as_their_logged_chances_say_whatever_the_caps() {
     let mut model = model(2, 12, 3, Mix::Ordinal);
     model.items[0].skip_rate = 1.0;
-    let terms = (0..12)
+    let questions = (0..12)
         .map(|item| QuestionSettings { topic: (item == 1).then_some(0), ..QuestionSettings::default() })
         .collect();
     let design =
-        Design { length: 4, checks: 3, terms, quotas: vec![TopicLimit { min: 0, max: 0 }], ..Design::default() };
+        Design { length: 4, checks: 3, questions, topics: vec![TopicLimit { min: 0, max: 0 }], ..Design::default() };
     let (codes, bank, rounds) = (answers(&model, 2), bank(model, design), 20_000);
     let (mut drawn, mut first, mut logged) = ([0.0; 12], [0.0; 12], [0.0; 12]);
     for seed in 0..rounds {

@@ -35,7 +35,7 @@ fn an_unordered_choice_matches_integration_of_its_chain() {
     let link = |link, loading, cutpoint| Item { link: Some(link), ..yes_no(loading, cutpoint) };
     let model = Model::standard(vec![link(1, 1.5, 0.3), link(2, 9.0, 0.0), link(0, -1.2, 0.1)]);
     let bank =
-        Bank::new(model, Design { terms: vec![coded(Coding::Choice(CODES.into()))], ..Design::default() }).unwrap();
+        Bank::new(model, Design { questions: vec![coded(Coding::Choice(CODES.into()))], ..Design::default() }).unwrap();
     let yes = |loading: f64, cutpoint: f64, x: f64| 1.0 / (1.0 + (cutpoint - loading * x).exp());
     let chance = |option: usize, x: f64| {
         let (first, second) = (yes(-1.2, 0.1, x), yes(1.5, 0.3, x));
@@ -59,8 +59,8 @@ fn a_question_is_chosen_for_what_it_tells_per_second() {
         items.extend(vec![three_points(1.0); 8]);
         let list =
             QuestionSettings { seconds: seconds_of_list, ..coded(Coding::Boxes((1..=6).map(f64::from).collect())) };
-        let terms = [vec![list], vec![QuestionSettings::default(); 8]].concat();
-        let bank = Bank::new(Model::standard(items), Design { terms, ..Design::default() }).unwrap();
+        let questions = [vec![list], vec![QuestionSettings::default(); 8]].concat();
+        let bank = Bank::new(Model::standard(items), Design { questions, ..Design::default() }).unwrap();
         Interview::new(bank.into(), 1, &[]).next_page()[0].question
     };
     assert_eq!(first_pick(1.0), 0);
@@ -83,7 +83,8 @@ fn questionnaire(random: &mut Stream) -> Arc<Questionnaire> {
     let is_one = |id: String| Condition { question: Some(id), is: vec![Value::Number(1.0)], ..Condition::default() };
     let mut outline = Outline { back: true, ..Outline::default() };
     outline.before.push(logic("first".into(), Kind::Ordinal(Choices::of(CODES.into())), None));
-    let (mut items, mut terms) = (Vec::new(), Vec::new());
+    let mut items = Vec::new();
+    let mut questions = Vec::new();
     for index in 0..12 {
         let choices = Choices { shuffle: random.random(), anchored: vec![3.0], ..Choices::of(CODES.into()) };
         let kind = [Kind::Ordinal, Kind::Nominal, Kind::Multiple, Kind::Ranking][index % 4](choices);
@@ -93,7 +94,7 @@ fn questionnaire(random: &mut Stream) -> Arc<Questionnaire> {
             let loading = random.random_range(-2.0..2.0);
             items.push(if matches!(index % 4, 1 | 2) { yes_no(loading, 0.2) } else { three_points(loading) });
         }
-        terms.push(QuestionSettings {
+        questions.push(QuestionSettings {
             parent,
             always: parent.is_none() && random.random_bool(0.15),
             grid: (index % 4 == 0).then_some(0),
@@ -111,7 +112,7 @@ fn questionnaire(random: &mut Stream) -> Arc<Questionnaire> {
         checks: random.random_range(0..5),
         page_size: random.random_range(1..3),
         seconds: if random.random() { 40.0 } else { 0.0 },
-        terms,
+        questions,
         ..Design::default()
     };
     Questionnaire::new(outline, Bank::new(Model::standard(items), design).unwrap().into()).unwrap().into()
@@ -200,23 +201,23 @@ fn a_check_with_no_adaptive_question_before_it_is_a_flaw() {
 
 #[test]
 fn a_length_in_seconds_leaves_room_for_the_checks() {
-    let terms =
+    let questions =
         (0..20).map(|index| QuestionSettings { seconds: f64::from(3 + index % 5), ..QuestionSettings::default() });
-    let design = Design { length: 20, checks: 2, seconds: 45.0, terms: terms.collect(), ..Design::default() };
+    let design = Design { length: 20, checks: 2, seconds: 45.0, questions: questions.collect(), ..Design::default() };
     let model = Model::standard((0..20).map(|index| three_points(0.5 + 0.1 * f64::from(index))).collect());
     let bank = Arc::new(Bank::new(model, design).unwrap());
     let interview = crate::banks::play(&bank, 1, &[2.0; 20]);
     let adaptive = interview.steps().iter().filter(|step| step.via.is_adaptive());
-    let seconds: f64 = adaptive.map(|step| bank.design().terms[step.question].seconds).sum();
+    let seconds: f64 = adaptive.map(|step| bank.design().questions[step.question].seconds).sum();
     assert!((31.0..=35.0).contains(&seconds), "{seconds}");
 }
 
 #[test]
 fn a_follow_up_has_its_parents_chance_of_being_checked() {
-    let mut terms = vec![QuestionSettings::default(); 5];
-    terms[3].parent = Some(1);
+    let mut questions = vec![QuestionSettings::default(); 5];
+    questions[3].parent = Some(1);
     let model = Model::standard((0..5).map(|index| three_points(f64::from(index))).collect());
-    let bank = Arc::new(Bank::new(model, Design { length: 0, checks: 2, terms, ..Design::default() }).unwrap());
+    let bank = Arc::new(Bank::new(model, Design { length: 0, checks: 2, questions, ..Design::default() }).unwrap());
     let chances = check_chances(&bank, &bank.predict(&[], &[]).1, &[true; 5], 2);
     let mut shown = [0.0; 5];
     for seed in 0..4000 {

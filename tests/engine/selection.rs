@@ -46,9 +46,9 @@ fn gain(rule: Rule, model: &Model, design: &Design, given: &[(usize, f64)], cand
                 (0..model.items.len()).filter(|&other| other != candidate && given.iter().all(|one| one.0 != other));
             let fall = |other: usize| {
                 let (v, slope) = (loadings(&model.items[other]), forecast_under(&model.items[other], &posterior)[1]);
-                design.terms[other].importance * slope * slope * v.dot(&((before - &after) * &v))
+                design.questions[other].importance * slope * slope * v.dot(&((before - &after) * &v))
             };
-            design.terms[candidate].importance * forecast_under(item, &posterior)[0] + others.map(fall).sum::<f64>()
+            design.questions[candidate].importance * forecast_under(item, &posterior)[0] + others.map(fall).sum::<f64>()
         }
     };
     gain * (1.0 - item.skip_rate)
@@ -93,8 +93,8 @@ proptest! {
         model.items[seed as usize % 12].skip_rate = 0.4;
         let (codes, importance) = (answers(&model, seed), |item: usize| [1.0, 3.0, 0.0][item % 3]);
         for rule in [Rule::Adaptive, Rule::AOptimal, Rule::DOptimal, Rule::EOptimal, Rule::Fisher] {
-            let terms = (0..12).map(|item| QuestionSettings { importance: importance(item), ..QuestionSettings::default() }).collect();
-            let (design, mut given) = (Design { terms, ..design(rule, 6) }, Vec::new());
+            let questions = (0..12).map(|item| QuestionSettings { importance: importance(item), ..QuestionSettings::default() }).collect();
+            let (design, mut given) = (Design { questions, ..design(rule, 6) }, Vec::new());
             for pick in order(&play(&bank(model.clone(), design.clone()), seed, &codes)) {
                 let open = (0..12).filter(|&item| given.iter().all(|one: &(usize, f64)| one.0 != item));
                 let best = open.map(|item| gain(rule, &model, &design, &given, item)).fold(0.0, f64::max);
@@ -147,9 +147,9 @@ proptest! {
     #[test]
     fn topics_keep_to_their_limits(seed: u64, page_size in 1..4usize, epsilon in 0.0..1.0f64) {
         let model = model(seed, 15, 3, Mix::Both);
-        let terms = (0..15).map(|item| QuestionSettings { topic: Some(item % 3), always: item == 2, ..QuestionSettings::default() }).collect();
-        let quotas = vec![TopicLimit { min: 3, max: 5 }, TopicLimit { min: 0, max: 1 }, TopicLimit { min: 2, max: 2 }];
-        let design = Design { terms, quotas, page_size, epsilon, stop_at: 9.0, ..design(Rule::Adaptive, 6) };
+        let questions = (0..15).map(|item| QuestionSettings { topic: Some(item % 3), always: item == 2, ..QuestionSettings::default() }).collect();
+        let topics = vec![TopicLimit { min: 3, max: 5 }, TopicLimit { min: 0, max: 1 }, TopicLimit { min: 2, max: 2 }];
+        let design = Design { questions, topics, page_size, epsilon, stop_at: 9.0, ..design(Rule::Adaptive, 6) };
         let asked = order(&play(&bank(model.clone(), design), seed, &answers(&model, seed)));
         let count = |topic: usize| asked.iter().filter(|&item| item % 3 == topic).count();
         prop_assert!(asked[0] == 2 && count(0) >= 3 && count(1) <= 1 && count(2) == 2, "{asked:?}");
@@ -181,8 +181,8 @@ fn after_a_skip_the_next_best_on_that_factor_is_asked_unless_the_order_is_kept()
 
 #[test]
 fn a_question_that_is_always_asked_informs_the_next_choice() {
-    let terms = (0..5).map(|item| QuestionSettings { always: item == 1, ..QuestionSettings::default() }).collect();
-    let interview = play(&bank(twins(), Design { terms, ..design(Rule::Adaptive, 1) }), 1, &[3.0; 5]);
+    let questions = (0..5).map(|item| QuestionSettings { always: item == 1, ..QuestionSettings::default() }).collect();
+    let interview = play(&bank(twins(), Design { questions, ..design(Rule::Adaptive, 1) }), 1, &[3.0; 5]);
     assert_eq!(order(&interview), [1, 2]);
     assert!(interview.predictions()[0].mean > 2.5);
 }

@@ -30,7 +30,7 @@ pub fn short_form(survey: &Survey, pilot: &Sample, length: usize) -> Result<Shee
         while let Some(place) = due.pop() {
             let question = &survey.bank[place];
             rows.push(cells![rows.len() + 1, question.id.clone(), question.wording(), share_left].into());
-            due.extend((0..survey.bank.len()).rev().filter(|&other| design.terms[other].parent == Some(place)));
+            due.extend((0..survey.bank.len()).rev().filter(|&other| design.questions[other].parent == Some(place)));
         }
     }
     Ok(Sheet::of_rows(&HEADINGS, rows))

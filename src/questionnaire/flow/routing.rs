@@ -203,7 +203,7 @@ impl Questionnaire {
     /// The number of bank questions in an interview, not counting follow-ups.
     fn usual_bank_length(&self) -> usize {
         let design = self.bank.design();
-        let open = design.terms.iter().filter(|settings| settings.is_open()).count();
+        let open = design.questions.iter().filter(|settings| settings.is_open()).count();
         let most = self.bank.structure.always.len() + open.min(design.length + design.checks);
         if design.seconds > 0.0 { most.min((design.seconds / self.bank.structure.mean_seconds) as usize) } else { most }
     }

@@ -20,7 +20,7 @@ impl Dataset {
         if own.survey.bank[place].show_if.is_none() {
             return Applies::Yes;
         }
-        let parent = own.bank.design().terms[place].parent;
+        let parent = own.bank.design().questions[place].parent;
         match parent.filter(|&parent| case.seen(self.question_at(version, parent)).is_none()) {
             Some(unseen) if self.applies(case, version, unseen) == Applies::No => Applies::No,
             Some(_) => Applies::Unknown,

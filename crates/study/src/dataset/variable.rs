@@ -48,7 +48,7 @@ impl Dataset {
     fn is_put_to_all(&self, question: usize) -> bool {
         (0..self.versions.len()).all(|version| {
             let bank = &self.versions[version].bank;
-            self.bank_place(version, question).is_none_or(|place| bank.design().terms[bank.root_of(place)].always)
+            self.bank_place(version, question).is_none_or(|place| bank.design().questions[bank.root_of(place)].always)
         })
     }
 

@@ -131,7 +131,7 @@ impl<'a> Roles<'a> {
                 None if self.dataset.applies(case, version, place) == Applies::No => Response::NotApplicable,
                 None => Response::Unanswered,
             };
-            roles[index(place)] = match own.bank.design().terms[place].parent.map(|parent| roles[index(parent)]) {
+            roles[index(place)] = match own.bank.design().questions[place].parent.map(|parent| roles[index(parent)]) {
                 Some(Role::Asked(_)) => Role::Asked(response()),
                 Some(Role::Checked(_)) => Role::Checked(response()),
                 Some(same) => same,

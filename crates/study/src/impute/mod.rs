@@ -119,7 +119,7 @@ impl<'a> Imputations<'a> {
         };
         let mut applied = Vec::new();
         // A follow-up comes after its parent, so it applies or not by that one's completed answer.
-        for (question, settings) in bank.design().terms.iter().enumerate() {
+        for (question, settings) in bank.design().questions.iter().enumerate() {
             let range = bank.items_of(question);
             let applies =
                 settings.parent.is_none_or(|parent| applied[parent]) && questionnaire.applies(question, &respondent);

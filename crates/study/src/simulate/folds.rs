@@ -125,7 +125,7 @@ impl<'a> Folds<'a> {
 
     /// The number of questions that the rule can pick.
     pub fn open(&self) -> usize {
-        self.design.terms.iter().filter(|settings| settings.is_open()).count()
+        self.design.questions.iter().filter(|settings| settings.is_open()).count()
     }
 
     /// As many subjects as can each be played for this many steps in good time.

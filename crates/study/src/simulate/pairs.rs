@@ -43,7 +43,7 @@ pub(super) fn understated(folds: &Folds) -> Vec<Pair> {
     };
 
     let is_plain = |&question: &usize| {
-        folds.design.terms[question].coding.is_direct() && folds.survey.bank[question].show_if.is_none()
+        folds.design.questions[question].coding.is_direct() && folds.survey.bank[question].show_if.is_none()
     };
     let plain: Vec<usize> = (0..folds.survey.bank.len()).filter(is_plain).collect();
     let by_chance = bonferroni(plain.len() * plain.len() / 2);

@@ -40,9 +40,9 @@ pub enum Budget {
 impl Budget {
     /// The adaptive questions and checks that it leaves room for.
     pub(super) fn room(self, survey: &Survey, pilot: &Sample, model: Option<&Model>) -> Result<usize> {
-        let terms = design(survey, model).terms;
-        let open = terms.iter().filter(|settings| settings.is_open()).count();
-        let always = terms.iter().filter(|settings| settings.always).count();
+        let questions = design(survey, model).questions;
+        let open = questions.iter().filter(|settings| settings.is_open()).count();
+        let always = questions.iter().filter(|settings| settings.always).count();
         let least = (least_length(survey) + 1).min(open);
         let (room, needed) = match self {
             Self::Questions(questions) => (questions.saturating_sub(always), format!("{} questions", always + least)),
@@ -58,22 +58,22 @@ impl Budget {
 
 /// The expected time of all that everyone is asked, and of one more bank question with its follow-ups.
 fn seconds(survey: &Survey, pilot: &Sample, model: Option<&Model>) -> (f64, f64) {
-    let terms = design(survey, model).terms;
+    let questions = design(survey, model).questions;
     let items = crate::fit::item_ranges(survey);
     let mut taken = fixed_seconds(survey);
     let mut of_open = 0.0;
     for (place, question) in survey.bank.iter().enumerate() {
         let has_answer = |&row: &usize| pilot.row(row)[items[place].clone()].iter().any(|code| !code.is_nan());
         let share_shown = match question.show_if {
-            Some(_) if !terms[place].is_open() => {
+            Some(_) if !questions[place].is_open() => {
                 (0..pilot.len()).filter(has_answer).count() as f64 / pilot.len() as f64
             }
             _ => 1.0,
         };
         let root = survey.ancestors_of(question).last().copied().unwrap_or(place);
-        *(if terms[root].always { &mut taken } else { &mut of_open }) += share_shown * terms[place].seconds;
+        *(if questions[root].always { &mut taken } else { &mut of_open }) += share_shown * questions[place].seconds;
     }
-    (taken, of_open / terms.iter().filter(|settings| settings.is_open()).count().max(1) as f64)
+    (taken, of_open / questions.iter().filter(|settings| settings.is_open()).count().max(1) as f64)
 }
 
 /// The adaptive questions that the topics' minimums call for.

@@ -16,7 +16,7 @@ pub(super) struct Player<'a> {
 impl<'a> Player<'a> {
     /// `lengths` rise.
     pub fn new(folds: &'a Folds, models: &[Model], design: &Design, lengths: Vec<usize>) -> Self {
-        let plans_ahead = design.checks > 0 || design.quotas.iter().any(|quota| quota.min > 0);
+        let plans_ahead = design.checks > 0 || design.topics.iter().any(|quota| quota.min > 0);
         let played = &lengths[if plans_ahead { 0 } else { lengths.len() - 1 }..];
         let banks = |model: &Model| {
             let mut model = model.clone();
@@ -51,7 +51,7 @@ impl<'a> Player<'a> {
         let mut codes = self.folds.pilot.row(subject.row).to_vec();
         hidden.iter().for_each(|&question| codes[self.bank(subject).items_of(question)].fill(f64::NAN));
         let applies = |question: usize| {
-            let parent = self.folds.design.terms[question].parent;
+            let parent = self.folds.design.questions[question].parent;
             self.applied(subject, question) && parent.is_none_or(|parent| !hidden.contains(&parent))
         };
         let seed = row_seed(self.folds.seed, subject.row);

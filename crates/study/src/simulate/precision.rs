@@ -216,7 +216,7 @@ impl ToplineSums {
             QuestionForecast {
                 variances,
                 in_full,
-                is_always_asked: folds.design.terms[question].always,
+                is_always_asked: folds.design.questions[question].always,
                 checked: items[0].checks / items[0].answers,
                 unasked: items[0].unasked / items[0].answers,
             }

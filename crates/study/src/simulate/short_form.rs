@@ -58,9 +58,9 @@ impl ShortForm {
         let mut parts = Vec::new();
         let mut stakes = Vec::new();
         for (place, range) in item_ranges(survey).into_iter().enumerate() {
-            let part = part_of_question(&design.terms[place].coding, range.len());
+            let part = part_of_question(&design.questions[place].coding, range.len());
             parts.resize(range.end, part);
-            stakes.resize(range.end, part * design.terms[place].importance);
+            stakes.resize(range.end, part * design.questions[place].importance);
             items_brought[survey.ancestors_of(&survey.bank[place]).last().copied().unwrap_or(place)].extend(range);
         }
         let inflation = counts.iter().map(|count| values.ncols() as f64 / count).collect();
@@ -68,16 +68,16 @@ impl ShortForm {
 
         let pick = |left: &DMatrix<f64>, question: usize| Pick::new(question, &items_brought[question], left, &ridges);
         let questions = 0..survey.bank.len();
-        for question in questions.clone().filter(|&question| design.terms[question].always) {
+        for question in questions.clone().filter(|&question| design.questions[question].always) {
             form.take(pick(&left, question), &mut left);
             form.always += 1;
         }
-        let mut open: Vec<usize> = questions.filter(|&question| design.terms[question].is_open()).collect();
+        let mut open: Vec<usize> = questions.filter(|&question| design.questions[question].is_open()).collect();
         for _ in 0..length.min(open.len()) {
             let worth = |&question: &usize| {
                 let predictors = pick(&left, question).predictors;
                 let gain: f64 = predictors.iter().map(|predictor| form.gain(predictor, design, &stakes)).sum();
-                gain / design.terms[question].seconds
+                gain / design.questions[question].seconds
             };
             let worths: Vec<f64> = open.iter().map(worth).collect();
             let best = (0..open.len()).rev().max_by(|&a, &b| worths[a].total_cmp(&worths[b])).unwrap_or(0);

@@ -46,7 +46,7 @@ impl Trade {
             let steps = &player.paths(subject, &[])[0];
             sums.error_before += player.whole_error(subject, &[]);
             sums.error_after += player.whole_error(subject, steps);
-            sums.seconds += steps.iter().map(|step| folds.design.terms[step.question].seconds).sum::<f64>();
+            sums.seconds += steps.iter().map(|step| folds.design.questions[step.question].seconds).sum::<f64>();
             sums.toplines.add(&player, subject, steps);
             scorer.add(&mut sums.scales, &player, subject, steps);
         };

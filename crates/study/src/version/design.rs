@@ -51,8 +51,8 @@ pub fn design(survey: &Survey, model: Option<&Model>) -> Design {
         page_size: adaptive.page_size.min(all.max(1)),
         same_order: adaptive.same_order,
         target: adaptive.target,
-        terms: survey.bank.iter().zip(guesses).map(settings).collect(),
-        quotas: survey
+        questions: survey.bank.iter().zip(guesses).map(settings).collect(),
+        topics: survey
             .topics
             .values()
             .map(|topic| TopicLimit { min: topic.min, max: topic.max.unwrap_or(all).min(all) })
@@ -91,8 +91,11 @@ pub fn fixed_seconds(survey: &Survey) -> f64 {
 pub(super) fn random_split(design: Design) -> Design {
     let mut checks = design.length + design.checks;
     if design.seconds > 0.0 {
-        let (open, always): (Vec<_>, Vec<_>) =
-            design.terms.iter().filter(|settings| settings.parent.is_none()).partition(|settings| settings.is_open());
+        let (open, always): (Vec<_>, Vec<_>) = design
+            .questions
+            .iter()
+            .filter(|settings| settings.parent.is_none())
+            .partition(|settings| settings.is_open());
         let total = |questions: &[&QuestionSettings]| questions.iter().map(|settings| settings.seconds).sum::<f64>();
         let affordable = (design.seconds - total(&always)) / total(&open) * open.len() as f64;
         checks = checks.min((affordable as usize).max(design.checks).max(1));

@@ -152,7 +152,7 @@ fn the_short_form_is_what_a_search_by_least_squares_finds() {
         (&answers - given * slopes).norm_squared()
     };
     let mut design = design(&survey, None);
-    design.terms.iter_mut().for_each(|settings| settings.seconds = 1.0);
+    design.questions.iter_mut().for_each(|settings| settings.seconds = 1.0);
     let form = ShortForm::fit(&survey, &design, &pilot, &rows, 5);
     let picked: Vec<_> = form.picked().collect();
     for (length, left) in form.error_left(&pilot, &rows).into_iter().enumerate() {
