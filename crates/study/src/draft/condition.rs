@@ -140,7 +140,7 @@ impl std::fmt::Display for Condition {
                 |part: &Self| if matches!(part, Self::Test(..)) { part.to_string() } else { format!("({part})") };
             parts.iter().map(part).collect::<Vec<_>>().join(word)
         };
-        let values = |values: &[Value]| listed(values.iter().map(super::write::value));
+        let values = |values: &[Value]| listed(values.iter().map(super::literal::value));
         match self {
             Self::All(parts) => out.write_str(&joined(parts, " and ")),
             Self::Any(parts) => out.write_str(&joined(parts, " or ")),

@@ -8,6 +8,7 @@ mod condition;
 mod definition;
 mod demographics;
 mod grids;
+mod literal;
 mod outline;
 mod pilot;
 mod placement;
@@ -180,7 +181,7 @@ fn state_stray_values(outline: &mut Outline, table: &Table) -> Result<()> {
     for stray in sample::stray_values(&as_survey(outline)?, table) {
         let Some(place) = outline.position(&stray.question) else { continue };
         if let Some(first_row) = stray.first_row {
-            let values = listed(stray.unknown.iter().map(write::value));
+            let values = listed(stray.unknown.iter().map(literal::value));
             let cells = counted(stray.cells, "cell");
             let text = format!(
                 "read {values} as no answer, in {cells} from row {first_row}; if that is wrong, edit `missing`"

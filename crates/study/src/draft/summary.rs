@@ -1,7 +1,7 @@
 //! What `init` says that each question, and each column of a pilot, became.
 
+use super::literal;
 use super::outline::{Block, Kind, Options, Order, Question, Scale};
-use super::write;
 use crate::counted;
 use crate::error::{listed, quoted};
 use crate::table::Column;
@@ -33,7 +33,7 @@ pub(super) fn of_question(question: &Question, column: Option<&Column>) -> Strin
         parts.push(format!("offers {}", listed(options.opt_outs.iter().map(|opt_out| quoted(opt_out.label.first())))));
     }
     if !question.missing.is_empty() {
-        parts.push(format!("{} means no answer", listed(question.missing.iter().map(write::value))));
+        parts.push(format!("{} means no answer", listed(question.missing.iter().map(literal::value))));
     }
     parts.extend(question.show_if.iter().map(|condition| format!("only if {condition}")));
     parts.extend(question.screen_out_if.iter().map(|condition| format!("screens out if {condition}")));

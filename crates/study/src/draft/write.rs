@@ -1,6 +1,7 @@
 //! The text of survey.toml.
 
 use super::condition::{Comparison, Condition, Tested};
+use super::literal::{quote, value};
 use super::outline::{Block, Bounds, Kind, Options, Order, Outline, Question, Scale, ScoredScale};
 use crate::survey::{Preset, Text, Value};
 use std::fmt::Display;
@@ -11,21 +12,6 @@ const MAX_LINE: usize = 110;
 const USUAL_TOTAL: usize = 10;
 const GUESSED_ORDER: &str = "# This order is a guess. Put the labels from low to high, or add `ordered = false` if they have no order.\n\
     # Then delete the next line.\nunconfirmed = true\n";
-
-fn quote(text: &str) -> String {
-    // A file in an old encoding loses its accents here, and survey.toml refuses the mark that is left.
-    let text = text.replace(char::REPLACEMENT_CHARACTER, "?").replace('\u{7f}', " ");
-    // JSON's escapes are TOML's too, and they keep a text on one line.
-    serde_json::Value::from(text).to_string()
-}
-
-pub(super) fn value(value: &Value) -> String {
-    match value {
-        Value::Number(number) if number.abs() >= 1e15 => format!("{number:e}"),
-        Value::Number(number) => number.to_string(),
-        Value::Text(text) => quote(text),
-    }
-}
 
 fn text(text: &Text) -> String {
     match text {

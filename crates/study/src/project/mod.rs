@@ -29,7 +29,7 @@ use crate::version::{Version, mismatch};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-pub const SURVEY_FILE: &str = "survey.toml";
+pub use crate::survey::SURVEY_FILE;
 pub const MODEL_FILE: &str = "model.json";
 pub const EXCLUSIONS_FILE: &str = "exclude.csv";
 

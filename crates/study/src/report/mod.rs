@@ -4,6 +4,7 @@ mod axis;
 mod crowd;
 mod drift;
 mod fieldwork;
+mod line;
 mod methods;
 pub mod order;
 mod quality;

@@ -1,6 +1,6 @@
 //! Single choices as stacked bars, for everyone and for the groups of a variable.
 
-use super::toplines::{axis, base_note};
+use super::line::{axis, base_note};
 use crate::dataset::Dataset;
 use crate::estimate::{Figure, Group, Line, lines};
 use crate::page::{Bars, Palette, Shares, Title, grouped};

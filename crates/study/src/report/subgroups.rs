@@ -1,7 +1,8 @@
 //! The groups of one variable side by side.
 
+use super::line::axis;
 use super::shares::{Stacker, palette};
-use super::toplines::{axis, shown, titled_rows};
+use super::toplines::{shown, titled_rows};
 use crate::dataset::Dataset;
 use crate::estimate::{Estimate, Group, Line};
 use crate::page::{Block, Entry, Mark, Table, grouped};

@@ -1,7 +1,7 @@
 //! Writes a recommended design into survey.toml, and leaves the rest of the file as it was.
 
 use crate::error::{Error, Result};
-use crate::project::SURVEY_FILE;
+use crate::survey::SURVEY_FILE;
 use crate::survey::Survey;
 use askfew_engine::Target;
 use std::path::Path;

@@ -23,6 +23,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub const SURVEY_FILE: &str = "survey.toml";
 pub const FORMAT: u32 = 1;
 /// Names that no question may take, since every table has such a column.
 pub const RESERVED: [&str; 1] = ["interview_id"];

@@ -136,8 +136,11 @@ fn model(survey: &Survey) -> Model {
     fitted(survey, &people(1000, 1, 0.0))
 }
 
-/// Each kind's figures: the question, the figure and its true value.
-fn truths(people: &Sample) -> Vec<(&'static str, Vec<(usize, Figure, f64)>)> {
+/// A question, one of its figures, and that figure's true value.
+type Truth = (usize, Figure, f64);
+
+/// Each kind's figures.
+fn truths(people: &Sample) -> Vec<(&'static str, Vec<Truth>)> {
     let mean_of = |item: usize| mean(column(people, item));
     let share_of = |item: usize, code: usize| {
         mean(column(people, item).filter(|given| !given.is_nan()).map(|given| (given == code as f64).into()))

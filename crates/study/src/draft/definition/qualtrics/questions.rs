@@ -174,7 +174,7 @@ impl Reader<'_> {
         part.question.remarks.extend(coded.remarks.into_iter().filter(|_| !is_later_row));
         let kind = kind(coded.options);
         let names = |choice: &Choice| {
-            let suffixes = [crate::draft::write::value(&choice.exported), choice.key.clone()];
+            let suffixes = [crate::draft::literal::value(&choice.exported), choice.key.clone()];
             suffixes.iter().flat_map(|suffix| part.stems.iter().map(move |stem| format!("{stem}_{suffix}"))).collect()
         };
         let options = if purpose == Purpose::Several { choices.iter().map(names).collect() } else { Vec::new() };
