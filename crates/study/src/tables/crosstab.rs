@@ -168,6 +168,7 @@ impl Row {
         let name = line.label().unwrap_or_default();
         let (kind, label) = match (line.figure, line.question.map_or(&[][..], |question| question.codes())) {
             (Figure::Share(_), _) => (RowKind::Answer, name),
+            (Figure::Net(_), _) if name.to_lowercase().starts_with("net:") => (RowKind::Net, name),
             (Figure::Net(_), _) => (RowKind::Net, format!("Net: {name}")),
             (Figure::DontKnow, _) => (RowKind::Aside, format!("{name} (not in the 100%)")),
             (Figure::MeanPlace(_), _) => (RowKind::ItemMean, format!("Mean place: {name}")),
