@@ -12,7 +12,7 @@ version: string, survey: Survey, model: { prior: { mean: number[] }, covariates:
 /**
  * The public part of survey.toml.
  */
-export type Survey = { title: Text, languages: Array<string>, url_parameters: Array<string>, participant_id?: string, back: boolean, auto_advance: boolean, welcome?: Screen, consent?: Screen, closing: Screen, screened_out: Screen, declined: Screen, over_quota: Screen, 
+export type Survey = { title: Text, languages: Array<string>, url_parameters: Array<string>, participant_id?: string, back: boolean, auto_advance?: boolean, welcome?: Screen, consent?: Screen, closing: Screen, screened_out: Screen, declined: Screen, over_quota?: Screen, 
 /**
  * The page's own words.
  */
@@ -20,12 +20,12 @@ interface: { [name: string]: Text }, endpoint: Endpoint, kiosk: Kiosk, adaptive:
 /**
  * The bank.
  */
-question: Array<PublishedQuestion>, after: Array<PublishedQuestion>, quota: Array<Quota>, covariate: unknown[], scale: unknown[], crowd?: Crowd, };
+question: Array<PublishedQuestion>, after: Array<PublishedQuestion>, quota?: Array<Quota>, covariate: unknown[], scale: unknown[], crowd?: Crowd, };
 
 /**
  * A question as survey.toml sets it out. Each row of a grid is a question of its own.
  */
-export type PublishedQuestion = { id: string, text: Text, hint?: Text, labels: Array<Text>, image?: Image, grid?: Grid, dont_know: boolean, opt_outs: Array<Text>, required: boolean, same_screen: boolean, show_if?: Condition, screen_out_if?: Condition, expect?: number, always: boolean, topic?: string, importance?: number, type: KindName, codes?: Array<number>, 
+export type PublishedQuestion = { id: string, text: Text, hint?: Text, labels?: Array<Text>, image?: Image, grid?: Grid, dont_know?: boolean, opt_outs?: Array<Text>, required?: boolean, same_screen?: boolean, show_if?: Condition, screen_out_if?: Condition, expect?: number, always?: boolean, topic?: string, importance?: number, type: KindName, codes?: Array<number>, 
 /**
  * False for a single choice whose options have no order.
  */
@@ -98,7 +98,7 @@ any: Array<Condition>, };
  */
 export type Value = number | string;
 
-export type Screen = { title?: Text, text?: Text, redirect?: string, show_predictions: boolean, };
+export type Screen = { title?: Text, text?: Text, redirect?: string, show_predictions?: boolean, };
 
 export type Endpoint = { kind: EndpointKind, url?: string, headers?: { [name: string]: string }, experiment?: string, };
 
@@ -127,19 +127,19 @@ key: string, revision: number, version: string,
 /**
  * The id of the study. Records of askfew 0.1 have none.
  */
-study?: string, seed: number, finished: boolean, screened_out: boolean, 
+study?: string, seed: number, finished: boolean, screened_out?: boolean, 
 /**
  * The full quota for which the respondent was screened out.
  */
-over_quota?: string, preview: boolean, 
+over_quota?: string, preview?: boolean, 
 /**
  * Played from a table by `replay`, and not given by a respondent.
  */
-replayed: boolean, started?: string, language?: string, device?: string, arm?: string, parameters?: { [key in string]: string }, log: Array<Entry>, 
+replayed?: boolean, started?: string, language?: string, device?: string, arm?: string, parameters?: { [key in string]: string }, log: Array<Entry>, 
 /**
  * Replies that a changed answer took out of the log. Each returns if its question comes up again.
  */
-displaced: Array<Entry>, };
+displaced?: Array<Entry>, };
 
 /**
  * The part of a record that changes as the interview goes on. A flow can be rebuilt from it.
@@ -148,7 +148,7 @@ export type FlowState = {
 /**
  * Rises with every change, so that an id and a revision together name one content.
  */
-revision: number, finished: boolean, screened_out: boolean, 
+revision: number, finished: boolean, screened_out?: boolean, 
 /**
  * The full quota for which the respondent was screened out.
  */
@@ -160,7 +160,7 @@ position?: number,
 /**
  * Replies that a changed answer took out of the log. Each returns if its question comes up again.
  */
-displaced: Array<Entry>, 
+displaced?: Array<Entry>, 
 /**
  * The crowd items drawn, kept until the interview ends so that it resumes on the same ones.
  */

@@ -159,6 +159,10 @@ fn a_folder_without_its_database_is_refused_and_ranks_nothing() {
     assert_eq!(scratch.read("site/crowd.json"), published);
 
     std::fs::remove_file(scratch.path("study/crowd-bank")).unwrap();
+    // Snapshots are numbered by the second, and no real study loses its database within one.
+    let number = serde_json::from_str::<serde_json::Value>(&published).unwrap()["snapshot"].as_u64().unwrap();
+    let earlier = scratch.read("in.jsonl").replace(&format!("\"snapshot\":{number}"), "\"snapshot\":1000");
+    scratch.write("in.jsonl", earlier);
     scratch.run("import study in.jsonl");
     assert_says(&scratch.run("estimate study --out out.csv"), &["60 ratings", "did not count"]);
     assert!(scratch.table("out-crowd.csv").iter().all(|row| row["rank"].is_empty() && row["score"].is_empty()));
