@@ -36,12 +36,12 @@ install() {
 }
 
 need_rust() {
-  has cargo || stop "install Rust 1.95 or later from https://rustup.rs, then run this again"
+  has cargo || stop "install Rust 1.100 or later from https://rustup.rs, then run this again"
   has cc || [ "${OS:-}" = Windows_NT ] || install build-essential "on macOS: xcode-select --install"
 }
 
 need_node() {
-  has npm || stop "install Node.js 20 or later from https://nodejs.org, then run this again"
+  has npm || stop "install Node.js 26 or later from https://nodejs.org, then run this again"
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund >&2
 }
 
