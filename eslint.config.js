@@ -2,6 +2,10 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 const lacking = 'Safari 15 lacks this, and old kiosk iPads run it.';
+const markup = ['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map((property) => ({
+  property,
+  message: 'Build the DOM from nodes and text.',
+}));
 
 export default [
   { ignores: ['target/', '**/node_modules/', '**/dist/'] },
@@ -17,10 +21,7 @@ export default [
         ...['at', 'hasOwn', 'findLast', 'findLastIndex', 'adoptedStyleSheets', 'requestSubmit', 'showModal'].map(
           (property) => ({ property, message: lacking }),
         ),
-        ...['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map((property) => ({
-          property,
-          message: 'Build the DOM from nodes and text.',
-        })),
+        ...markup,
         { object: 'Array', property: 'from', message: 'Prototype.js, which Qualtrics loads, breaks it. Use [...items].' },
       ],
       'no-restricted-syntax': [
@@ -35,9 +36,17 @@ export default [
     },
   },
   // These pages are never inside another, and may ask for a current browser.
-  { files: ['www/researcher/**', 'www/review/**'], rules: { 'no-restricted-syntax': 'off' } },
+  {
+    files: ['www/studio/**', 'www/studio*.js', 'www/researcher/**', 'www/review/**'],
+    languageOptions: { ecmaVersion: 'latest' },
+    rules: {
+      'no-restricted-globals': 'off',
+      'no-restricted-properties': ['error', ...markup],
+      'no-restricted-syntax': 'off',
+    },
+  },
   { files: ['www/pages/qualtrics.js'], languageOptions: { sourceType: 'script', globals: { Qualtrics: 'readonly' } } },
-  { files: ['www/pages/kiosk-worker.js'], languageOptions: { globals: globals.serviceworker } },
+  { files: ['www/pages/kiosk-worker.js', 'www/pages/studio-offline.js'], languageOptions: { globals: globals.serviceworker } },
   {
     files: ['**/*.gs'],
     languageOptions: {

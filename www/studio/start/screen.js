@@ -1,0 +1,4 @@
+import { page } from '../ui/layout.js';
+
+/** @param {unknown} app */
+export const startScreen = (app) => app && page({ title: 'Start' });
