@@ -1,5 +1,0 @@
-// The studio's worker.
-
-import { serveJobs } from './studio/backend/worker.js';
-
-serveJobs();
