@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use oxc::allocator::Allocator;
-use oxc::ast::ast::Statement;
-use oxc::parser::{Parser, ParserReturn};
+use oxc::ast::ast::{Statement, StringLiteral};
+use oxc::parser::{ParseOptions, Parser, ParserReturn};
 use oxc::span::{SourceType, Span};
 use oxc::syntax::module_record::{ExportExportName, ExportImportName, ImportImportName, ModuleRecord};
 use std::collections::BTreeMap;
@@ -47,13 +47,13 @@ impl Module {
         let source = sources.get(path).context("there is no such module")?;
         let allocator = Allocator::default();
         let parsed = parse(&allocator, source)?;
-        let record = &parsed.module_record;
+        let record = parsed.module_record.as_ref().context("the parser listed no imports")?;
         let mut dependencies = Vec::new();
         let mut has_state = false;
         for statement in &parsed.program.body {
             match statement {
-                Statement::ImportDeclaration(import) => dependencies.push(resolve(path, &import.source.value)),
-                Statement::ExportFromDeclaration(export) => dependencies.push(resolve(path, &export.source.value)),
+                Statement::ImportDeclaration(import) => dependencies.push(named(path, &import.source)),
+                Statement::ExportFromDeclaration(export) => dependencies.push(named(path, &export.source)),
                 Statement::ExportAllDeclaration(_) | Statement::ExportDefaultDeclaration(_) => bail!("export by name"),
                 Statement::VariableDeclaration(variable) => has_state |= !variable.kind.is_const(),
                 _ => {}
@@ -62,7 +62,7 @@ impl Module {
         Ok(Self {
             source: source.clone(),
             dependencies,
-            imports: imports(path, record),
+            imports: imports(path, record)?,
             exports: exports(path, record)?,
             dynamic_imports: dynamic_imports(path, source, record)?,
             has_state,
@@ -71,9 +71,14 @@ impl Module {
 }
 
 pub fn parse<'a>(allocator: &'a Allocator, source: &'a str) -> Result<ParserReturn<'a>> {
-    let parsed = Parser::new(allocator, source, SourceType::mjs()).parse();
+    let options = ParseOptions { build_module_record: true, ..ParseOptions::default() };
+    let parsed = Parser::new(allocator, source, SourceType::mjs()).with_options(options).parse();
     ensure!(parsed.diagnostics.is_empty(), "{:?}", parsed.diagnostics);
     Ok(parsed)
+}
+
+fn named(importer: &str, literal: &StringLiteral) -> String {
+    resolve(importer, &literal.value.display().to_string())
 }
 
 /// The path from `www/` of a file that `importer` names.
@@ -90,7 +95,7 @@ pub fn resolve(importer: &str, relative: &str) -> String {
     parts.join("/")
 }
 
-fn imports(path: &str, record: &ModuleRecord) -> BTreeMap<String, Binding> {
+fn imports(path: &str, record: &ModuleRecord) -> Result<BTreeMap<String, Binding>> {
     let mut imports = BTreeMap::new();
     for entry in &record.import_entries {
         let module = resolve(path, &entry.module_request.name);
@@ -98,10 +103,11 @@ fn imports(path: &str, record: &ModuleRecord) -> BTreeMap<String, Binding> {
             ImportImportName::Name(export) => Binding::Imported { module, export: export.name.to_string() },
             ImportImportName::Default(_) => Binding::Imported { module, export: "default".into() },
             ImportImportName::NamespaceObject => Binding::Namespace { module },
+            ImportImportName::Source(_) => bail!("`import source` is not supported"),
         };
         imports.insert(entry.local_name.name.to_string(), binding);
     }
-    imports
+    Ok(imports)
 }
 
 fn exports(path: &str, record: &ModuleRecord) -> Result<BTreeMap<String, Binding>> {

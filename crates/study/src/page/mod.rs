@@ -7,6 +7,8 @@ pub use bars::{Bars, Palette, Shares};
 pub use chart::{Chart, Series};
 
 use crate::survey::Question;
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
 use serde::Serialize;
 
 /// A longer table is folded away.
@@ -150,10 +152,10 @@ impl Page {
 
     pub fn html(&self) -> String {
         let mut templates = minijinja::Environment::new();
-        templates.set_trim_blocks(true);
-        templates.set_lstrip_blocks(true);
+        let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
+        templates.set_syntax(syntax.expect("the delimiters are the usual ones"));
         templates.add_filter("place", |share: f64| format!("{:.1}%", 100.0 * share));
-        let context = minijinja::context! { page => self, style => include_str!("page.css") };
+        let context = minijinja::context! { page => Serde(self), style => include_str!("page.css") };
         templates.render_named_str("page.html", include_str!("page.html"), context).expect("the template is sound")
     }
 }

@@ -113,29 +113,29 @@ impl Site<'_> {
         let survey = &self.version.survey;
         let addresses: BTreeMap<_, _> = assets
             .iter()
-            .map(|(name, bytes)| (name, Value::from_safe_string(self.address(name, bytes, host))))
+            .map(|(name, bytes)| (name.clone(), Value::from_safe_string(self.address(name, bytes, host))))
             .collect();
         let pin_digest = pin::digest(&self.pin, self.study_id);
         let images: Vec<_> = self.images().collect();
         let reaches_endpoint = host == Host::Collector || !posts_to_own_host(survey);
         context! {
             asset => addresses,
-            images => images.iter().map(|(path, _)| path).collect::<Vec<_>>(),
+            images => images.iter().map(|(path, _)| path.to_string()).collect::<Vec<_>>(),
             single_file => host == Host::SingleFile,
             opening => String::from_utf8_lossy(&assets["opening.json"]),
             opens_on_question => survey.welcome.is_none() && survey.consent.is_none(),
             build => self.bundle.build,
-            version => self.version.id,
-            versions => self.earlier_versions.iter().chain([&self.version.id]).collect::<Vec<_>>(),
+            version => &self.version.id,
+            versions => self.earlier_versions.iter().chain([&self.version.id]).cloned().collect::<Vec<_>>(),
             stamp => fingerprint((self.bundle.build, &self.version.id, &pin_digest, assets.get("theme.css"), images)),
             title => survey.title.first(),
-            language => survey.languages[0],
+            language => &survey.languages[0],
             saved => survey.interface.get("sent").map(|phrase| phrase.first()),
             pin_digest,
             pin_rounds => pin::ROUNDS,
             url => self.url.as_deref().unwrap_or(UNKNOWN_SITE),
             delivers => survey.endpoint.kind != EndpointKind::None && reaches_endpoint,
-            parameters => survey.url_parameters,
+            parameters => survey.url_parameters.clone(),
             parts => qualtrics::fields_needed(self.version),
         }
     }
