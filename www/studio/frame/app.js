@@ -1,9 +1,10 @@
 // The frame around the screens: which study is open, and which screen shows.
 
 /** @import { Study } from '../study/study.js' */
+/** @import { Notice } from '../protocol.js' */
 /** @import { Place } from './places.js' */
 import { startScreen } from '../start/screen.js';
-import { button } from '../ui/controls.js';
+import { button, linkButton } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
 import { messageOf } from '../ui/format.js';
 import { emptyState, loading, page } from '../ui/layout.js';
@@ -46,9 +47,10 @@ export class App {
   /**
    * Opens the place's study afresh, at a step.
    * @param {string} step
+   * @param {Notice[]} [draftNotices]
    */
-  reopen(step) {
-    const opening = this.open(this.place.open());
+  reopen(step, draftNotices = []) {
+    const opening = this.open(this.place.open().then((study) => study && Object.assign(study, { draftNotices })));
     if (location.hash === addressOf(step)) this.show();
     else go(step);
     return opening;
@@ -116,7 +118,8 @@ export class App {
   #failure(error) {
     const retry = button('Try again', () => this.show(), { icon: 'refresh' });
     const words = { title: 'This step could not be opened', text: messageOf(error) };
-    const state = emptyState({ icon: 'warning', ...words }, retry);
+    const mend = this.study?.survey.fault && linkButton('Mend the survey', addressOf('edit'), { kind: 'primary' });
+    const state = emptyState({ icon: 'warning', ...words }, mend, retry);
     return page({ title: this.#step.label }, h('div', { class: 'card' }, state));
   }
 }

@@ -53,6 +53,8 @@ export const browserPlace = {
     const key = newStamp();
     const outcome = await browserBackend(key).call({ op: 'start', ...start }, options);
     chooseKey(key);
+    // Otherwise a browser that is short of room may clear the store by itself.
+    navigator.storage?.persist().catch(() => {});
     return outcome;
   },
 };

@@ -14,6 +14,9 @@ export const go = (...parts) => location.assign(addressOf(...parts));
  */
 export const noteAddress = (...parts) => history.replaceState(null, '', addressOf(...parts));
 
+/** Makes the present screen afresh. */
+export const reopenScreen = () => dispatchEvent(new HashChangeEvent('hashchange'));
+
 export function currentRoute() {
   try {
     return location.hash.startsWith('#/') ? location.hash.slice(2).split('/').map(decodeURIComponent) : [];

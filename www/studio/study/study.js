@@ -1,7 +1,7 @@
 // The open study, as every screen sees it.
 
 /** @import { Backend, CallOptions, Outcome } from '../backend/backend.js' */
-/** @import { Edit, Op, Operations, Overview, Request, Saved, Split, SurveyFile } from '../protocol.js' */
+/** @import { Edit, Notice, Op, Operations, Overview, Request, Saved, Split, SurveyFile } from '../protocol.js' */
 import { isKind } from '../backend/backend.js';
 import { saveFile } from '../ui/dom.js';
 import { messageOf } from '../ui/format.js';
@@ -36,6 +36,8 @@ export class Study {
   unsaved = 0;
   /** Why they cannot be stored for now. They are tried again. */
   obstacle = '';
+  /** @type {Notice[]} What reading its file found, if the study was made in this tab. */
+  draftNotices = [];
   #events = new EventTarget();
   /** @type {Promise<unknown>} */
   #line = Promise.resolve();

@@ -51,6 +51,14 @@ export const linkButton = (label, href, look = {}) =>
   h('a', { class: `button ${look.kind ?? ''}`, href }, look.icon && icon(look.icon), label);
 
 /**
+ * A link that looks like a button, and opens a new tab.
+ * @param {string} label
+ * @param {string} href
+ */
+export const outsideLink = (label, href) =>
+  h('a', { class: 'button', href, target: '_blank', rel: 'noopener' }, icon('external'), label);
+
+/**
  * Gives a control a label, a hint, and a place for `showFault`.
  * @param {string} label
  * @param {HTMLElement} control
@@ -143,6 +151,13 @@ export function fileInput({ label, accept, multiple }, onFiles) {
   });
   return input;
 }
+
+/**
+ * Opens the browser's file dialog, from a click.
+ * @param {(files: File[]) => unknown} onFiles
+ * @param {string} [accept]
+ */
+export const chooseFile = (onFiles, accept) => fileInput({ label: 'File', accept }, onFiles).click();
 
 /**
  * A place to drop files on, or to click and choose them.

@@ -1,0 +1,43 @@
+// What stands between the study and its respondents.
+
+/** @import { Study } from '../study/study.js' */
+import { addressOf } from '../frame/route.js';
+import { button, linkButton } from '../ui/controls.js';
+import { h } from '../ui/dom.js';
+import { counted } from '../ui/format.js';
+import { notice } from '../ui/layout.js';
+
+/**
+ * @param {import('../ui/layout.js').Tone} tone
+ * @param {string} title
+ * @param {string} text
+ * @param {import('../ui/dom.js').Child} [action]
+ */
+const line = (tone, title, text, action) =>
+  notice(tone, h('div', { class: 'row readiness' }, h('p', { class: 'grow' }, h('b', {}, title), '\n', text), action));
+
+/** @param {Study} study */
+export function readiness(study) {
+  const { fault, model, model_note, pilot, unconfirmed, bank_questions, length, checks, minutes } = study.overview;
+  const fit = button('Fit the model', () => study.run('Fitting the model', 'fit'), { kind: 'primary' });
+  if (fault) {
+    const mend = fault.path[0] !== 'endpoint' && linkButton('Mend it', addressOf('edit'));
+    return line('warn', 'The survey has an error', fault.message, mend);
+  }
+  if (unconfirmed.length) {
+    const text = `The order of the answers is a guess for ${counted(unconfirmed.length, 'question')}.`;
+    return line('warn', 'Some columns need a look', text, linkButton('Check them', addressOf(pilot ? 'columns' : 'edit')));
+  }
+  if (model === 'stale') return line('warn', 'The model no longer matches the questions', model_note ?? '', fit);
+  if (model === 'none' && pilot && bank_questions > 0) {
+    const text = 'Fit a model to the pilot first, or respondents will get their questions at random.';
+    return line('warn', 'The survey is not adaptive yet', text, fit);
+  }
+  const how = model === 'current' ? 'adaptively' : 'at random';
+  const asked = `${Math.min(length + checks, bank_questions)} of the bank’s ${counted(bank_questions, 'question')}`;
+  const sentences = [
+    bank_questions > 0 && `Each respondent gets ${asked}, chosen ${how}.`,
+    minutes && `An interview takes about ${counted(Math.max(1, Math.round(minutes)), 'minute')}.`,
+  ];
+  return line('good', 'Ready to publish', sentences.filter(Boolean).join(' '));
+}
