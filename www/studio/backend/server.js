@@ -50,7 +50,11 @@ class LineReader {
  */
 async function exchange(request, { uploads = [], signal, onProgress }) {
   const heading = JSON.stringify({ request, uploads: uploads.map(({ name, size }) => ({ name, size })) });
-  const response = await callAdmin('studio/call', { method: 'POST', body: new Blob([heading, '\n', ...uploads]), signal });
+  const response = await callAdmin('studio/call', {
+    method: 'POST',
+    body: new Blob([heading, '\n', ...uploads]),
+    signal,
+  });
   if (!response.body) throw unreachable();
   const reader = new LineReader(response.body);
   for (;;) {

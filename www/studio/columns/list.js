@@ -61,7 +61,9 @@ export class ColumnList {
     this.#all = doubtfulFirst.map((column) => new ColumnRow(column, this));
     this.#search.addEventListener('input', () => this.#match());
     this.#tickAll.addEventListener('change', () => this.#tick(this.#matching, this.#tickAll.checked));
-    const nearEnd = new IntersectionObserver(([end]) => end.isIntersecting && this.#showMore(), { rootMargin: '800px' });
+    const nearEnd = new IntersectionObserver(([end]) => end.isIntersecting && this.#showMore(), {
+      rootMargin: '800px',
+    });
     nearEnd.observe(this.#more);
     signal.addEventListener('abort', () => nearEnd.disconnect());
     this.node = this.#layout();
@@ -75,7 +77,12 @@ export class ColumnList {
       this.#match();
     });
     const headings = ['Column', 'Answers', 'Kind', 'Role'].map((text) => h('span', { 'aria-hidden': 'true' }, text));
-    const head = h('div', { class: 'column-line column-head' }, h('label', { class: 'column-tick' }, this.#tickAll), ...headings);
+    const head = h(
+      'div',
+      { class: 'column-line column-head' },
+      h('label', { class: 'column-tick' }, this.#tickAll),
+      ...headings,
+    );
     return h(
       'div',
       { class: 'stack columns' },

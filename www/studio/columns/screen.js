@@ -74,10 +74,10 @@ async function withPilot(study, setPilot, signal) {
     nextStep(study),
   ];
   return page(
-      { title: TITLE, lead, actions },
-      figures,
-      notes.length > 0 && notice('neutral', h('details', { class: 'draft-notes' }, summary, noticeList(notes))),
-      list.node,
+    { title: TITLE, lead, actions },
+    figures,
+    notes.length > 0 && notice('neutral', h('details', { class: 'draft-notes' }, summary, noticeList(notes))),
+    list.node,
   );
 }
 

@@ -37,7 +37,9 @@ function moveButtons(answers, answer, correct) {
   return /** @type {const} */ (['up', 'down']).map((way) => {
     const to = way === 'up' ? place - 1 : place + 1;
     const order = answers.toSpliced(place, 1).toSpliced(to, 0, answer);
-    const move = iconButton(way, `Move ${answer.label} ${way}`, () => correct({ order: order.map(({ value }) => value) }));
+    const move = iconButton(way, `Move ${answer.label} ${way}`, () =>
+      correct({ order: order.map(({ value }) => value) }),
+    );
     if (!answers[to]) move.ariaDisabled = 'true';
     return focusable(`${way} ${answer.value}`, move);
   });
@@ -71,7 +73,8 @@ function valueTable(column, rows, correct) {
       h('td', { class: 'value-bar' }, bar),
       h('td', { class: 'number', title: percent(count / rows, 1) }, whole(count)),
       hasMissing && h('td', { class: 'value-missing' }, h('label', {}, focusable(`missing ${value}`, missing))),
-      hasOrder && h('td', { class: 'value-order' }, ...(meaning === 'answer' ? moveButtons(answers, entry, correct) : [])),
+      hasOrder &&
+        h('td', { class: 'value-order' }, ...(meaning === 'answer' ? moveButtons(answers, entry, correct) : [])),
     );
   });
   const head = h(
@@ -99,7 +102,10 @@ export function valuesPanel(column, { rows, alike, sharesChanges, onShare, corre
   const order = column.values.filter(({ meaning }) => meaning === 'answer').map(({ value }) => value);
   const reverse = () => correct({ order: order.toReversed() });
   const hidden = column.distinct - column.values.length;
-  const counts = [`${whole(column.blanks)} of ${counted(rows, 'row')} blank`, hidden > 0 && counted(hidden, 'more value')];
+  const counts = [
+    `${whole(column.blanks)} of ${counted(rows, 'row')} blank`,
+    hidden > 0 && counted(hidden, 'more value'),
+  ];
   const sharing = `Change the ${counted(alike, 'other column')} with these answers too`;
   return h(
     'div',
@@ -109,7 +115,8 @@ export function valuesPanel(column, { rows, alike, sharesChanges, onShare, corre
     row(
       h('span', { class: 'hint grow' }, counts.filter(Boolean).join(' · ')),
       column.kind === 'scale' && focusable('reverse', button('Reverse the order', reverse, { icon: 'swap' })),
-      column.question && linkButton('Edit the question', addressOf('edit', 'question', column.question), { icon: 'edit' }),
+      column.question &&
+        linkButton('Edit the question', addressOf('edit', 'question', column.question), { icon: 'edit' }),
     ),
   );
 }

@@ -142,7 +142,15 @@ function setUpForm(study, service) {
 
   const after = service.collect && h('p', { class: 'muted' }, service.collect);
   const test = controls.length > 0 && row(submit);
-  const node = h('form', { class: 'stack', onsubmit, onchange }, stepList(study, service), ...fields, test, result, after);
+  const node = h(
+    'form',
+    { class: 'stack', onsubmit, onchange },
+    stepList(study, service),
+    ...fields,
+    test,
+    result,
+    after,
+  );
   return { node, saveIfComplete: onchange };
 }
 
@@ -164,5 +172,8 @@ export function endpointChooser(study) {
       h('span', {}, h('b', {}, service.label), h('span', { class: 'hint' }, service.hint)),
     );
   });
-  return [h('div', { class: 'tiles services', role: 'radiogroup', 'aria-label': 'Where answers go' }, ...choices), setUp];
+  return [
+    h('div', { class: 'tiles services', role: 'radiogroup', 'aria-label': 'Where answers go' }, ...choices),
+    setUp,
+  ];
 }

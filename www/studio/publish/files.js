@@ -78,7 +78,12 @@ export function downloads(study) {
         { class: 'grow' },
         h('h3', {}, choice.title),
         h('p', { class: 'muted' }, choice.text),
-        row(button(choice.action, () => download(choice), { icon: 'download', kind: study.overview.has_collector ? undefined : 'primary' })),
+        row(
+          button(choice.action, () => download(choice), {
+            icon: 'download',
+            kind: study.overview.has_collector ? undefined : 'primary',
+          }),
+        ),
       ),
     ),
   );

@@ -34,7 +34,10 @@ export function goLive(study, signal) {
     fill(result);
     try {
       const outcome = await study.run('Publishing', 'publish');
-      fill(result, ...publishedNotices('Published. Anyone who has begun finishes the version that they began.', outcome));
+      fill(
+        result,
+        ...publishedNotices('Published. Anyone who has begun finishes the version that they began.', outcome),
+      );
     } catch (error) {
       if (!isCancelled(error)) fill(result, notice('bad', messageOf(error)));
     }

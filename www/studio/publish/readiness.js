@@ -26,7 +26,12 @@ export function readiness(study) {
   }
   if (unconfirmed.length) {
     const text = `The order of the answers is a guess for ${counted(unconfirmed.length, 'question')}.`;
-    return line('warn', 'Some columns need a look', text, linkButton('Check them', addressOf(pilot ? 'columns' : 'edit')));
+    return line(
+      'warn',
+      'Some columns need a look',
+      text,
+      linkButton('Check them', addressOf(pilot ? 'columns' : 'edit')),
+    );
   }
   if (model === 'stale') return line('warn', 'The model no longer matches the questions', model_note ?? '', fit);
   if (model === 'none' && pilot && bank_questions > 0) {

@@ -41,9 +41,17 @@ export async function publishScreen({ study, signal }) {
         ]),
       ]
     : [
-        part('1. Choose where answers go', 'The survey runs in each respondent’s browser, and sends its record here.', chooser),
+        part(
+          '1. Choose where answers go',
+          'The survey runs in each respondent’s browser, and sends its record here.',
+          chooser,
+        ),
         part('2. Download the survey', 'Download it again after any change.', downloads(study)),
-        part('3. Share it', 'Once the site is online, get its link, a QR code, and snippets for a page or Qualtrics.', siteAddress(study)),
+        part(
+          '3. Share it',
+          'Once the site is online, get its link, a QR code, and snippets for a page or Qualtrics.',
+          siteAddress(study),
+        ),
       ];
   const actions = [linkButton('Next: results', addressOf('results'), { icon: 'forward' })];
   const screen = page({ title: 'Publish', lead: 'Put the survey in front of respondents.', actions }, status, ...parts);

@@ -73,7 +73,9 @@ export const SERVICES = [
     label: 'An askfew collector',
     hint: 'Live results, quotas and crowd items.',
     steps: [],
-    inputs: [{ key: 'url', label: 'The collector’s address', placeholder: 'https://survey.example.org/api/interviews' }],
+    inputs: [
+      { key: 'url', label: 'The collector’s address', placeholder: 'https://survey.example.org/api/interviews' },
+    ],
     where: 'The collector keeps it as a preview.',
   },
   {

@@ -28,8 +28,15 @@ function snippets(sharing) {
     fill(shown, h('p', { class: 'muted' }, SNIPPETS[name].advice), copyable('the snippet', sharing[name]));
   }
   show('iframe');
-  const options = Object.entries(SNIPPETS).map(([name, { label }]) => /** @type {[SnippetName, string]} */ ([name, label]));
-  const head = h('div', { class: 'row spread' }, h('h3', {}, 'Inside another page'), segmented('Snippet', options, 'iframe', show));
+  const options = Object.entries(SNIPPETS).map(
+    ([name, { label }]) => /** @type {[SnippetName, string]} */ ([name, label]),
+  );
+  const head = h(
+    'div',
+    { class: 'row spread' },
+    h('h3', {}, 'Inside another page'),
+    segmented('Snippet', options, 'iframe', show),
+  );
   return h('div', { class: 'stack snippet' }, head, shown);
 }
 

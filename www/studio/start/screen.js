@@ -102,7 +102,9 @@ function newStudy(app) {
       h(
         'div',
         { class: 'tiles start-tiles' },
-        tile('play', 'Try the example', 'A town poll with its pilot, ready to take.', () => attempt({ from: 'example' })),
+        tile('play', 'Try the example', 'A town poll with its pilot, ready to take.', () =>
+          attempt({ from: 'example' }),
+        ),
         tile('list', 'Paste questions', 'From any document. No pilot needed.', () => askQuestions(fromDialog)),
         tile('template', 'Use a template', 'A working survey to make your own.', () => askTemplate(fromDialog)),
         tile('file', 'Import a questionnaire', 'A Qualtrics .qsf file or an XLSForm.', () => chooseFile(fromFiles)),

@@ -99,7 +99,10 @@ export function folderStudy({ overview }) {
       'div',
       { class: 'grow' },
       h('h2', { class: 'clipped' }, overview.title),
-      row(badge(isLive ? 'good' : 'neutral', isLive ? 'Live' : 'Not published'), h('span', { class: 'hint' }, questions)),
+      row(
+        badge(isLive ? 'good' : 'neutral', isLive ? 'Live' : 'Not published'),
+        h('span', { class: 'hint' }, questions),
+      ),
     ),
     row(
       isLive && outsideLink('Take the survey', './?preview'),

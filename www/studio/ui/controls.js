@@ -121,7 +121,13 @@ export function checkbox(label, checked, onChange, hint) {
 export function segmented(label, options, chosen, onChange) {
   const name = newId();
   const nodes = options.map(([value, text]) => {
-    const input = h('input', { type: 'radio', name, value, checked: value === chosen, onchange: () => onChange(value) });
+    const input = h('input', {
+      type: 'radio',
+      name,
+      value,
+      checked: value === chosen,
+      onchange: () => onChange(value),
+    });
     return h('label', {}, input, text);
   });
   return h('div', { class: 'segmented', role: 'radiogroup', 'aria-label': label }, ...nodes);

@@ -25,6 +25,7 @@ export function toast(text, { tone = 'good', action } = {}) {
     node.remove();
     return action?.run();
   };
+  /** @type {HTMLElement} */
   const node = h(
     'div',
     { class: `toast message ${tone}` },
