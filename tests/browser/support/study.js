@@ -10,8 +10,8 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
 export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
-const BINARY = join(ROOT, 'target/release/askfew');
-const ENVIRONMENT = { ...process.env, HF_HUB_OFFLINE: '1', ASKFEW_DATABASE: undefined, ASKFEW_TOKEN: undefined };
+export const BINARY = join(ROOT, 'target/release/askfew');
+export const ENVIRONMENT = { ...process.env, HF_HUB_OFFLINE: '1', ASKFEW_DATABASE: undefined, ASKFEW_TOKEN: undefined };
 
 const SCRATCH = mkdtempSync(join(tmpdir(), 'askfew-'));
 process.on('exit', () => rmSync(SCRATCH, { recursive: true, force: true, maxRetries: 5 }));

@@ -16,7 +16,7 @@ import { askQuestions, askTemplate, pilotFirst } from './sources.js';
 import { browserStudies, folderStudy, requireSaved } from './studies.js';
 
 const HEAD = {
-  title: 'Ask a few questions, and learn about them all',
+  title: 'Make a long survey short',
   lead: 'askfew learns how answers hang together, asks each person only a few questions, and gives you numbers to publish.',
 };
 const PILOT_ZONE = {
@@ -107,7 +107,7 @@ function newStudy(app) {
         ),
         tile('list', 'Paste questions', 'From any document. No pilot needed.', () => askQuestions(fromDialog)),
         tile('template', 'Use a template', 'A working survey to make your own.', () => askTemplate(fromDialog)),
-        tile('file', 'Import a questionnaire', 'A Qualtrics .qsf file or an XLSForm.', () => chooseFile(fromFiles)),
+        tile('file', 'Import a form', 'A Qualtrics .qsf file or an XLSForm.', () => chooseFile(fromFiles)),
         tile('folder', 'Open a saved study', 'A zip of a study’s folder.', () => chooseFile(fromFiles, '.zip')),
       ),
     ),
