@@ -26,7 +26,7 @@ const logicOf = (question) => ({
  * @param {NonNullable<Survey['crowd']>} crowd
  * @returns {{ open: Question[], rating: Question }}
  */
-function questionsOf({ open, text, codes, labels }) {
+export function questionsOf({ open, text, codes, labels }) {
   return {
     open: open.map((question) => ({ ...question, type: 'text', max_length: MAX_OPEN_LENGTH })),
     rating: { id: '', type: 'single', text, codes, labels },

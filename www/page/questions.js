@@ -31,7 +31,7 @@ function replyFault({ question, control }, reply, skipping) {
 function advanceOnTap({ node }, advance) {
   let timer = 0;
   node.addEventListener('click', ({ detail, target }) => {
-    if (!detail || !(target instanceof Element) || !target.closest('.option')) return;
+    if (!detail || !(/** @type {Element} */ (target).closest('.option'))) return;
     clearTimeout(timer);
     timer = setTimeout(() => node.isConnected && !node.querySelector('.other') && advance(), ADVANCE_MS);
   });

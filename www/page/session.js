@@ -31,6 +31,7 @@ import { Words } from './words.js';
  * @property {(place: Place) => void} [onMovedElsewhere] Called when another tab has taken this respondent further.
  * @property {Survey['interface']} [phrases] The newest version's, for any that an earlier version lacks.
  * @property {Snapshot} [snapshot] The site's crowd items, where the page carries them.
+ * @property {Snapshot} [onlySnapshot] The crowd items of an author's preview, which fetches and keeps no others.
  * @property {boolean} [hosted] Whether the page around the survey takes the record.
  * @property {{ onRestart: () => void }} [kiosk] `onRestart` is called by Start again and by Done.
  *

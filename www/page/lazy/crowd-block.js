@@ -13,6 +13,7 @@ export class CrowdBlock {
   /** @param {Settings} settings */
   constructor(settings) {
     this.#settings = settings;
+    if (settings.onlySnapshot) return;
     // The items are kept now, in case the network is gone by the time that they are wanted.
     if (!settings.kiosk) newestSnapshot(settings.outbox.route, settings.base);
   }
@@ -48,7 +49,8 @@ export class CrowdBlock {
   }
 
   #fetchSnapshot() {
-    const { outbox, base, snapshot } = this.#settings;
+    const { outbox, base, snapshot, onlySnapshot } = this.#settings;
+    if (onlySnapshot) return Promise.resolve(onlySnapshot);
     return (this.#snapshot ??= newestSnapshot(outbox.route, base, snapshot));
   }
 }

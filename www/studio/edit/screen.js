@@ -1,4 +1,45 @@
-import { page } from '../ui/layout.js';
+/** @import { Study } from '../study/study.js' */
+/** @import { Tab } from './workbench.js' */
+import { addressOf } from '../frame/route.js';
+import { tabs } from '../ui/controls.js';
+import { h } from '../ui/dom.js';
+import { Workbench } from './workbench.js';
+
+/** @type {Record<Tab, string>} */
+const TABS = {
+  questions: 'Questions',
+  quotas: 'Quotas',
+  scales: 'Scales',
+  languages: 'Languages',
+  look: 'Look',
+  settings: 'Settings',
+  text: 'Text',
+};
+
+/**
+ * The fields must start from the survey as it will be once the edits on their way have arrived.
+ * @param {Study} study
+ * @param {AbortSignal} signal
+ */
+const allSaved = (study, signal) =>
+  new Promise((resolve) => {
+    if (!study.unsaved) resolve(undefined);
+    study.on('saving', () => study.unsaved || resolve(undefined), signal);
+  });
 
 /** @type {import('../frame/screen.js').Screen} */
-export const editScreen = () => page({ title: 'Edit' });
+export async function editScreen({ study, route, signal }) {
+  await allSaved(study, signal);
+  const asked = /** @type {Tab} */ (Object.hasOwn(TABS, route[0]) ? route[0] : 'questions');
+  // A file that is not TOML has no fields.
+  const tab = study.survey.document ? asked : 'text';
+  const workbench = new Workbench(study, tab, signal);
+  await workbench.open(route);
+  const parts = Object.entries(TABS).map(([name, label]) => ({
+    label,
+    href: name === 'questions' ? addressOf('edit') : addressOf('edit', name),
+    current: name === tab,
+  }));
+  const head = h('div', { class: 'edit-head' }, h('h1', { tabindex: -1 }, 'Edit'), tabs('Parts of the survey', parts), workbench.tools);
+  return h('div', { class: 'edit' }, head, workbench.node);
+}
