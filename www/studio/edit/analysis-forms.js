@@ -22,18 +22,27 @@ const NEW_QUOTA_LIMIT = 100;
  */
 function removable(form, path, title, ...children) {
   const remove = () => form.restructure([setting(path, undefined)], `add ${path[0]}`);
-  const head = h('div', { class: 'row spread' }, h('h3', {}, title), form.iconButton('trash', `Remove ${title.toLowerCase()}`, remove));
+  const head = h(
+    'div',
+    { class: 'row spread' },
+    h('h3', {}, title),
+    form.iconButton('trash', `Remove ${title.toLowerCase()}`, remove),
+  );
   return h('section', { class: 'edit-section stack' }, head, form.group(path), ...children);
 }
 
 /** @param {Form} form */
 export function quotasForm(form) {
   const { survey } = form;
-  const lead = 'Once enough people of a kind have finished, the next are thanked and turned away. A collector does the counting.';
+  const lead =
+    'Once enough people of a kind have finished, the next are thanked and turned away. A collector does the counting.';
   const subjects = subjectsOf(survey, answerable(entriesOf(survey).filter(({ block }) => block === 'before')));
   const quotas = listOf(survey.quota);
   const add = () => {
-    const id = freshName('quota', quotas.map((quota) => quota.id));
+    const id = freshName(
+      'quota',
+      quotas.map((quota) => quota.id),
+    );
     const quota = { id, limit: NEW_QUOTA_LIMIT, when: newTest(subjects[0]) };
     form.restructure([appending(survey, ['quota'], quota)], ['quota', quotas.length, 'id']);
   };
@@ -47,8 +56,15 @@ export function quotasForm(form) {
       form,
       ['quota', at],
       `Quota ${at + 1}`,
-      abreast(form.name('Name', ['quota', at, 'id'], { required: true }), form.number('Finished interviews', ['quota', at, 'limit'])),
-      conditionField(form, ['quota', at, 'when'], subjects, { label: 'Counts those for whom', add: 'Add a test', isRequired: true }),
+      abreast(
+        form.name('Name', ['quota', at, 'id'], { required: true }),
+        form.number('Finished interviews', ['quota', at, 'limit']),
+      ),
+      conditionField(form, ['quota', at, 'when'], subjects, {
+        label: 'Counts those for whom',
+        add: 'Add a test',
+        isRequired: true,
+      }),
     ),
   );
   return [formHead('Quotas', lead), ...fields, row(addButton)];
@@ -72,7 +88,9 @@ function scaleMembers(form, path, ratings) {
   };
   const rows = members.map(({ id, text }) => {
     const isReversed = listOf(scale.reversed).includes(id);
-    const reversed = form.tick('Reversed', `${path} ${id}`, isReversed, (isOn) => put(id, isOn ? 'reversed' : 'questions'));
+    const reversed = form.tick('Reversed', `${path} ${id}`, isReversed, (isOn) =>
+      put(id, isOn ? 'reversed' : 'questions'),
+    );
     reversed.querySelector('input')?.setAttribute('aria-label', `Reversed: ${id}`);
     const remove = form.iconButton('close', `Take out ${id}`, () => put(id, undefined, `${path} add`));
     return h('li', {}, h('span', { class: 'grow', dir: 'auto' }, text), reversed, remove);
@@ -82,16 +100,25 @@ function scaleMembers(form, path, ratings) {
   const adder = select([['', 'Choose a question…'], ...others], '');
   adder.ariaLabel = 'Question to add';
   adder.dataset.key = `${path} add`;
-  const add = form.button('Add', () => adder.value && put(adder.value, 'questions', `${path} add`), { key: `${path} go` });
+  const add = form.button('Add', () => adder.value && put(adder.value, 'questions', `${path} add`), {
+    key: `${path} go`,
+  });
   const list = h('ul', { class: 'edit-list edit-members' }, ...rows, h('li', {}, adder, add));
-  return form.group([[...path, 'questions'], [...path, 'reversed']], list);
+  return form.group(
+    [
+      [...path, 'questions'],
+      [...path, 'reversed'],
+    ],
+    list,
+  );
 }
 
 /** @param {Form} form */
 export function scalesForm(form) {
   const { survey } = form;
   const lead = 'A scale adds up several ratings into one score, which the results and exports report for everyone.';
-  const isRating = (/** @type {{ entry: any }} */ { entry }) => ['scale', 'grid', 'number', 'slider'].includes(typeOf(survey, entry));
+  const isRating = (/** @type {{ entry: any }} */ { entry }) =>
+    ['scale', 'grid', 'number', 'slider'].includes(typeOf(survey, entry));
   const ratings = answerable(entriesOf(survey).filter(({ block }) => block === 'question')).filter(isRating);
   const scales = listOf(survey.scale);
   const add = () => {
@@ -165,7 +192,8 @@ function covariateFields(form, names) {
 export function settingsForm(form) {
   const { survey } = form;
   const entries = entriesOf(survey);
-  const idsIn = (/** @type {string} */ name) => answerable(entries.filter(({ block }) => block === name)).map(({ id }) => id);
+  const idsIn = (/** @type {string} */ name) =>
+    answerable(entries.filter(({ block }) => block === name)).map(({ id }) => id);
   const parameters = listOf(survey.url_parameters);
   /** @type {[string, string][]} */
   const identifiers = [...parameters, ...idsIn('before'), ...idsIn('after')].map((name) => [name, name]);

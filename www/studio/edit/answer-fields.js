@@ -98,12 +98,20 @@ export function answerFields(form, path) {
   const holder = holderOfAnswers(survey, path);
   const choices = choicesOf(survey, draft.get(path));
   const places = choices.map((_, place) => place);
-  const arranged = (/** @type {(number | { label: string })[]} */ order) => rearranging(survey, path, order, draft.hasPilot);
+  const arranged = (/** @type {(number | { label: string })[]} */ order) =>
+    rearranging(survey, path, order, draft.hasPilot);
   const add = (/** @type {string[]} */ labels) =>
-    form.restructure(arranged([...places, ...labels.map((label) => ({ label }))]), [...holder, 'labels', places.length]);
+    form.restructure(arranged([...places, ...labels.map((label) => ({ label }))]), [
+      ...holder,
+      'labels',
+      places.length,
+    ]);
   const paste = async () => {
     const list = h('textarea', { rows: 10, dir: 'auto' });
-    const isAccepted = await dialog({ title: 'Paste answers', accept: 'Add them' }, field('One answer on each line', list));
+    const isAccepted = await dialog(
+      { title: 'Paste answers', accept: 'Add them' },
+      field('One answer on each line', list),
+    );
     if (isAccepted && linesOf(list.value).length) add(linesOf(list.value));
   };
 
@@ -169,7 +177,12 @@ function netFields(form, path, choices) {
   const nets = [...holder, 'nets'];
   const rows = Object.keys(tableOf(form.draft.get(nets))).map((name) => {
     const remove = () => form.restructure([setting([...nets, name], undefined)], 'Add a net');
-    const head = h('div', { class: 'row spread' }, h('b', {}, name), form.iconButton('close', `Remove ${name}`, remove));
+    const head = h(
+      'div',
+      { class: 'row spread' },
+      h('b', {}, name),
+      form.iconButton('close', `Remove ${name}`, remove),
+    );
     return h('div', { class: 'edit-test' }, head, codeTicks(form, [...nets, name], choices, name));
   });
   const add = async () => {
@@ -215,7 +228,10 @@ export function rowFields(form, path) {
   }));
   const list = listRows(form, items, {
     move: (from, to) => [{ action: 'move', path: [...rows, from], to: [...rows, to] }],
-    remove: (place) => [...forgetting(survey, [draft.get([...rows, place, 'id'])]), setting([...rows, place], undefined)],
+    remove: (place) => [
+      ...forgetting(survey, [draft.get([...rows, place, 'id'])]),
+      setting([...rows, place], undefined),
+    ],
     addKey: 'Add a row',
   });
   const add = () =>
@@ -238,7 +254,8 @@ export function optOutFields(form, path) {
     input: form.wordsInput([...words, place], { required: true }),
   }));
   /** @param {number} place */
-  const remove = (place) => [words, codes].map((list) => setting(list, unlessEmpty(listOf(draft.get(list)).toSpliced(place, 1))));
+  const remove = (place) =>
+    [words, codes].map((list) => setting(list, unlessEmpty(listOf(draft.get(list)).toSpliced(place, 1))));
   const add = () => {
     const edits = [setting(words, [...listOf(draft.get(words)), 'Prefer not to say'])];
     if (draft.get(codes)) edits.push(appending(survey, codes, `new_${items.length + 1}`));

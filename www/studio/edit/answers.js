@@ -102,7 +102,10 @@ export function rearranging(survey, path, order, hasPilot) {
   const labels = inherited(survey, entry, 'labels') ?? choices.map(({ label }) => label);
   const newLabels = order.map((from) => (typeof from === 'number' ? labels[from] : from.label));
   const areUsual = !inherited(survey, entry, 'codes') && codes.every((code, place) => code === place + 1);
-  const edits = [setting([...holder, 'labels'], newLabels), setting([...holder, 'codes'], areUsual ? undefined : codes)];
+  const edits = [
+    setting([...holder, 'labels'], newLabels),
+    setting([...holder, 'codes'], areUsual ? undefined : codes),
+  ];
 
   const users = usersOf(survey, holder);
   const tables = holder[0] === 'options' ? [holder, ...users] : users;
@@ -122,8 +125,11 @@ export function rearranging(survey, path, order, hasPilot) {
   // The pilot still holds the old codes.
   const pilotCodes = inherited(survey, entry, 'pilot_codes');
   if (!pilotCodes && String(codes) !== String(ownCodes)) edits.push(setting([...holder, 'pilot_codes'], ownCodes));
-  const dropped = (pilotCodes ?? oldCodes).filter((/** @type {unknown} */ _, /** @type {number} */ at) => !order.includes(at));
-  if (dropped.length) edits.push(setting([...holder, 'missing'], [...listOf(valueAt(survey, holder).missing), ...dropped]));
+  const dropped = (pilotCodes ?? oldCodes).filter(
+    (/** @type {unknown} */ _, /** @type {number} */ at) => !order.includes(at),
+  );
+  if (dropped.length)
+    edits.push(setting([...holder, 'missing'], [...listOf(valueAt(survey, holder).missing), ...dropped]));
   return edits;
 }
 

@@ -34,7 +34,10 @@ export async function addQuestion(draft, block, selected) {
     const onclick = () => (chosen = type);
     return h('button', { class: 'edit-type', autofocus: type === chosen, onclick }, icon(TYPES[type].icon), words);
   });
-  const place = select(BLOCKS.map((name) => [name, PLACES[name]]), block);
+  const place = select(
+    BLOCKS.map((name) => [name, PLACES[name]]),
+    block,
+  );
   const types = h('div', { class: 'tiles edit-types' }, ...buttons);
   if (!(await dialog({ title: 'Add a question', wide: true }, types, field('Asked in', place)))) return undefined;
 

@@ -96,7 +96,9 @@ export function codeTicks(form, path, choices, label, isOptional) {
   const ticked = () => listOf(form.draft.get(path));
   const ticks = choices.map((choice) =>
     form.tick(choice.label, `${path} ${choice.code}`, ticked().includes(choice.code), (isOn) => {
-      const codes = choices.map(({ code }) => code).filter((code) => (code === choice.code ? isOn : ticked().includes(code)));
+      const codes = choices
+        .map(({ code }) => code)
+        .filter((code) => (code === choice.code ? isOn : ticked().includes(code)));
       form.draft.set(path, isOptional && !codes.length ? undefined : codes);
     }),
   );
@@ -114,7 +116,12 @@ function testRow(form, path, subjects, onRemove) {
   const { question, parameter } = test;
   const isNamed = (/** @type {Subject} */ { names }) => names.question === question && names.parameter === parameter;
   const names = parameter ? { parameter } : { question };
-  const subject = subjects.find(isNamed) ?? { names, label: String(question ?? parameter), choices: [], isNumber: false };
+  const subject = subjects.find(isNamed) ?? {
+    names,
+    label: String(question ?? parameter),
+    choices: [],
+    isNumber: false,
+  };
   const offered = subjects.includes(subject) ? subjects : [subject, ...subjects];
   const replace = (/** @type {Table} */ value) => form.restructure([setting(path, value)]);
 
@@ -129,7 +136,8 @@ function testRow(form, path, subjects, onRemove) {
     control.dataset.key = `${path} ${name}`;
   }
   const remove = onRemove && form.iconButton('close', 'Remove this test', onRemove);
-  const testCount = ['is', 'is_not', 'answered'].filter((key) => key in test).length + Number(operatorOf(test) === 'range');
+  const testCount =
+    ['is', 'is_not', 'answered'].filter((key) => key in test).length + Number(operatorOf(test) === 'range');
   const more = testCount > 1 && h('p', { class: 'hint' }, 'This test has more parts, which the Text tab shows.');
   const head = h('div', { class: 'edit-test-head' }, about, how, remove);
   return h('div', { class: 'edit-test stack' }, head, valueFields(form, path, subject), more);

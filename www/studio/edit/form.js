@@ -6,6 +6,7 @@
 /** @import { Draft } from './draft.js' */
 import { button, checkbox, field, iconButton, select, showFault } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
+import { sentence } from '../ui/format.js';
 import { languagesOf, listOf, setting, startsWith, unlessEmpty } from './document.js';
 import { inLanguage, withWording } from './translation.js';
 
@@ -150,7 +151,8 @@ export class Form {
    * @param {{ hint?: string, usual?: boolean }} [options] `usual` is the default, which the file leaves out.
    */
   flag(label, path, { hint, usual = false } = {}) {
-    const onChange = (/** @type {boolean} */ isOn) => this.restructure([setting(path, isOn === usual ? undefined : isOn)]);
+    const onChange = (/** @type {boolean} */ isOn) =>
+      this.restructure([setting(path, isOn === usual ? undefined : isOn)]);
     return this.group(path, this.tick(label, String(path), this.draft.get(path) ?? usual, onChange, hint));
   }
 
@@ -265,9 +267,6 @@ export class Form {
   /** @type {{ place?: { show: (message: string) => void }, message: string } | undefined} */
   #shown;
 }
-
-/** @param {string} text */
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** @param {string} text */
 export const linesOf = (text) =>

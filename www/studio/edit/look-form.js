@@ -8,12 +8,36 @@ import { row } from '../ui/layout.js';
 import { formHead } from './form.js';
 
 const PATH = 'theme.css';
-const ACCENTS = { Indigo: '#3b49df', Blue: '#1f6fd0', Teal: '#00796b', Green: '#2e7d32', Orange: '#c2570c', Red: '#c62840', Purple: '#8441c9' };
+const ACCENTS = {
+  Indigo: '#3b49df',
+  Blue: '#1f6fd0',
+  Teal: '#00796b',
+  Green: '#2e7d32',
+  Orange: '#c2570c',
+  Red: '#c62840',
+  Purple: '#8441c9',
+};
 
 /** @type {{ label: string, property: string, values: [string, string][] }[]} An empty value is the default. */
 const CHOICES = [
-  { label: 'Text size', property: '--askfew-font-size', values: [['15px', 'Small'], ['', 'Usual'], ['20px', 'Large']] },
-  { label: 'Corners', property: '--askfew-radius', values: [['2px', 'Square'], ['', 'Soft'], ['22px', 'Round']] },
+  {
+    label: 'Text size',
+    property: '--askfew-font-size',
+    values: [
+      ['15px', 'Small'],
+      ['', 'Usual'],
+      ['20px', 'Large'],
+    ],
+  },
+  {
+    label: 'Corners',
+    property: '--askfew-radius',
+    values: [
+      ['2px', 'Square'],
+      ['', 'Soft'],
+      ['22px', 'Round'],
+    ],
+  },
 ];
 /** @type {[string, string][]} Each is on every device, so respondents download no font. */
 const FONTS = [
@@ -112,7 +136,14 @@ export function lookForm(form, theme, onChange) {
       picker.value = colour;
       return set('--askfew-accent', value);
     };
-    const input = h('input', { type: 'radio', name: 'accent', 'aria-label': name, title: name, checked: accent === value, onchange });
+    const input = h('input', {
+      type: 'radio',
+      name: 'accent',
+      'aria-label': name,
+      title: name,
+      checked: accent === value,
+      onchange,
+    });
     input.style.setProperty('--swatch', colour);
     input.dataset.key = name;
     return input;
@@ -133,9 +164,17 @@ export function lookForm(form, theme, onChange) {
   return [
     formHead('Look', 'It applies to the survey’s page and to kiosks. Undo does not cover it.'),
     h('fieldset', {}, h('legend', {}, 'Colour'), h('div', { class: 'row edit-swatches' }, ...swatches, picker)),
-    field('Typeface', select(fonts, font, (value) => set('--askfew-font', value))),
+    field(
+      'Typeface',
+      select(fonts, font, (value) => set('--askfew-font', value)),
+    ),
     ...CHOICES.map(({ label, property, values }) =>
-      h('div', { class: 'field' }, h('h3', {}, label), segmented(label, values, theme.get(property), (value) => set(property, value))),
+      h(
+        'div',
+        { class: 'field' },
+        h('h3', {}, label),
+        segmented(label, values, theme.get(property), (value) => set(property, value)),
+      ),
     ),
     form.fold('Your own CSS', field('theme.css', source), row(form.button('Clear it all', reset, { kind: 'danger' }))),
   ];

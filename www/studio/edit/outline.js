@@ -40,19 +40,24 @@ function groupsOf(survey) {
   };
   /** @type {(block: Block) => Group} */
   const questions = (block) => {
-    const items = listOf(survey[block]).map(tableOf).map((entry, index) => ({
-      path: [block, index],
-      icon: TYPES[typeOf(survey, entry)].icon,
-      text: firstText(entry.text) || 'Untitled',
-      note: [entry.id, entry.always && 'everyone', entry.show_if && 'conditional'].filter(Boolean).join(' · '),
-    }));
+    const items = listOf(survey[block])
+      .map(tableOf)
+      .map((entry, index) => ({
+        path: [block, index],
+        icon: TYPES[typeOf(survey, entry)].icon,
+        text: firstText(entry.text) || 'Untitled',
+        note: [entry.id, entry.always && 'everyone', entry.show_if && 'conditional'].filter(Boolean).join(' · '),
+      }));
     return { title: BLOCK_NAMES[block], block, items };
   };
   return [
     { title: 'Start', items: [screen('welcome'), screen('consent')] },
     questions('before'),
     questions('question'),
-    { title: 'Crowd', items: [{ path: ['crowd'], icon: 'people', text: 'Crowd block', note: survey.crowd ? '' : 'Off' }] },
+    {
+      title: 'Crowd',
+      items: [{ path: ['crowd'], icon: 'people', text: 'Crowd block', note: survey.crowd ? '' : 'Off' }],
+    },
     questions('after'),
     { title: 'Endings', items: [screen('closing'), screen('screened_out'), screen('over_quota'), screen('declined')] },
   ];
@@ -99,7 +104,12 @@ export class Outline {
       const drawn = [item.icon, item.text, item.note, isFaulty, place === selected, isTabStop].join('\n');
       if (drawn === row.drawn) return;
       row.drawn = drawn;
-      const words = h('span', { class: 'outline-words' }, h('span', { dir: 'auto' }, item.text), h('small', {}, isFaulty ? 'Has an error' : item.note));
+      const words = h(
+        'span',
+        { class: 'outline-words' },
+        h('span', { dir: 'auto' }, item.text),
+        h('small', {}, isFaulty ? 'Has an error' : item.note),
+      );
       fill(row.node, icon(isFaulty ? 'error' : item.icon), words);
       row.node.classList.toggle('is-faulty', isFaulty);
       row.node.ariaCurrent = place === selected ? 'true' : null;
@@ -140,7 +150,11 @@ export class Outline {
    * @param {boolean} isQuestion
    */
   #row(item, isQuestion) {
-    const node = h('button', { type: 'button', class: 'outline-row', onclick: () => this.#actions.select(item.path, true) });
+    const node = h('button', {
+      type: 'button',
+      class: 'outline-row',
+      onclick: () => this.#actions.select(item.path, true),
+    });
     this.#rows.push({ item, node, drawn: '' });
     if (!isQuestion) return node;
     node.draggable = true;

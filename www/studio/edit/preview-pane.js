@@ -138,7 +138,9 @@ export class PreviewPane {
 
   #drawNote() {
     const isRandom = this.#mode === 'whole' && !this.#isAdaptive;
-    const usual = isRandom ? 'Until a model is fitted, bank questions come at random.' : 'Nothing here is stored or sent.';
+    const usual = isRandom
+      ? 'Until a model is fitted, bank questions come at random.'
+      : 'Nothing here is stored or sent.';
     fill(this.#note, this.#obstacle || usual);
     this.#frame.classList.toggle('is-stale', Boolean(this.#obstacle));
   }

@@ -85,9 +85,15 @@ function numberFields(form, path, type) {
 function logicFields(form, { entry, block, index, path }, keys) {
   const { survey } = form;
   const entries = entriesOf(survey);
-  const earlier = entries.slice(0, entries.findIndex((other) => other.entry === entry)).toReversed();
+  const earlier = entries
+    .slice(
+      0,
+      entries.findIndex((other) => other.entry === entry),
+    )
+    .toReversed();
   // A follow-up's parent may stand anywhere in the bank.
-  const laterInBank = block === 'question' ? entries.filter((other) => other.block === block && other.index > index) : [];
+  const laterInBank =
+    block === 'question' ? entries.filter((other) => other.block === block && other.index > index) : [];
   const subjects = subjectsOf(survey, answerable([...earlier, ...laterInBank]));
   const showIf = conditionField(form, [...path, 'show_if'], subjects, { label: 'Ask only if', add: 'Ask only if…' });
   if (block === 'question') {
@@ -98,10 +104,13 @@ function logicFields(form, { entry, block, index, path }, keys) {
   const [self] = subjectsOf(survey, answerable([{ entry, block, index, path }]));
   const mayScreenOut = keys.includes('screen_out_if');
   const isSelfNamed = form.draft.get([...path, 'screen_out_if', 'question']) === entry.id;
-  const ownFirst = mayScreenOut ? [{ ...self, names: isSelfNamed ? self.names : {}, label: 'This answer' }, ...subjects] : [];
+  const ownFirst = mayScreenOut
+    ? [{ ...self, names: isSelfNamed ? self.names : {}, label: 'This answer' }, ...subjects]
+    : [];
   const words = { label: 'End the interview if', add: 'End the interview if…' };
   return [
-    (index > 0 || entry.same_screen) && form.flag('On the same screen as the question before', [...path, 'same_screen']),
+    (index > 0 || entry.same_screen) &&
+      form.flag('On the same screen as the question before', [...path, 'same_screen']),
     showIf,
     mayScreenOut && conditionField(form, [...path, 'screen_out_if'], ownFirst, words),
   ];
@@ -194,7 +203,9 @@ export function questionForm(form, placed, actions) {
     section('Logic', ...logicFields(form, placed, keys)),
     form.fold(
       'Hint and picture',
-      form.words('Hint', [...path, 'hint'], { hint: 'Smaller text under the question. Here and there, {id} stands for an earlier answer.' }),
+      form.words('Hint', [...path, 'hint'], {
+        hint: 'Smaller text under the question. Here and there, {id} stands for an earlier answer.',
+      }),
       ...pictureFields(form, path),
     ),
     hasAnswers && form.fold('Shuffling, “Other” and nets', ...specialAnswerFields(form, path)),

@@ -18,7 +18,9 @@ export function testsOf(survey) {
   const within = (path, self) => {
     const test = valueAt(survey, path);
     if (!isTable(test)) return [];
-    const parts = ['all', 'any'].flatMap((key) => listOf(test[key]).flatMap((_, at) => within([...path, key, at], self)));
+    const parts = ['all', 'any'].flatMap((key) =>
+      listOf(test[key]).flatMap((_, at) => within([...path, key, at], self)),
+    );
     return [{ path, test, subject: test.question ?? (test.parameter ? undefined : self) }, ...parts];
   };
   return [
@@ -98,6 +100,7 @@ export function renaming(survey, old, id) {
     }
   }
   const targets = survey.weighting?.targets?.[old];
-  if (targets) edits.push(setting(['weighting', 'targets', old], undefined), setting(['weighting', 'targets', id], targets));
+  if (targets)
+    edits.push(setting(['weighting', 'targets', old], undefined), setting(['weighting', 'targets', id], targets));
   return edits;
 }

@@ -46,7 +46,11 @@ export function screenForm(form, name) {
     const words = { title: `No ${label.toLowerCase()} screen`, text: lead };
     return [emptyState({ icon: 'file', ...words }, form.button('Add this screen', add, { icon: 'plus' }))];
   }
-  const remove = start && form.iconButton('trash', 'Remove this screen', () => form.restructure([setting([name], undefined)], 'Add this screen'));
+  const remove =
+    start &&
+    form.iconButton('trash', 'Remove this screen', () =>
+      form.restructure([setting([name], undefined)], 'Add this screen'),
+    );
   const usual = start ? undefined : 'The usual words';
   return [
     formHead(label, lead, remove),
@@ -68,7 +72,10 @@ export function screenForm(form, name) {
 }
 
 /** @param {Form} form */
-const newOpenQuestion = (form) => ({ id: freshName('idea', takenIds(form.survey)), text: 'Which issue matters most to you?' });
+const newOpenQuestion = (form) => ({
+  id: freshName('idea', takenIds(form.survey)),
+  text: 'Which issue matters most to you?',
+});
 
 /** @param {Form} form */
 function openQuestionFields(form) {
@@ -80,11 +87,15 @@ function openQuestionFields(form) {
       { class: 'edit-test stack' },
       form.group([...open, place]),
       form.words('Open question', [...open, place, 'text'], { multiline: true, required: true }),
-      abreast(form.words('Hint', [...open, place, 'hint']), form.name('Id', [...open, place, 'id'], { required: true, whenDone: true })),
+      abreast(
+        form.words('Hint', [...open, place, 'hint']),
+        form.name('Id', [...open, place, 'id'], { required: true, whenDone: true }),
+      ),
       row(form.button('Remove', remove, { icon: 'trash', key: `remove ${place}` })),
     );
   });
-  const add = () => form.restructure([appending(form.survey, open, newOpenQuestion(form))], [...open, questions.length, 'text']);
+  const add = () =>
+    form.restructure([appending(form.survey, open, newOpenQuestion(form))], [...open, questions.length, 'text']);
   return [...questions, row(form.button('Add an open question', add, { icon: 'plus' }))];
 }
 
@@ -114,8 +125,24 @@ export function crowdForm(form) {
       'Items',
       form.lines('Items to start with', ['crowd', 'seeds'], { hint: 'One on each line.' }),
       form.lines('Items that everyone rates', ['crowd', 'fixed']),
-      form.choice('An item is', ['crowd', 'mode'], [['', 'A short topic'], ['claim', 'A claim that can be checked']], { chosen: form.survey.crowd.mode === 'claim' ? 'claim' : '' }),
-      form.choice('New items reach others', ['crowd', 'admit'], [['', 'Once you approve them'], ['auto', 'At once, if they pass the filters']], { chosen: form.survey.crowd.admit === 'auto' ? 'auto' : '' }),
+      form.choice(
+        'An item is',
+        ['crowd', 'mode'],
+        [
+          ['', 'A short topic'],
+          ['claim', 'A claim that can be checked'],
+        ],
+        { chosen: form.survey.crowd.mode === 'claim' ? 'claim' : '' },
+      ),
+      form.choice(
+        'New items reach others',
+        ['crowd', 'admit'],
+        [
+          ['', 'Once you approve them'],
+          ['auto', 'At once, if they pass the filters'],
+        ],
+        { chosen: form.survey.crowd.admit === 'auto' ? 'auto' : '' },
+      ),
     ),
   ];
 }

@@ -40,6 +40,12 @@ export async function editScreen({ study, route, signal }) {
     href: name === 'questions' ? addressOf('edit') : addressOf('edit', name),
     current: name === tab,
   }));
-  const head = h('div', { class: 'edit-head' }, h('h1', { tabindex: -1 }, 'Edit'), tabs('Parts of the survey', parts), workbench.tools);
+  const head = h(
+    'div',
+    { class: 'edit-head' },
+    h('h1', { tabindex: -1 }, 'Edit'),
+    tabs('Parts of the survey', parts),
+    workbench.tools,
+  );
   return h('div', { class: 'edit' }, head, workbench.node);
 }

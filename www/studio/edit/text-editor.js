@@ -3,8 +3,8 @@
 /** @import { Study } from '../study/study.js' */
 import { button } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
+import { sentence } from '../ui/format.js';
 import { notice, row } from '../ui/layout.js';
-import { sentence } from './form.js';
 
 /**
  * @param {Study} study

@@ -99,7 +99,9 @@ export const BLOCK_NAMES = { before: 'Opening questions', question: 'Question ba
  * @param {Block} block
  */
 export const typesFor = (block) =>
-  /** @type {TypeName[]} */ (Object.keys(TYPES)).filter((type) => block !== 'question' || !['text', 'info'].includes(type));
+  /** @type {TypeName[]} */ (Object.keys(TYPES)).filter(
+    (type) => block !== 'question' || !['text', 'info'].includes(type),
+  );
 
 /**
  * @param {Table} survey

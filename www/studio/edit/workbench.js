@@ -8,12 +8,13 @@
 import { addressOf, go, noteAddress } from '../frame/route.js';
 import { button, linkButton, segmented, select } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
+import { sentence } from '../ui/format.js';
 import { emptyState, notice, row } from '../ui/layout.js';
 import { quotasForm, scalesForm, settingsForm } from './analysis-forms.js';
 import { addQuestion, deleteQuestion, duplicateQuestion, moveQuestion } from './arranging.js';
 import { entriesOf, idsOf, languagesOf, listOf } from './document.js';
 import { Draft } from './draft.js';
-import { Form, sentence } from './form.js';
+import { Form } from './form.js';
 import { languagesForm, nameOfLanguage } from './languages-form.js';
 import { Theme, lookForm } from './look-form.js';
 import { Outline } from './outline.js';
@@ -31,7 +32,9 @@ const TAB_OF_SETTING = {
   scale: 'scales',
   languages: 'languages',
   interface: 'languages',
-  ...Object.fromEntries(['title', 'url_parameters', 'participant_id', 'topics', 'covariate'].map((key) => [key, 'settings'])),
+  ...Object.fromEntries(
+    ['title', 'url_parameters', 'participant_id', 'topics', 'covariate'].map((key) => [key, 'settings']),
+  ),
 };
 
 /** @type {WeakMap<Study, { language: string, opened: Set<string>, selected?: Path }>} What outlasts a change of tab. */
@@ -81,9 +84,21 @@ export class Workbench {
       onNext: () => this.#select(this.#outline.next ?? this.#selected),
       onLanguage: (language) => this.#speak(language),
     });
-    this.formPane = h('div', { class: 'edit-form' }, this.#banner, tab === 'text' ? textEditor(study, signal) : this.#fields);
+    this.formPane = h(
+      'div',
+      { class: 'edit-form' },
+      this.#banner,
+      tab === 'text' ? textEditor(study, signal) : this.#fields,
+    );
     const outline = tab === 'questions' && this.#outline.node;
-    this.node = h('div', { class: 'edit-panes', 'data-tab': tab }, this.#paneSwitch, outline, this.formPane, this.#preview.node);
+    this.node = h(
+      'div',
+      { class: 'edit-panes', 'data-tab': tab },
+      this.#paneSwitch,
+      outline,
+      this.formPane,
+      this.#preview.node,
+    );
 
     this.#draft.addEventListener('edit', () => this.#noteSelection());
     this.#draft.addEventListener('replaced', () => this.#reselect());
@@ -104,7 +119,9 @@ export class Workbench {
     if (this.#tab === 'look') await this.#theme.read();
     if (this.#tab === 'languages') await this.#preview.ready;
     const entries = entriesOf(this.#draft.survey);
-    const named = entries.find(({ entry }) => kind === 'question' && (entry.id === name || idsOf(entry).includes(name)));
+    const named = entries.find(
+      ({ entry }) => kind === 'question' && (entry.id === name || idsOf(entry).includes(name)),
+    );
     const isScreen = kind === 'screen' && (name === 'crowd' || Object.hasOwn(SCREENS, name));
     const asked = named?.path ?? (isScreen ? [name] : undefined);
     this.#select(asked ?? this.#memory.selected ?? entries[0]?.path ?? ['question', 0]);
@@ -157,14 +174,22 @@ export class Workbench {
     this.#selectedId = selected.length > 1 ? String(this.#draft.get([...selected, 'id']) ?? '') : '';
     if (this.#tab !== 'questions') return;
     this.#drawOutline();
-    const route = this.#selectedId ? ['question', this.#selectedId] : selected.length > 1 ? [] : ['screen', String(selected[0])];
+    const route = this.#selectedId
+      ? ['question', this.#selectedId]
+      : selected.length > 1
+        ? []
+        : ['screen', String(selected[0])];
     // A field may save as the screen is left, when the address is already another screen's.
     const isHere = /^#\/edit($|\/question|\/screen)/.test(location.hash);
     if (isHere && location.hash !== addressOf('edit', ...route)) noteAddress('edit', ...route);
   }
 
   #drawOutline() {
-    this.#outline.draw({ survey: this.#draft.survey, selected: this.#selected, faulty: this.#study.survey.fault?.path ?? [] });
+    this.#outline.draw({
+      survey: this.#draft.survey,
+      selected: this.#selected,
+      faulty: this.#study.survey.fault?.path ?? [],
+    });
   }
 
   /** @param {Block} block */
@@ -192,8 +217,12 @@ export class Workbench {
       ['preview', 'Preview'],
     ];
     const offered = this.#tab === 'questions' ? panes : panes.slice(1);
-    fill(this.#paneSwitch, segmented('Pane', offered, pane, (chosen) => (this.node.dataset.pane = chosen)));
-    if (hadFocus && !this.#outline.node.checkVisibility()) this.#paneSwitch.querySelector(/** @type {'input'} */ (':checked'))?.focus();
+    fill(
+      this.#paneSwitch,
+      segmented('Pane', offered, pane, (chosen) => (this.node.dataset.pane = chosen)),
+    );
+    if (hadFocus && !this.#outline.node.checkVisibility())
+      this.#paneSwitch.querySelector(/** @type {'input'} */ (':checked'))?.focus();
   }
 
   /** @param {string} [focus] The key of the control to focus. Its text is selected, as one to type over. */
@@ -210,18 +239,26 @@ export class Workbench {
 
     const key = focus ?? (hadFocus ? active?.dataset.key : undefined);
     const controls = [...this.#fields.querySelectorAll('[data-key]'), ...this.tools.querySelectorAll('[data-key]')];
-    const control = /** @type {HTMLInputElement | undefined} */ (controls.find((one) => one.getAttribute('data-key') === key));
-    if (focus || hadFocus) (control ?? /** @type {HTMLElement | undefined} */ (controls[0]))?.focus({ preventScroll: !focus });
+    const control = /** @type {HTMLInputElement | undefined} */ (
+      controls.find((one) => one.getAttribute('data-key') === key)
+    );
+    if (focus || hadFocus)
+      (control ?? /** @type {HTMLElement | undefined} */ (controls[0]))?.focus({ preventScroll: !focus });
     if (focus) control?.select?.();
   }
 
   #drawTools() {
     const languages = languagesOf(this.#draft.survey);
-    const chooser = select(languages.map((tag) => [tag, nameOfLanguage(tag)]), this.#language, (tag) => this.#speak(tag));
+    const chooser = select(
+      languages.map((tag) => [tag, nameOfLanguage(tag)]),
+      this.#language,
+      (tag) => this.#speak(tag),
+    );
     chooser.ariaLabel = 'Language being edited';
     chooser.dataset.key = 'language';
     const block = /** @type {Block} */ (this.#selected.length > 1 ? this.#selected[0] : 'question');
-    const add = this.#tab === 'questions' && button('Add a question', () => this.#add(block), { kind: 'primary', icon: 'plus' });
+    const add =
+      this.#tab === 'questions' && button('Add a question', () => this.#add(block), { kind: 'primary', icon: 'plus' });
     fill(this.tools, languages.length > 1 && chooser, add);
   }
 
@@ -261,7 +298,9 @@ export class Workbench {
     const placed = entriesOf(draft.survey).find((other) => String(other.path) === String(path));
     if (!placed) {
       const add = form.button('Add the first', () => this.#add(/** @type {Block} */ (path[0])), { icon: 'plus' });
-      return [emptyState({ icon: 'list', title: 'No questions here yet', text: 'Add one, or choose from the list.' }, add)];
+      return [
+        emptyState({ icon: 'list', title: 'No questions here yet', text: 'Add one, or choose from the list.' }, add),
+      ];
     }
     return questionForm(form, placed, {
       move: (to) => this.#select(moveQuestion(draft, path, to)),

@@ -21,3 +21,9 @@ export const dateAndTime = (milliseconds) => DATE_AND_TIME.format(milliseconds);
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/**
+ * The core's messages may begin in lower case.
+ * @param {string} text
+ */
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
