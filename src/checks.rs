@@ -12,9 +12,11 @@ pub fn check_chances(bank: &Bank, predictions: &[Prediction], unasked: &[bool], 
     let questions = 0..bank.question_count();
     let is_candidate = |&question: &usize| unasked[question] && bank.root_of(question) == question;
     let candidates: Vec<usize> = questions.clone().filter(is_candidate).collect();
-    let variances: Vec<f64> = candidates.iter().map(|&question| variance(bank, predictions, question)).collect();
+    let boost = |question: usize| bank.design().questions[question].boost.unwrap_or(1.0);
+    let size = |&question: &usize| boost(question) * variance(bank, predictions, question);
+    let sizes: Vec<f64> = candidates.iter().map(size).collect();
 
-    let leaning = inclusion_chances(&variances, count);
+    let leaning = inclusion_chances(&sizes, count);
     let uniform = (count as f64 / candidates.len() as f64).min(1.0);
     let uniform_part = bank.design().uniform_part;
     let mut chances = vec![0.0; questions.len()];

@@ -95,6 +95,9 @@ pub struct QuestionSettings {
     /// A number that the rows of one grid share.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grid: Option<usize>,
+    /// For a question that the model has yet to learn, how many times as much the draw of checks leans towards it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub boost: Option<f64>,
 }
 
 impl QuestionSettings {
@@ -158,6 +161,7 @@ impl Default for QuestionSettings {
             coding: Coding::Direct,
             parent: None,
             grid: None,
+            boost: None,
         }
     }
 }
@@ -172,6 +176,7 @@ impl Design {
         let is_sound_question = |(question, settings): (usize, &QuestionSettings)| {
             (0.0..=1e6).contains(&settings.importance)
                 && (1e-3..=1e6).contains(&settings.seconds)
+                && settings.boost.is_none_or(|boost| (1e-3..=1e6).contains(&boost))
                 && settings.topic.is_none_or(|topic| topic < self.topics.len())
                 && settings.parent.is_none_or(|parent| parent < question)
                 && settings.coding.width() > 0

@@ -50,6 +50,8 @@ pub enum Error {
          folder, or set ASKFEW_DATABASE. To start a new bank from the seeds, delete {file}"
     )]
     BankElsewhere { name: String, file: String },
+    #[error("the study was published again meanwhile; look at what is live, and try again")]
+    Overtaken,
     #[error(transparent)]
     Study(#[from] askfew_study::Error),
     #[error(transparent)]
@@ -71,6 +73,11 @@ impl From<sqlx::Error> for Error {
             _ => Self::Database(error.to_string()),
         }
     }
+}
+
+/// Tells the collector's log of something that went well.
+pub(crate) fn remark(message: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(&message.to_string()));
 }
 
 /// Writes to the collector's log, which may be on the very disk that is full.

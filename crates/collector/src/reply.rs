@@ -15,6 +15,17 @@ impl Refusal {
     pub fn explained(error: askfew_study::Error) -> Self {
         Self(StatusCode::UNPROCESSABLE_ENTITY, error.to_string())
     }
+
+    /// As `explained`, where the fault may be the collector's own.
+    pub fn for_researcher(error: Error) -> Self {
+        match error {
+            Error::Study(error) => Self::explained(error),
+            Error::Overtaken | Error::OtherStudy { .. } | Error::CopiedStudy { .. } | Error::BankElsewhere { .. } => {
+                Self(StatusCode::CONFLICT, error.to_string())
+            }
+            other => other.into(),
+        }
+    }
 }
 
 impl IntoResponse for Refusal {

@@ -10,7 +10,11 @@ const BUFFER_BYTES: usize = 1 << 16;
 
 /// A file's text: UTF-8, or what its byte order mark says.
 pub fn read_text(path: &Path) -> Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&std::fs::read(path).in_file(path)?).0.into_owned())
+    Ok(decoded(&std::fs::read(path).in_file(path)?))
+}
+
+pub(crate) fn decoded(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 /// Writes beside the file and then renames, so that a failure leaves the old file whole.

@@ -1,6 +1,7 @@
 //! A study on disk.
 
-use crate::files::{read_text, write_bytes};
+use crate::files::{decoded, read_text, write_bytes};
+use crate::published::{THEME_FILE, published_files};
 use askfew_engine::Model;
 use askfew_study::error::{Error, InFile, Result};
 use askfew_study::fit::Provenance;
@@ -9,11 +10,14 @@ use askfew_study::project::{
     EXCLUSIONS_FILE, Exclusions, MODEL_FILE, ModelFile, Project, SURVEY_FILE, current_version, parse_exclusions,
     version_file,
 };
+use askfew_study::site::{Files, pin};
 use askfew_study::survey::Survey;
 use askfew_study::version::Version;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 const MAX_SURVEY_BYTES: u64 = 16 << 20;
+const PIN_FILE: &str = "kiosk-pin";
 const VERSIONS_FOLDER: &str = "versions";
 
 /// Only the survey and the id are read at once, so that a fault in another file stops only what needs that file.
@@ -25,14 +29,32 @@ pub struct Study {
     /// Other ids that it has gone by.
     pub aliases: Vec<String>,
     pub survey: Survey,
+    /// If set, these stand in for the folder's survey, model, theme and pictures.
+    pub stand_ins: Option<Arc<Files>>,
 }
 
 impl Study {
     /// Takes the folder, or the survey.toml in it. Nothing is written.
     pub fn open(folder: &Path) -> Result<Self> {
-        let folder = folder.parent().filter(|_| folder.ends_with(SURVEY_FILE)).unwrap_or(folder);
-        let survey = read_survey(folder)?;
-        let mut study = Self { folder: folder.into(), id: String::new(), aliases: Vec::new(), survey };
+        let folder = Self::folder_at(folder);
+        Self::new(folder, read_survey(folder)?, None)
+    }
+
+    /// The folder, given it or the survey.toml in it.
+    pub fn folder_at(path: &Path) -> &Path {
+        path.parent().filter(|_| path.ends_with(SURVEY_FILE)).unwrap_or(path)
+    }
+
+    /// The study in a folder, with these files in place of its own survey, model, theme and pictures.
+    pub fn with_files(folder: &Path, files: Files) -> Result<Self> {
+        let source = files.get(SURVEY_FILE).ok_or_else(|| no_survey(folder))?;
+        let path = folder.join(SURVEY_FILE);
+        check_size(source.len() as u64, &path)?;
+        Self::new(folder, parse_survey(&decoded(source), &path)?, Some(files.into()))
+    }
+
+    fn new(folder: &Path, survey: Survey, stand_ins: Option<Arc<Files>>) -> Result<Self> {
+        let mut study = Self { folder: folder.into(), id: String::new(), aliases: Vec::new(), survey, stand_ins };
         let path = study.path(identity::FILE);
         let identity = if path.exists() {
             Identity::parse(&read_text(&path)?, &path)?
@@ -85,7 +107,45 @@ impl Study {
 
     pub fn model_file(&self) -> Result<Option<ModelFile>> {
         let path = self.path(MODEL_FILE);
-        path.exists().then(|| ModelFile::parse(&read_text(&path)?, &path)).transpose()
+        let json = match &self.stand_ins {
+            Some(files) => files.get(MODEL_FILE).map(|bytes| decoded(bytes)),
+            None => path.exists().then(|| read_text(&path)).transpose()?,
+        };
+        json.map(|json| ModelFile::parse(&json, &path)).transpose()
+    }
+
+    /// Its survey, model, theme and pictures.
+    pub fn published_files(&self) -> Result<Files> {
+        self.stand_ins.as_deref().cloned().map_or_else(|| published_files(&self.folder), Ok)
+    }
+
+    /// Its theme and pictures, as a site holds them.
+    pub fn site_files(&self) -> Result<Files> {
+        let mut files = self.published_files()?;
+        files.retain(|name, _| name != SURVEY_FILE && name != MODEL_FILE);
+        files.entry(THEME_FILE.into()).and_modify(|theme| *theme = decoded(theme).into());
+        Ok(files)
+    }
+
+    pub fn has_kiosk_pin(&self) -> bool {
+        self.survey.kiosk.pin.is_some() || self.path(PIN_FILE).exists()
+    }
+
+    /// survey.toml's PIN, or one made once for the study. A kiosk with none would show anyone its records.
+    pub fn kiosk_pin(&self) -> Result<String> {
+        if let Some(pin) = &self.survey.kiosk.pin {
+            return Ok(pin.clone());
+        }
+        let path = self.path(PIN_FILE);
+        if !path.exists() {
+            write_bytes(&path, format!("{}\n", fresh_pin()?).as_bytes())?;
+        }
+        // The kiosk ignores spaces and dashes in what staff type.
+        let pin = read_text(&path)?.replace(|c: char| c.is_whitespace() || c == '-', "");
+        if pin.is_empty() {
+            return Err(Error::file(&path, "this file is empty; delete it, and a new PIN is made"));
+        }
+        Ok(pin)
     }
 
     pub fn save_model(&self, model: &Model, provenance: Provenance) -> Result<()> {
@@ -157,18 +217,30 @@ fn is_version_id(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
+fn no_survey(folder: &Path) -> Error {
+    Error::file(folder, "there is no survey.toml here; `askfew init` starts a study")
+}
+
+fn check_size(bytes: u64, path: &Path) -> Result<()> {
+    if bytes > MAX_SURVEY_BYTES { Err(Error::file(path, "a survey is at most 16 MB")) } else { Ok(()) }
+}
+
 fn read_survey(folder: &Path) -> Result<Survey> {
     let path = folder.join(SURVEY_FILE);
-    let missing = |_| Error::file(folder, "there is no survey.toml here; `askfew init` starts a study");
-    if path.metadata().map_err(missing)?.len() > MAX_SURVEY_BYTES {
-        return Err(Error::file(&path, "a survey is at most 16 MB"));
-    }
-    let source = read_text(&path)?;
+    check_size(path.metadata().map_err(|_| no_survey(folder))?.len(), &path)?;
+    parse_survey(&read_text(&path)?, &path)
+}
+
+fn parse_survey(source: &str, path: &Path) -> Result<Survey> {
     if let Some(index) = source.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
         let cause = "a character here is unreadable; retype it, and save the file as UTF-8";
-        return Err(Error::place(&path, format!("line {}", index + 1), cause));
+        return Err(Error::place(path, format!("line {}", index + 1), cause));
     }
-    Survey::parse(&source, &path)
+    Survey::parse(source, path)
+}
+
+pub fn fresh_pin() -> Result<String> {
+    Ok(pin::from_random(getrandom::u64().in_file(Path::new(PIN_FILE))?))
 }
 
 /// Makes the folder a study of its own, whatever it was copied from.

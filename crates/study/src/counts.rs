@@ -40,7 +40,7 @@ impl Marks {
 }
 
 /// The interviews to keep besides those that count.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Keep {
     pub previews: bool,
     /// An export shows them, with a flag.

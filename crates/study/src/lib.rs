@@ -13,6 +13,7 @@ pub mod fit;
 pub mod identity;
 pub mod impute;
 pub mod incoming;
+pub mod learn;
 mod ledger;
 pub mod meaning;
 pub mod notice;

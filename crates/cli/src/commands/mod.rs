@@ -33,20 +33,37 @@ pub struct Stored {
 }
 
 impl Stored {
+    /// The folder's study. Where it is behind what collectors have published or learned, the database's files stand in.
     pub fn study(&self) -> Result<Study> {
-        Ok(Study::open(&self.study)?)
+        let study = Study::open(&self.study)?;
+        if !self.has_database(&study) {
+            return Ok(study);
+        }
+        tokio::runtime::Runtime::new()?.block_on(async {
+            let store = match Store::open(&mut study.clone(), self.database.as_deref(), IfMissing::Refuse).await {
+                Ok(store) => store,
+                // Nothing has been published to it.
+                Err(askfew_collector::Error::NoDatabase { .. }) => return Ok(study),
+                Err(error) => {
+                    warn(format!("this folder may be behind what is live, since {error}"));
+                    return Ok(study);
+                }
+            };
+            let merged = store.merged(study).await;
+            store.close().await;
+            let (study, notice) = merged?;
+            tell(notice.as_slice());
+            Ok(study)
+        })
+    }
+
+    fn has_database(&self, study: &Study) -> bool {
+        self.database.as_ref().is_some_and(|name| !name.is_empty()) || study.path(DATABASE_FILE).exists()
     }
 
     /// Opens both, runs `job`, and closes the database. It is created if need be.
     pub fn with<T>(&self, job: impl AsyncFnOnce(Study, &Store) -> Result<T>) -> Result<T> {
-        self.open(IfMissing::Create, async |study, store| {
-            // From here on the new database may hold what the old one lacks.
-            if let Some(old) = store.left_behind(&study).await {
-                old.retire().await?;
-                old.close().await;
-            }
-            job(study, store).await
-        })
+        self.open(IfMissing::Create, job)
     }
 
     /// As `with`, for a command that has no use for a new database.
@@ -57,12 +74,14 @@ impl Stored {
     fn open<T>(&self, if_missing: IfMissing, job: impl AsyncFnOnce(Study, &Store) -> Result<T>) -> Result<T> {
         let mut study = Study::open(&self.study)?;
         tokio::runtime::Runtime::new()?.block_on(async {
-            let store = Store::open(&mut study, self.database.as_deref(), if_missing).await?;
+            let database = self.database.as_deref();
+            let store = match if_missing {
+                IfMissing::Create => Store::open_to_write(&mut study, database).await?,
+                IfMissing::Refuse => Store::open(&mut study, database, if_missing).await?,
+            };
             study.keep_id();
-            if let Some(to) = store.moved_to().await? {
-                warn(format!("{} was copied to {to}; set ASKFEW_DATABASE to use that", store.address.name));
-            }
-            let result = job(study, &store).await;
+            tell(store.move_notice().await?.as_slice());
+            let result = async { job(store.merged(study).await?.0, &store).await }.await;
             store.close().await;
             result
         })
@@ -70,10 +89,9 @@ impl Stored {
 
     /// The study for a command that publishes it. If it has a database, that settles its id and mends its versions.
     pub fn study_to_publish(&self) -> Result<Study> {
-        let study = Study::open(&self.study)?;
+        let study = self.study()?;
         let is_whole = study.has_id_file() && study.version_ids()?.iter().all(|id| study.archived(id).is_ok());
-        let has_database = self.database.is_some() || study.path(DATABASE_FILE).exists();
-        if is_whole || !has_database {
+        if is_whole || !self.has_database(&study) {
             study.version_ids()?.iter().filter_map(|id| study.archived(id).err()).for_each(warn);
             return Ok(study);
         }

@@ -6,8 +6,8 @@ use crate::say;
 use crate::terminal::report;
 use anyhow::{Context, Result, ensure};
 use askfew_folder::save;
-use askfew_folder::{Study, read_text, write_bytes};
-use askfew_study::project::{Outcome, SiteSettings};
+use askfew_folder::{Study, write_bytes};
+use askfew_study::project::SiteSettings;
 use askfew_study::site::{self, Host, data_url};
 use askfew_study::survey::EndpointKind;
 use std::path::PathBuf;
@@ -40,14 +40,19 @@ impl Site {
         let study = self.stored.study_to_publish()?;
         let version = study.current()?;
         self.ensure_safe_to_write(&study)?;
-        let mut settings = site_settings(&study, if self.single_file { Host::SingleFile } else { Host::Static })?;
-        settings.url = self.url.clone();
+        let mut settings = SiteSettings {
+            bundle: BUNDLE,
+            host: if self.single_file { Host::SingleFile } else { Host::Static },
+            pin: study.kiosk_pin()?,
+            study_files: study.site_files()?,
+            url: self.url.clone(),
+        };
         study.archive(&version)?;
         if let Some(snapshot) = crowd::snapshot(&self.stored, &study)? {
             settings.study_files.insert("crowd.json".into(), snapshot.into());
         }
         let pin = settings.pin.clone();
-        let site = make_site(&study, settings)?;
+        let site = study.project_with(study.model_file()?)?.site(settings)?;
         if self.single_file {
             site.outputs.iter().try_for_each(|page| save(page, &self.page()))?;
             say!("Wrote version {} to {}.", version.id, self.page().display());
@@ -83,56 +88,6 @@ impl Site {
         );
         Ok(())
     }
-}
-
-pub fn make_site(study: &Study, settings: SiteSettings) -> Result<Outcome<'static>> {
-    Ok(study.project_with(study.model_file()?)?.site(settings)?)
-}
-
-/// Gathers what the study's folder holds for its site.
-pub fn site_settings(study: &Study, host: Host) -> Result<SiteSettings> {
-    let mut study_files = site::Files::new();
-    if study.path("theme.css").exists() {
-        study_files.insert("theme.css".into(), read_text(&study.path("theme.css"))?.into());
-    }
-    if study.path(site::IMAGES).is_dir() {
-        read_images(study, site::IMAGES, &mut study_files)?;
-    }
-    Ok(SiteSettings { bundle: BUNDLE, host, pin: kiosk_pin(study)?, study_files, url: None })
-}
-
-/// Takes pictures alone, since whatever else lies in the folder was not meant to be public.
-fn read_images(study: &Study, folder: &str, files: &mut site::Files) -> Result<()> {
-    for entry in std::fs::read_dir(study.path(folder))? {
-        let entry = entry?;
-        let name = format!("{folder}{}", entry.file_name().to_string_lossy());
-        if entry.file_type()?.is_dir() {
-            read_images(study, &format!("{name}/"), files)?;
-        } else if mime_guess::from_path(&name).first().is_some_and(|kind| kind.type_() == "image") {
-            let bytes = std::fs::read(entry.path()).with_context(|| format!("cannot read {name}"))?;
-            files.insert(name, bytes);
-        }
-    }
-    Ok(())
-}
-
-/// survey.toml's PIN, or one made once for the study. A kiosk with none would show anyone its records.
-fn kiosk_pin(study: &Study) -> Result<String> {
-    if let Some(pin) = &study.survey.kiosk.pin {
-        return Ok(pin.clone());
-    }
-    let path = study.path("kiosk-pin");
-    if !path.exists() {
-        write_bytes(&path, format!("{}\n", fresh_pin()?).as_bytes())?;
-    }
-    // The kiosk ignores spaces and dashes in what staff type.
-    let pin = read_text(&path)?.replace(|c: char| c.is_whitespace() || c == '-', "");
-    ensure!(!pin.is_empty(), "{} is empty; delete it, and a new PIN is made", path.display());
-    Ok(pin)
-}
-
-pub fn fresh_pin() -> Result<String> {
-    Ok(site::pin::from_random(getrandom::u64()?))
 }
 
 /// Writes what the endpoint needs to be set up, if it needs anything.

@@ -84,6 +84,9 @@ pub struct Export {
     /// Leave out every prediction, and write only what respondents said
     #[arg(long, conflicts_with = "imputations")]
     answers_only: bool,
+    /// Predict every interview under the newest model, and not under the one that its respondent had
+    #[arg(long, conflicts_with_all = ["answers_only", "imputations"])]
+    newest_model: bool,
     /// The imported column or URL parameter to write as the column `weight` [default: the raked weights, if any]
     #[arg(long, value_name = "NAME", conflicts_with = "long")]
     weight: Option<String>,
@@ -100,10 +103,10 @@ pub struct Export {
 impl Export {
     pub fn run(self) -> Result<()> {
         use ResultKind::{Codebook, Crowd, CrowdAnswers, CrowdEarlier, CrowdPredicted, Imputations, Long, Wide};
-        let Self { collected, out, long, answers_only, weight, imputations, with, seed } = self;
+        let Self { collected, out, long, answers_only, newest_model, weight, imputations, with, seed } = self;
         let spss = Format::of(&out)? == Format::Spss;
         let settings =
-            ResultSettings { long, answers_only, spss, weight, imputations, with, seed, ..ResultSettings::default() };
+            ResultSettings { long, answers_only, newest_model, spss, weight, imputations, with, seed, ..ResultSettings::default() };
         if imputations.is_some() {
             return Plan { main: Imputations, others: &[Codebook], out: Some(&out), settings }.run(&collected);
         }

@@ -1,26 +1,31 @@
 //! What the researcher's page calls.
 
-use super::app::Shared;
+use super::app::App;
+use super::collector::Collector;
 use super::downloads;
 use crate::reply::Refusal;
+use askfew_study::project::Project;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::routing::{delete, get, put};
 use axum::{Json, Router};
+use futures_util::FutureExt;
 use serde_json::{Value, json};
+use std::sync::Arc;
 
-pub(super) fn routes() -> Router<Shared> {
+pub(super) fn routes() -> Router<Arc<Collector>> {
     Router::new()
         .route("/progress", get(progress))
-        .route("/report", get(|app, query| downloads::download(app, Path("report.html".into()), query)))
+        .route("/report", get(downloads::report))
         .route("/download/{name}", get(downloads::download))
         .route("/closed", put(set_closed))
         .route("/interviews/{id}", delete(erase))
 }
 
-async fn progress(State(app): State<Shared>) -> Result<Json<Value>, Refusal> {
-    let mut reply = json!(app.store.progress(&app.study.exclusions().map_err(Refusal::explained)?).await?);
+async fn progress(State(collector): State<Arc<Collector>>) -> Result<Json<Value>, Refusal> {
+    let app = collector.app()?;
+    let mut reply = counts(&collector, &app).await?;
     reply["title"] = app.version.survey.title.first().into();
     reply["version"] = app.version.id.as_str().into();
     reply["closed"] = app.store.is_closed().await?.into();
@@ -31,14 +36,30 @@ async fn progress(State(app): State<Shared>) -> Result<Json<Value>, Refusal> {
     Ok(Json(reply))
 }
 
-async fn set_closed(State(app): State<Shared>, body: Bytes) -> Result<Json<Value>, Refusal> {
+/// Counting is slow in a large study, so it is kept ready as a page is.
+async fn counts(collector: &Collector, app: &App) -> Result<Value, Refusal> {
+    let exclusions = app.study.exclusions().map_err(Refusal::explained)?;
+    let project = Project { exclusions: exclusions.clone(), ..Project::new(app.identity.clone(), app.study.survey.clone()) };
+    let store = app.store.clone();
+    let make = move || {
+        let store = store.clone();
+        let exclusions = exclusions.clone();
+        async move { Ok(json!(store.progress(&exclusions).await?).to_string().into()) }.boxed()
+    };
+    let json = collector.results.pages.get(&app.store, "progress".into(), &project, Arc::new(make)).await?;
+    Ok(serde_json::from_slice(&json).expect("it was written just above"))
+}
+
+async fn set_closed(State(collector): State<Arc<Collector>>, body: Bytes) -> Result<Json<Value>, Refusal> {
+    let app = collector.app()?;
     let closed =
         serde_json::from_slice(&body).map_err(|_| Refusal(StatusCode::BAD_REQUEST, "send true or false".into()))?;
     app.store.set_closed(closed).await?;
     Ok(Json(json!({ "closed": closed })))
 }
 
-async fn erase(State(app): State<Shared>, Path(id): Path<String>) -> Result<Json<Value>, Refusal> {
+async fn erase(State(collector): State<Arc<Collector>>, Path(id): Path<String>) -> Result<Json<Value>, Refusal> {
+    let app = collector.app()?;
     if !askfew_study::record::is_id(&id) {
         return Err(Refusal(StatusCode::BAD_REQUEST, "an interview id is 32 hexadecimal digits".into()));
     }

@@ -1,4 +1,4 @@
-//! What the routes share.
+//! What the routes share for as long as one publication is live.
 
 use super::quotas::Quotas;
 use super::versions::Versions;
@@ -10,6 +10,9 @@ use askfew_study::version::Version;
 use std::sync::Arc;
 
 pub(super) struct App {
+    /// Of the publication.
+    pub number: i64,
+    /// As it was published, whatever the folder now holds.
     pub study: Study,
     pub identity: Identity,
     /// The one that new respondents get.
@@ -18,8 +21,6 @@ pub(super) struct App {
     pub quotas: Arc<Quotas>,
     pub store: Store,
     pub writer: Writer,
-    /// Reports and downloads hold the whole dataset in memory, so they take turns.
-    pub analysis: tokio::sync::Mutex<()>,
 }
 
 pub(super) type Shared = Arc<App>;

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 const FOREVER: &str = "public, max-age=31536000, immutable";
 
+#[derive(Clone)]
 struct Asset {
     plain: Bytes,
     gzipped: Bytes,
@@ -25,8 +26,12 @@ pub(super) struct Assets {
 }
 
 impl Assets {
-    pub fn new(files: Vec<(String, Vec<u8>)>, build: &str) -> Self {
+    /// What is as it was in the `earlier` ones is not compressed again.
+    pub fn new(files: Vec<(String, Vec<u8>)>, build: &str, earlier: Option<&Self>) -> Self {
         let asset = |(name, bytes): (String, Vec<u8>)| {
+            if let Some(same) = earlier.and_then(|earlier| earlier.files.get(&name)).filter(|old| old.plain == bytes) {
+                return (name, same.clone());
+            }
             let gzipped = gzip(&bytes);
             let kind = mime_guess::from_path(&name).first_or_octet_stream();
             let charset = if kind.type_() == "text" { "; charset=utf-8" } else { "" };
@@ -34,6 +39,14 @@ impl Assets {
             (name, Asset { plain: bytes.into(), gzipped: gzipped.into(), tag, kind: format!("{kind}{charset}") })
         };
         Self { files: files.into_iter().map(asset).collect(), lasting_query: format!("v={build}") }
+    }
+
+    /// Adds the files of `others` that it has no namesake for.
+    pub fn with(mut self, others: &Self) -> Self {
+        for (name, asset) in &others.files {
+            self.files.entry(name.clone()).or_insert_with(|| asset.clone());
+        }
+        self
     }
 }
 

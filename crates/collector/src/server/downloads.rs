@@ -1,10 +1,13 @@
 //! The results over HTTP: the same files, with the same settings, as the commands write.
 
 use super::app::Shared;
+use super::collector::Collector;
 use crate::error::{Error, Result};
 use crate::reply::Refusal;
+use askfew_folder::Study;
 use askfew_study::crowd::TextThemes;
-use askfew_study::project::{Output, ResultKind, ResultSettings};
+use askfew_study::dataset::Dataset;
+use askfew_study::project::{Output, Project, ResultKind, ResultSettings};
 use askfew_study::survey::Question;
 use askfew_study::version::Version;
 use axum::body::Body;
@@ -14,6 +17,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Map, Value};
 use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
+use std::sync::Arc;
 use tokio_util::io::ReaderStream;
 
 const CHUNK_BYTES: usize = 1 << 16;
@@ -52,43 +56,86 @@ fn settings_of(query: Vec<(String, String)>) -> std::result::Result<ResultSettin
     Ok(settings)
 }
 
-pub(super) async fn download(
-    State(app): State<Shared>,
-    Path(name): Path<String>,
-    Query(query): Query<Vec<(String, String)>>,
-) -> std::result::Result<Response, Refusal> {
-    let missing = |cause: &str| Refusal(StatusCode::NOT_FOUND, cause.into());
-    let kind = ResultKind::of_file(&name).ok_or_else(|| missing("there is no such download"))?;
-    let mut settings = settings_of(query).map_err(|cause| Refusal(StatusCode::BAD_REQUEST, cause))?;
-    settings.spss |= name.ends_with(".sav");
+fn missing(cause: &str) -> Refusal {
+    Refusal(StatusCode::NOT_FOUND, cause.into())
+}
 
-    let _turn = app.analysis.lock().await;
-    let mut project = app.study.project().map_err(Refusal::explained)?;
-    let (mut dataset, _) = match app.store.dataset(&mut project, kind.keep(settings.previews)).await {
-        Err(Error::Study(error)) => return Err(Refusal::explained(error)),
-        other => other?,
-    };
-    let file = tokio::task::block_in_place(|| {
-        if kind == ResultKind::Report && settings.themes {
-            let questions = TextThemes::ungrouped(&dataset);
-            let (themes, outage) = askfew_text::text_themes(&app.study.survey, &app.study.folder, questions, || {});
+/// One result, as a request names it.
+struct Wanted {
+    study: Study,
+    kind: ResultKind,
+    settings: ResultSettings,
+}
+
+impl Wanted {
+    fn new(collector: &Collector, name: &str, query: Vec<(String, String)>) -> std::result::Result<Self, Refusal> {
+        let kind = ResultKind::of_file(name).ok_or_else(|| missing("there is no such download"))?;
+        let mut settings = settings_of(query).map_err(|cause| Refusal(StatusCode::BAD_REQUEST, cause))?;
+        settings.spss |= name.ends_with(".sav");
+        Ok(Self { study: collector.app()?.study.clone(), kind, settings })
+    }
+
+    fn make<T>(
+        &self,
+        project: &Project,
+        dataset: &mut Dataset,
+        write: impl FnOnce(&Output) -> std::result::Result<T, Refusal>,
+    ) -> std::result::Result<T, Refusal> {
+        let Self { study, kind, settings } = self;
+        if *kind == ResultKind::Report && settings.themes {
+            let questions = TextThemes::ungrouped(dataset);
+            let (themes, outage) = askfew_text::text_themes(&study.survey, &study.folder, questions, || {});
             outage.into_iter().for_each(crate::error::log);
             dataset.crowd.text_themes = themes;
         }
-        let analysis = project.results(&dataset, &settings, &|_| {});
-        let outcome = analysis.make(kind).map_err(Refusal::explained)?;
-        let output = outcome.outputs.first().ok_or_else(|| match kind {
+        let analysis = project.results(dataset, settings, &|_| {});
+        let outcome = analysis.make(*kind).map_err(Refusal::explained)?;
+        write(outcome.outputs.first().ok_or_else(|| match kind {
             ResultKind::Differences => missing("differences need two groups or more; choose a variable to split by"),
             _ => missing("this study has no such result yet"),
-        })?;
-        spool(output, &name)
-    })?;
+        })?)
+    }
+}
+
+fn as_file(name: &str, body: Body) -> Response {
     let headers = [
-        (header::CONTENT_TYPE, mime_guess::from_path(&name).first_or_octet_stream().to_string()),
+        (header::CONTENT_TYPE, mime_guess::from_path(name).first_or_octet_stream().to_string()),
         (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
     ];
+    (headers, body).into_response()
+}
+
+/// The report as a page to watch. As a download it is always made afresh.
+pub(super) async fn report(
+    State(collector): State<Arc<Collector>>,
+    Query(query): Query<Vec<(String, String)>>,
+) -> std::result::Result<Response, Refusal> {
+    let name = ResultKind::Report.file_name();
+    let key = format!("{name} {query:?}");
+    let wanted = Wanted::new(&collector, &name, query)?;
+    let project = wanted.study.project().map_err(Refusal::explained)?;
+    let keep = wanted.kind.keep(wanted.settings.previews);
+    let page = collector.page(key, project, keep, move |project, dataset, _| {
+        wanted.make(project, dataset, |output| output.to_bytes().map_err(Refusal::explained))
+    });
+    Ok(as_file(&name, page.await?.into()))
+}
+
+pub(super) async fn download(
+    State(collector): State<Arc<Collector>>,
+    Path(name): Path<String>,
+    Query(query): Query<Vec<(String, String)>>,
+) -> std::result::Result<Response, Refusal> {
+    let wanted = Wanted::new(&collector, &name, query)?;
+    let project = wanted.study.project().map_err(Refusal::explained)?;
+    let keep = wanted.kind.keep(wanted.settings.previews);
+    let file = collector.with_dataset(project, keep, {
+        let name = name.clone();
+        move |project, dataset, _| wanted.make(project, dataset, |output| spool(output, &name))
+    });
+    let file = file.await.map_err(Refusal::for_researcher)??;
     let chunks = ReaderStream::with_capacity(tokio::fs::File::from_std(file), CHUNK_BYTES);
-    Ok((headers, Body::from_stream(chunks)).into_response())
+    Ok(as_file(&name, Body::from_stream(chunks)))
 }
 
 /// Writes to a scratch file, so that a large table is never held in memory and a slow download holds up no other.

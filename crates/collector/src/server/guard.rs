@@ -3,7 +3,7 @@
 use crate::error::Error;
 use crate::reply::Refusal;
 use askfew_engine::{hex, id_of};
-use askfew_folder::{Study, read_text};
+use askfew_folder::read_text;
 use askfew_study::error::InFile;
 use askfew_study::record::MAX_BYTES;
 use axum::extract::{ConnectInfo, Request, State};
@@ -15,6 +15,7 @@ use http_body_util::LengthLimitError;
 use std::io::Write;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::num::NonZeroU32;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -27,13 +28,13 @@ const REQUESTS_BETWEEN_SWEEPS: u32 = 4096;
 const MIN_TOKEN_LENGTH: usize = 16;
 
 /// The token that was given, or else the one in the study's folder, which is made at first start.
-pub fn token(study: &Study, given: Option<String>) -> crate::Result<String> {
-    let path = study.path("token");
+pub fn token(folder: &Path, given: Option<String>) -> crate::Result<String> {
+    let path = folder.join("token");
     if given.is_none() && !path.exists() {
         let mut bytes = [0; 24];
         getrandom::fill(&mut bytes).in_file(&path)?;
         // A temporary file can be read by its owner alone.
-        let mut file = tempfile::NamedTempFile::new_in(study.path(".")).in_file(&path)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder.join(".")).in_file(&path)?;
         writeln!(file, "{}", hex(&bytes)).in_file(&path)?;
         file.persist(&path).in_file(&path)?;
     }

@@ -3,90 +3,86 @@
 mod admin;
 mod app;
 mod assets;
+mod collector;
 mod connections;
 mod downloads;
 mod guard;
+mod history;
+mod learner;
+mod live;
+mod pages;
 mod quotas;
+mod results;
 mod submit;
 mod versions;
 
+pub use collector::{Collector, Config, Published, Start};
 pub use guard::{Limits, token};
 
-use crate::crowd;
-use crate::error::Result;
-use crate::store::Store;
-use crate::writer::Writer;
-use app::App;
-use askfew_folder::Study;
-use askfew_study::version::Version;
 use axum::Router;
-use axum::extract::DefaultBodyLimit;
+use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{HeaderValue, header};
 use axum::middleware::from_fn_with_state;
-use axum::routing::{get, post};
+use axum::response::Response;
+use axum::routing::get;
+use hyper::service::Service;
+use hyper_util::service::TowerToHyperService;
 use std::sync::Arc;
 use std::time::Duration;
-use tower_http::cors::{AllowHeaders, Any, CorsLayer};
 use tower_http::set_header::SetResponseHeaderLayer;
 use tower_http::timeout::RequestBodyTimeoutLayer;
 
-pub struct Config {
-    pub study: Study,
-    pub version: Version,
-    pub store: Store,
-    /// Everything that is served without a token, by path. No file is read from the disk for a request.
-    pub files: Vec<(String, Vec<u8>)>,
-    /// The value of `?v=` that marks a file as never changing.
-    pub build: &'static str,
-    pub token: String,
-    pub limits: Limits,
-}
+const POLL: Duration = Duration::from_millis(500);
 
 /// Serves until `stop` resolves, then lets requests under way finish.
-pub async fn serve(config: Config, listener: tokio::net::TcpListener, stop: impl Future<Output = ()>) -> Result<()> {
-    let Config { study, version, store, files, build, token, limits } = config;
-    store.keep_version(&version).await?;
+pub async fn serve(collector: Arc<Collector>, listener: tokio::net::TcpListener, stop: impl Future<Output = ()>) {
     let mut tasks = tokio::task::JoinSet::new();
-    tasks.spawn(store.clone().purge_when_due());
-    let version = Arc::new(version);
-    let writer = Writer::start(store.clone());
-    let crowd = crowd::Api::start(&study, &version, &store, &writer, &mut tasks).await?;
-    let versions = Arc::new(versions::Versions::new(study.clone(), store.clone()));
-    let quotas = Arc::new(quotas::Quotas::new(study.clone(), version.clone(), store.clone(), versions.clone()));
-    let app = Arc::new(App {
-        identity: study.identity(),
-        study,
-        version,
-        versions,
-        quotas,
-        writer,
-        analysis: tokio::sync::Mutex::default(),
-        store,
-    });
-    let assets = Arc::new(assets::Assets::new(files, build));
-    let guard = Arc::new(guard::Guard::new(&token, limits));
-    let cors = CorsLayer::new().allow_origin(Any).allow_methods(Any).allow_headers(AllowHeaders::mirror_request());
-    let public = Router::new()
-        .route("/api/interviews", post(submit::submit))
-        .merge(crowd.for_suggestions())
-        .route("/api/status", get(submit::status))
-        .route_layer(from_fn_with_state(guard.clone(), guard::limit_rate))
-        .merge(crowd.for_draws())
-        .route("/api/health", get(|| async { "ok" }))
-        .route("/versions/{file}", get(assets::version))
-        .route("/images/{*name}", get(assets::file).with_state(assets.clone()))
-        .fallback(get(assets::file).with_state(assets))
-        .layer(cors.expose_headers([header::RETRY_AFTER]).max_age(Duration::from_secs(86_400)));
-    let private =
-        admin::routes().merge(crowd.for_review()).route_layer(from_fn_with_state(guard.clone(), guard::require_token));
-    let router = public
+    tasks.spawn(collector.clone().keep_following());
+    tasks.spawn(learner::keep_learning(collector.clone()));
+    tasks.spawn(look_after_store(collector.clone()));
+
+    let guard = collector.fixtures.guard.clone();
+    let private = admin::routes().merge(history::routes()).route_layer(from_fn_with_state(guard, guard::require_token));
+    let router = Router::new()
         .nest("/api/admin", private)
+        .fallback(to_publication)
         .layer(DefaultBodyLimit::max(askfew_study::record::MAX_BYTES))
         .layer(RequestBodyTimeoutLayer::new(Duration::from_secs(30)))
         .layer(SetResponseHeaderLayer::overriding(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")))
-        .with_state(app.clone());
+        .with_state(collector.clone());
     connections::run(listener, router, stop).await;
     tasks.shutdown().await;
-    app.store.close().await;
-    Ok(())
+    collector.close().await;
+}
+
+/// Hands a request to the routes of the publication that is live.
+async fn to_publication(State(collector): State<Arc<Collector>>, request: Request) -> Response {
+    let live = collector.current();
+    let router = match &live {
+        Some(live) => live.router.clone(),
+        None => Router::new()
+            .route("/api/health", get(|| async { "ok" }))
+            .fallback(get(assets::file))
+            .with_state(collector.fixtures.assets.clone()),
+    };
+    let Ok(response) = TowerToHyperService::new(router).call(request).await;
+    response
+}
+
+/// Finishes purges and renews pages, once there is a database. It never returns.
+async fn look_after_store(collector: Arc<Collector>) {
+    let store = loop {
+        match collector.open_store() {
+            Some(store) => break store,
+            None => tokio::time::sleep(POLL).await,
+        }
+    };
+    let tend_results = async {
+        loop {
+            tokio::time::sleep(POLL).await;
+            // A database that fails is reported by the requests that need it.
+            drop(collector.results.tend(store).await);
+        }
+    };
+    tokio::join!(store.clone().purge_when_due(), tend_results);
 }

@@ -32,7 +32,7 @@ impl Evidence {
 
 impl Store {
     /// Checks that the database is the study's, and gives the two one identity.
-    pub(super) async fn claim(&self, study: &mut Study) -> Result<()> {
+    pub(crate) async fn claim(&self, study: &mut Study) -> Result<()> {
         let current = study.current_or_unfitted()?;
         let mut evidence = Evidence {
             in_folder: study.version_ids()?.into_iter().chain([current.id.clone()]).collect(),

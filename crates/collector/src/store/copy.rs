@@ -116,7 +116,7 @@ impl Store {
         self.unset(RETIRED).await
     }
 
-    async fn count(&self) -> Result<i64> {
+    pub(crate) async fn count(&self) -> Result<i64> {
         Ok(sqlx::query_scalar("SELECT COUNT(*) FROM records").fetch_one(&self.pool).await?)
     }
 }

@@ -5,7 +5,11 @@ mod connect;
 mod copy;
 mod erase;
 mod finished;
+mod kept;
+mod learning;
+mod merge;
 mod progress;
+mod publications;
 mod purge;
 mod read;
 mod settings;
@@ -14,13 +18,18 @@ mod write;
 
 pub use connect::{Address, DATABASE_FILE, IfMissing};
 pub(crate) use finished::Finish;
+pub(crate) use kept::{KeptDataset, Revisions, Sources};
+pub(crate) use learning::LastRefit;
+pub(crate) use publications::{NewPublication, Origin, manifest_of};
 pub use progress::Progress;
 pub use purge::Leftover;
 pub use write::Row;
 
 use crate::error::{Error, Result};
 use askfew_folder::Study;
+use askfew_study::notice::{Notice, Subject};
 use sqlx::AnyPool;
+use std::path::Path;
 
 #[derive(Debug, Clone)]
 pub struct Store {
@@ -43,6 +52,42 @@ impl Store {
             store.close().await;
         }
         prepared.map(|()| store)
+    }
+
+    /// As `open`, for a command that will write to it.
+    pub async fn open_to_write(study: &mut Study, database: Option<&str>) -> Result<Self> {
+        let store = Self::open(study, database, IfMissing::Create).await?;
+        // From here on the new database may hold what the old one lacks.
+        if let Some(old) = store.left_behind(study).await {
+            old.retire().await?;
+            old.close().await;
+        }
+        Ok(store)
+    }
+
+    /// The study as a database last published it, for a folder whose own survey is missing or unsound.
+    pub(crate) async fn published_study(folder: &Path, database: Option<&str>) -> Result<Study> {
+        let named = database.filter(|name| !name.is_empty());
+        let address = named.map_or_else(|| Address::of_file(&folder.join(DATABASE_FILE)), Address::parse)?;
+        let store = Self { pool: address.connect(IfMissing::Refuse).await?, address, has_crowd: false };
+        let files = async {
+            let newest = store.publication(store.newest_publication().await?).await?;
+            store.files_of(&newest.map(|newest| newest.manifest).unwrap_or_default()).await
+        };
+        let files = files.await;
+        store.close().await;
+        Ok(Study::with_files(folder, files?)?)
+    }
+
+    /// The same database, for the records of this survey.
+    pub(crate) fn for_study(&self, study: &Study) -> Self {
+        Self { has_crowd: study.survey.crowd.is_some(), ..self.clone() }
+    }
+
+    /// A warning, if this database has been copied to another.
+    pub async fn move_notice(&self) -> Result<Option<Notice>> {
+        let text = |to| format!("{} was copied to {to}; set ASKFEW_DATABASE to use that", self.address.name);
+        Ok(self.moved_to().await?.map(|to| Notice::warning(Subject::Study, text(to))))
     }
 
     async fn prepare(&self, study: &mut Study, was_named: bool) -> Result<()> {

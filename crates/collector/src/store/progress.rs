@@ -92,7 +92,7 @@ struct Group {
     interviews: i64,
 }
 
-fn time(microseconds: i64) -> String {
+pub(super) fn time(microseconds: i64) -> String {
     jiff::Timestamp::from_second(microseconds / 1_000_000).unwrap_or_default().to_string()
 }
 

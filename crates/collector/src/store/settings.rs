@@ -2,6 +2,7 @@
 
 use super::Store;
 use crate::error::Result;
+use sqlx::AnyConnection;
 
 pub(super) const STUDY_ID: &str = "study_id";
 const CLOSED: &str = "closed";
@@ -11,8 +12,19 @@ pub(super) const MOVED_TO: &str = "moved_to";
 pub(super) const RETIRED: &str = "retired";
 /// Set while erased text waits for a reader to finish.
 pub(super) const PURGE_DUE: &str = "purge_due";
+/// The time until which one collector has the refit to itself.
+pub(super) const REFIT_LEASE: &str = "refit_lease";
+/// Changes whenever an outside table's cell does.
+pub(super) const JOINED_AT: &str = "joined_at";
 /// These describe one database, and are not true of a copy.
-pub(super) const NOT_COPIED: [&str; 3] = [MOVED_TO, RETIRED, PURGE_DUE];
+pub(super) const NOT_COPIED: [&str; 4] = [MOVED_TO, RETIRED, PURGE_DUE, REFIT_LEASE];
+
+pub(super) async fn set(connection: &mut AnyConnection, name: &str, value: &str) -> Result<()> {
+    let upsert = "INSERT INTO settings (name, value) VALUES ($1, $2) \
+        ON CONFLICT (name) DO UPDATE SET value = excluded.value";
+    sqlx::query(upsert).bind(name).bind(value).execute(connection).await?;
+    Ok(())
+}
 
 impl Store {
     pub(super) async fn setting(&self, name: &str) -> Result<Option<String>> {
@@ -21,10 +33,7 @@ impl Store {
     }
 
     pub(super) async fn set(&self, name: &str, value: &str) -> Result<()> {
-        let upsert = "INSERT INTO settings (name, value) VALUES ($1, $2) \
-            ON CONFLICT (name) DO UPDATE SET value = excluded.value";
-        sqlx::query(upsert).bind(name).bind(value).execute(&self.pool).await?;
-        Ok(())
+        set(&mut *self.pool.acquire().await?, name, value).await
     }
 
     pub(super) async fn unset(&self, name: &str) -> Result<()> {

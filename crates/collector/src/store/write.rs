@@ -1,4 +1,4 @@
-use super::Store;
+use super::{Store, settings};
 use super::erase::key_digest;
 use crate::error::Result;
 use crate::sql::placeholders;
@@ -153,6 +153,9 @@ impl Store {
                 query = query.bind(key).bind(id).bind(name).bind(value).bind(key_digest(key, id));
             }
             changed += query.execute(&mut *transaction).await?.rows_affected();
+        }
+        if changed > 0 {
+            settings::set(&mut transaction, settings::JOINED_AT, &arrival().to_string()).await?;
         }
         transaction.commit().await?;
         Ok(changed)

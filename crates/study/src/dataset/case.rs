@@ -1,6 +1,7 @@
 //! One interview.
 
 use crate::record::{Answer, Entry, Status, Via};
+use std::sync::OnceLock;
 
 /// One interview, at its last revision.
 #[derive(Debug, Clone, Default)]
@@ -28,6 +29,8 @@ pub struct Case {
     pub log: Box<[Seen]>,
     /// The ratings of crowd items, the respondent's own included.
     pub ratings: Box<[Entry]>,
+    /// The estimator's forecasts, in a dataset that `is_lasting`.
+    pub forecasts: OnceLock<Box<[f32]>>,
 }
 
 /// One showing of a question.

@@ -49,6 +49,8 @@ pub struct Dataset {
     pub plan: Plan,
     /// What change is measured from.
     pub earlier: Option<Box<Wave>>,
+    /// Set if it will serve many analyses, and its plan and logs will not change. Its cases then keep what each costs most.
+    pub is_lasting: bool,
     catalogue: Catalogue,
 }
 
@@ -75,6 +77,7 @@ impl Dataset {
             crowd,
             plan: Plan::default(),
             earlier: None,
+            is_lasting: false,
             catalogue,
         }
     }
@@ -165,6 +168,7 @@ impl Dataset {
             // A fresh allocation, since collecting in place would keep the larger entries' space.
             log: log.into_iter().filter_map(seen).collect::<Vec<_>>().drain(..).collect(),
             ratings: ratings.into(),
+            forecasts: Default::default(),
         }
     }
 

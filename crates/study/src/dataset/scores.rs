@@ -1,6 +1,7 @@
 //! What an interview's own version makes of all its answers.
 
-use super::{Applies, Case, Dataset};
+use super::{Applies, Case, Dataset, Seen};
+use crate::version::Version;
 use askfew_engine::{Posterior, Prediction, Score, ScoringKey};
 
 pub(crate) struct Predicted {
@@ -16,6 +17,21 @@ impl Dataset {
         case.bank_log().next()?;
         let (posterior, items) = self.predict(case, version, &case.log);
         Some(Predicted { version, posterior, items })
+    }
+
+    /// As `predict_whole`, under the current version's model, whichever version the interview had.
+    pub(crate) fn predict_by_newest(&self, case: &Case) -> Option<Predicted> {
+        let Version { survey, .. } = &self.versions[0];
+        case.version.filter(|_| self.versions[0].is_fitted())?;
+        case.bank_log().next()?;
+        // A question may have left the bank since, or a number's limits been narrowed.
+        let is_offered = |seen: &&Seen| {
+            let question = survey.bank.get(seen.question as usize);
+            question.is_some_and(|question| seen.code().is_none_or(|code| question.accepts(code)))
+        };
+        let log: Vec<_> = case.bank_log().filter(is_offered).cloned().collect();
+        let (posterior, items) = self.predict(case, 0, &log);
+        Some(Predicted { version: 0, posterior, items })
     }
 
     /// The score on one of today's `scales`, so that a corrected key reaches every interview. A scale needs no model

@@ -49,7 +49,7 @@ pub struct Estimator<'a> {
     forecast_length: usize,
     roles: Roles<'a>,
     /// The forecasts of the first interviews.
-    kept: Vec<Box<[f32]>>,
+    kept: Vec<Cow<'a, [f32]>>,
 }
 
 /// One interview, ready to be added to the sums.
@@ -118,7 +118,11 @@ impl<'a> Estimator<'a> {
         }
         let mut estimator = Self { dataset, measures, forecast_length, roles: Roles::new(dataset), kept: Vec::new() };
         let room = bytes / (size_of::<f32>() * forecast_length + size_of::<Box<[f32]>>());
-        estimator.kept = dataset.cases.par_iter().take(room).map(|case| estimator.forecasts(case).into()).collect();
+        let forecasts = |case: &'a Case| match dataset.is_lasting {
+            true => Cow::Borrowed(&**case.forecasts.get_or_init(|| estimator.forecasts(case).into())),
+            false => Cow::Owned(estimator.forecasts(case)),
+        };
+        estimator.kept = dataset.cases.par_iter().take(room).map(forecasts).collect();
         estimator
     }
 

@@ -1,6 +1,6 @@
-//! An interview with what its own version predicts for it.
+//! An interview with what a model predicts for it.
 
-use super::Predictions;
+use super::{Filling, Predictions, Predictor};
 use crate::dataset::{Applies, Case, Dataset, Predicted, Seen};
 use crate::record::{Answer, Status};
 use crate::sheet::Cell;
@@ -26,21 +26,27 @@ pub(super) struct State<'a, 'p> {
 }
 
 impl<'a> Filled<'a> {
-    pub fn new(dataset: &'a Dataset, case: &'a Case, predictions: Predictions) -> Self {
-        let predicted = if predictions == Predictions::Omitted { None } else { dataset.predict_whole(case) };
+    pub fn new(dataset: &'a Dataset, case: &'a Case, filling: Filling) -> Self {
+        let predicted = match filling.predictor {
+            _ if filling.predictions == Predictions::Omitted => None,
+            Predictor::Own => dataset.predict_whole(case),
+            Predictor::Newest => dataset.predict_by_newest(case),
+        };
         Self { dataset, case, predicted }
     }
 
     pub fn question(&self, question: usize) -> State<'a, '_> {
         let seen = self.case.seen(question);
-        let in_bank =
-            self.case.version.and_then(|version| Some((version, self.dataset.bank_place(version, question)?)));
+        let place_in = |version: usize| Some((version, self.dataset.bank_place(version, question)?));
+        let in_model = self.predicted.as_ref().and_then(|predicted| place_in(predicted.version));
+        // Whom it applies to is for the respondent's own version to say, if that had it.
+        let in_bank = self.case.version.and_then(place_in).or(in_model);
         let applies = match in_bank {
             Some((version, place)) if seen.is_none() => self.dataset.applies(self.case, version, place),
             _ => Applies::Yes,
         };
         let is_gap = seen.is_none_or(|seen| seen.answer.is_none() && seen.status != Status::DontKnow);
-        let wanted = in_bank.filter(|_| is_gap && applies == Applies::Yes);
+        let wanted = in_model.filter(|_| is_gap && applies == Applies::Yes);
         let predicted = self.predicted.as_ref().zip(wanted).map(|(predicted, (version, place))| {
             let bank = &self.dataset.versions[version].bank;
             (bank.coding(place), &predicted.items[bank.items_of(place)])

@@ -1,7 +1,7 @@
 //! A row for each interview and question, and for each rating of a crowd item.
 
 use super::filled::{Filled, STATUSES};
-use super::{FINISHED, INTERVIEW_ID, Predictions, VERSION, joined};
+use super::{FINISHED, INTERVIEW_ID, Filling, VERSION, joined};
 use crate::cells;
 use crate::dataset::{Case, Dataset};
 use crate::record::{Entry, Via};
@@ -111,13 +111,13 @@ impl<'a> Row<'a> {
     }
 }
 
-pub fn long(dataset: &Dataset, predictions: Predictions) -> Sheet<'_> {
+pub fn long(dataset: &Dataset, filling: Filling) -> Sheet<'_> {
     Sheet::new(
         HEADINGS.map(|(name, about)| Heading::new(name, about)).into(),
         dataset.cases.len(),
         move |row, cells| {
             let case = &dataset.cases[row];
-            let filled = Filled::new(dataset, case, predictions);
+            let filled = Filled::new(dataset, case, filling);
             let of_questions =
                 (0..dataset.questions.len()).map(|index| Row::of_question(dataset, case, &filled, index));
             for row in of_questions.chain(case.ratings.iter().map(Row::of_rating)) {

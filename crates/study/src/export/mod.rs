@@ -26,6 +26,22 @@ pub enum Predictions {
     Omitted,
 }
 
+/// The model that predicts an interview.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Predictor {
+    /// That of the version which the respondent saw.
+    #[default]
+    Own,
+    Newest,
+}
+
+/// What an export predicts.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Filling {
+    pub predictions: Predictions,
+    pub predictor: Predictor,
+}
+
 /// The survey weight of each of a dataset's cases.
 pub struct Weights(Vec<Option<f64>>);
 

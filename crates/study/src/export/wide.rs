@@ -1,7 +1,7 @@
 //! A row for each interview.
 
 use super::filled::{Filled, STATUSES, State};
-use super::{FINISHED, INTERVIEW_ID, Predictions, VERSION, Weights, joined, option_headings, question_heading};
+use super::{Filling, Predictor, FINISHED, INTERVIEW_ID, Predictions, VERSION, Weights, joined, option_headings, question_heading};
 use crate::cells;
 use crate::dataset::{Case, Dataset, Variable};
 use crate::sheet::{Cell, Heading, Sheet, unique};
@@ -159,13 +159,15 @@ impl Extra {
     }
 }
 
-pub fn wide(dataset: &Dataset, predictions: Predictions, weights: Option<Weights>) -> Sheet<'_> {
+pub fn wide(dataset: &Dataset, filling: Filling, weights: Option<Weights>) -> Sheet<'_> {
+    let predictions = filling.predictions;
     let questions = &dataset.questions;
     let outside = Outside::all(dataset);
     let extras_of = |index| Extra::of(dataset, index, predictions).map(move |extra| (index, extra));
     let extras: Vec<_> = (0..questions.len()).flat_map(extras_of).collect();
     let scales = dataset.scales();
-    let ranks = dataset.versions.iter().map(|version| version.bank.model().rank());
+    let predicting = if filling.predictor == Predictor::Newest { &dataset.versions[..1] } else { &dataset.versions };
+    let ranks = predicting.iter().map(|version| version.bank.model().rank());
     let rank = ranks.max().filter(|_| predictions != Predictions::Omitted).unwrap_or(0);
 
     // Questions keep their own names, and other columns give way.
@@ -183,8 +185,11 @@ pub fn wide(dataset: &Dataset, predictions: Predictions, weights: Option<Weights
         .extend(questions.iter().map(|question| give_way(Heading::new(format!("{}_status", question.id), STATUSES))));
     headings.extend(extras.iter().flat_map(|&(index, extra)| extra.headings(&questions[index])).map(&mut give_way));
     let scale_names = scales.iter().map(|scale| (scale.id.clone(), "Scale score, from answers and predictions"));
-    let factor_names =
-        (1..=rank).map(|factor| (format!("factor_{factor}"), "Factor score, comparable within one version"));
+    let about_factors = match filling.predictor {
+        Predictor::Own => "Factor score, comparable within one version",
+        Predictor::Newest => "Factor score, under the newest model",
+    };
+    let factor_names = (1..=rank).map(|factor| (format!("factor_{factor}"), about_factors));
     for (name, about) in scale_names.chain(factor_names) {
         headings.push(give_way(Heading::new(&name, about)));
         headings.push(give_way(Heading::new(format!("{name}_se"), "Its standard error")));
@@ -192,7 +197,7 @@ pub fn wide(dataset: &Dataset, predictions: Predictions, weights: Option<Weights
 
     Sheet::new(headings, dataset.cases.len(), move |row, cells| {
         let case = &dataset.cases[row];
-        let filled = Filled::new(dataset, case, predictions);
+        let filled = Filled::new(dataset, case, filling);
         let states: Vec<_> = (0..questions.len()).map(|question| filled.question(question)).collect();
         cells.extend(about(dataset, case));
         cells.extend(weights.as_ref().map(|weights| Cell::from(weights.of(row))));

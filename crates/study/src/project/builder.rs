@@ -9,6 +9,7 @@ use crate::notice::{Notice, Subject};
 use crate::record::Record;
 use crate::version::Version;
 use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,15 +24,29 @@ pub struct Arrival {
 
 struct Revision {
     case: Case,
-    number: u32,
-    standing: Standing,
+    facts: Facts,
+}
+
+/// What a record said that its case does not.
+struct Facts {
+    revision: u32,
+    /// All but `excluded`, since that list may change.
+    marks: Marks,
+}
+
+/// What a builder knew besides its dataset. The two together can take more records, with none read again.
+pub struct Remainder {
+    /// One for each of the dataset's cases.
+    kept: Vec<Facts>,
+    left_out: Vec<Revision>,
+    notices: Vec<Notice>,
 }
 
 impl Revision {
     /// The least is the interview's last word: a finished record before an unfinished one, then the highest
     /// revision, then the first to arrive. So the order in which they were sent does not matter.
     fn precedence(&self) -> (Reverse<bool>, Reverse<u32>, i64) {
-        (Reverse(self.case.finished), Reverse(self.number), self.case.received)
+        (Reverse(self.case.finished), Reverse(self.facts.revision), self.case.received)
     }
 }
 
@@ -69,6 +84,14 @@ impl<'a> DatasetBuilder<'a> {
         Ok(Self { project, dataset: Dataset::new(versions), revisions: Vec::new(), joined: BTreeMap::new(), notices })
     }
 
+    /// Goes on from `pause`. The project may have other exclusions, but must be otherwise the same.
+    pub fn resume(project: &'a Project, mut dataset: Dataset, remainder: Remainder) -> Self {
+        let Remainder { kept, left_out, notices } = remainder;
+        let cases = std::mem::take(&mut dataset.cases).into_iter();
+        let revisions = cases.zip(kept).map(|(case, facts)| Revision { case, facts }).chain(left_out).collect();
+        Self { project, dataset, revisions, joined: BTreeMap::new(), notices }
+    }
+
     /// Takes any revisions, in any order.
     pub fn add(&mut self, arrivals: Vec<Arrival>) {
         let revisions: Vec<_> = arrivals.into_par_iter().map(|arrival| self.revision(arrival)).collect();
@@ -81,16 +104,12 @@ impl<'a> DatasetBuilder<'a> {
         let is_question = |id: &str| versions.iter().any(|version| version.place(id).is_some());
         let marks = Marks {
             other_study: self.project.identity.check(&record, is_version_known, is_question).is_err(),
-            excluded: self.project.exclusions.contains(&record.id),
+            excluded: false,
             preview: record.preview,
             replayed: record.replayed,
             unknown_version: !is_version_known,
         };
-        Revision {
-            number: record.revision,
-            standing: marks.standing(),
-            case: self.dataset.case(record, received, late),
-        }
+        Revision { facts: Facts { revision: record.revision, marks }, case: self.dataset.case(record, received, late) }
     }
 
     /// Takes a cell of an outside table. A later value replaces an earlier one.
@@ -100,40 +119,71 @@ impl<'a> DatasetBuilder<'a> {
 
     /// Every interview that counts, at its last revision, in order of arrival.
     pub fn finish(self, keep: Keep) -> (Dataset, Vec<Notice>) {
-        let Self { project, mut dataset, mut revisions, joined, mut notices } = self;
-        revisions.par_sort_unstable_by(|a, b| (&a.case.id, a.precedence()).cmp(&(&b.case.id, b.precedence())));
-        revisions.dedup_by(|later, first| later.case.id == first.case.id);
+        let (dataset, notices, _) = self.pause(keep);
+        (dataset, notices)
+    }
 
-        let has_real_interviews = revisions.iter().any(|revision| revision.standing == Standing::Real);
+    /// As `finish`, with what it takes to `resume`.
+    pub fn pause(self, keep: Keep) -> (Dataset, Vec<Notice>, Remainder) {
+        let Self { project, mut dataset, revisions, joined, notices } = self;
+        let revisions = last_of_each(revisions);
+        let standing_of = |Revision { case, facts }: &Revision| {
+            Marks { excluded: project.exclusions.contains(&*case.id), ..facts.marks }.standing()
+        };
+        let has_real_interviews = revisions.iter().any(|revision| standing_of(revision) == Standing::Real);
+
+        let mut remainder = Remainder { kept: Vec::new(), left_out: Vec::new(), notices };
         let mut counts = Counts::default();
         let mut unknown = Unknown::default();
-        revisions.retain(|Revision { case, standing, .. }| {
-            let is_kept = keep.keeps(*standing, has_real_interviews);
-            if is_kept {
+        dataset.cases.reserve_exact(revisions.len());
+        for revision in revisions {
+            let standing = standing_of(&revision);
+            if standing == Standing::UnknownVersion {
+                unknown.interviews.push(revision.case.id.to_string());
+                unknown.versions.insert(dataset.version_name(&revision.case).into());
+            }
+            if keep.keeps(standing, has_real_interviews) {
                 counts.kept += 1;
-                counts.late += usize::from(case.late);
-                counts.kept_replayed += usize::from(*standing == Standing::Replayed);
+                counts.late += usize::from(revision.case.late);
+                counts.kept_replayed += usize::from(standing == Standing::Replayed);
+                dataset.cases.push(revision.case);
+                remainder.kept.push(revision.facts);
             } else {
-                counts.leave_out(*standing, 1);
+                counts.leave_out(standing, 1);
+                remainder.left_out.push(revision);
             }
-            if *standing == Standing::UnknownVersion {
-                unknown.interviews.push(case.id.to_string());
-                unknown.versions.insert(dataset.version_name(case).into());
-            }
-            is_kept
-        });
+        }
         counts.unmatched = project.exclusions.len() - counts.excluded;
-        notices.insert(0, Notice::info(Subject::Study, format!("Read {counts}.")));
-        notices.extend(unknown.notice());
 
-        dataset.cases = revisions.into_iter().map(|revision| revision.case).collect();
-        dataset.cases.par_sort_unstable_by(|a, b| (a.received, &a.id).cmp(&(b.received, &b.id)));
+        let mut notices = vec![Notice::info(Subject::Study, format!("Read {counts}."))];
+        notices.extend(remainder.notices.iter().cloned());
+        notices.extend(unknown.notice());
         dataset.counts = counts;
         dataset.plan = Plan::of(&project.survey);
         dataset.join(joined);
         notices.extend(dataset.notices());
-        (dataset, notices)
+        (dataset, notices, remainder)
     }
+}
+
+/// Each interview's last word, in order of arrival.
+fn last_of_each(mut revisions: Vec<Revision>) -> Vec<Revision> {
+    let mut last = FxHashMap::with_capacity_and_hasher(revisions.len(), FxBuildHasher);
+    let mut is_last = vec![true; revisions.len()];
+    for (index, revision) in revisions.iter().enumerate() {
+        let best = last.entry(&revision.case.id).or_insert(index);
+        if revision.precedence() < revisions[*best].precedence() {
+            is_last[*best] = false;
+            *best = index;
+        } else if *best != index {
+            is_last[index] = false;
+        }
+    }
+    let mut is_last = is_last.into_iter();
+    revisions.retain(|_| is_last.next() == Some(true));
+    // This sort is quick on a list that is nearly in order, as a resumed one is.
+    revisions.par_sort_by(|a, b| (a.case.received, &a.case.id).cmp(&(b.case.received, &b.case.id)));
+    revisions
 }
 
 /// The interviews whose versions the study lacks.

@@ -37,6 +37,14 @@ fn summary(survey: &Survey, version: &Version) -> Vec<Notice> {
         let drawn = design.checks.min(open);
         sentences.push(format!("There is no model yet, so respondents get up to {drawn} bank questions at random."));
     }
+    if survey.adaptive.learn {
+        sentences.push("A collector refits the model as interviews come in.".into());
+    }
+    let unknown = survey.bank.iter().zip(&design.questions).filter(|(_, settings)| settings.boost.is_some());
+    let unknown: Vec<_> = unknown.map(|(question, _)| &question.id).collect();
+    if !unknown.is_empty() {
+        sentences.push(format!("These are asked more often until the model knows them: {}.", listed(unknown)));
+    }
     if let Some(crowd) = &survey.crowd {
         let ratings = crowd.ratings;
         sentences.push(format!(

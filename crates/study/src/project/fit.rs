@@ -55,6 +55,7 @@ impl Project {
         }
         let source = format!("The model was fitted by {method} to {}.", sources.join(" and "));
         let mut model = ModelFile::new(&self.survey, fitted.model, Provenance { source, answers: fitted.answers });
+        model.interviews = interviews.map_or(0, |dataset| dataset.cases.len());
         match &self.model {
             Some(old) if !has_pilot => model.remember_pilot_of(old),
             _ => model.remember_pilot(&self.survey),

@@ -6,6 +6,7 @@ mod check;
 mod exclusions;
 mod fit;
 mod from_files;
+mod learn;
 mod model_file;
 mod output;
 mod pilot;
@@ -14,7 +15,7 @@ mod simulate;
 mod site;
 mod wave;
 
-pub use builder::{Arrival, DatasetBuilder};
+pub use builder::{Arrival, DatasetBuilder, Remainder};
 pub use exclusions::{Exclusions, parse_exclusions};
 pub use fit::FitSettings;
 pub use model_file::ModelFile;
@@ -68,11 +69,12 @@ impl Project {
 /// The version that a survey and its model make, if they agree.
 pub fn current_version(survey: &Survey, model: Option<&ModelFile>) -> Result<Version> {
     let Some(file) = model else { return Version::new(survey, None) };
-    let version = match Version::new(survey, Some(&file.model)) {
+    let version = match Version::with_answers(survey, Some(&file.model), &|question| file.answers_to(question)) {
         Err(damage @ Error::Engine(_)) => Err(damage).in_file(Path::new(MODEL_FILE)),
         other => other,
     }?;
-    for question in &survey.bank {
+    // A survey that learns takes such a question as new.
+    for question in survey.bank.iter().filter(|_| !survey.adaptive.learn) {
         if let Some(label) = file.moved_label(question) {
             let id = quoted(&question.id);
             return Err(mismatch(format!("{id} was fitted with another code for {}", quoted(&label))));

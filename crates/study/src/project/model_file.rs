@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::fit::Provenance;
+use crate::learn::Learned;
 use crate::meaning::is_same_text;
 use crate::survey::{Question, Survey};
 use crate::versioned::parse_versioned;
@@ -27,6 +28,12 @@ pub struct ModelFile {
     /// How a pilot was last read, by question. A fit with no pilot carries it over.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pilot: IndexMap<String, PilotKey>,
+    /// How many of the field's interviews there were when it was fitted.
+    #[serde(default)]
+    pub(super) interviews: usize,
+    /// Set if it was learned in the field.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub learned: Option<Learned>,
     #[serde(flatten)]
     pub model: Model,
 }
@@ -76,7 +83,7 @@ impl ModelFile {
     pub fn new(survey: &Survey, model: Model, Provenance { source, answers }: Provenance) -> Self {
         let labels = survey.bank.iter().map(|question| (question.id.clone(), question.code_labels()));
         let labels = labels.filter(|(_, labels)| !labels.is_empty()).collect();
-        Self { format: FORMAT, source, answers, labels, pilot: IndexMap::new(), model }
+        Self { format: FORMAT, source, answers, labels, pilot: IndexMap::new(), interviews: 0, learned: None, model }
     }
 
     /// `path` is for messages.
@@ -89,6 +96,14 @@ impl ModelFile {
 
     pub fn provenance(&self) -> Provenance {
         Provenance { source: self.source.clone(), answers: self.answers.clone() }
+    }
+
+    /// The answers to the question, as it now stands, that the model was fitted to. None if that was not recorded.
+    pub(super) fn answers_to(&self, question: &Question) -> Option<usize> {
+        if self.moved_label(question).is_some() {
+            return Some(0);
+        }
+        question.items().iter().map(|item| Some(self.answers.get(&item.id)?.count)).max()?
     }
 
     /// A label of the question that had another code when the model was fitted.

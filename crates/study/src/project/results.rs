@@ -7,7 +7,7 @@ use crate::crowd::{self, Weighting};
 use crate::dataset::Dataset;
 use crate::error::{Error, Result, listed};
 use crate::estimate::{self, Group, MAX_PAIRED_GROUPS, Pairs, Request, Toplines};
-use crate::export::{Predictions, Weights};
+use crate::export::{Filling, Predictions, Predictor, Weights};
 use crate::fit::{Progress, Provenance};
 use crate::impute::Imputations;
 use crate::notice::{Notice, Subject};
@@ -124,6 +124,8 @@ pub struct ResultSettings {
     pub long: bool,
     /// Whether the interviews come with no predictions.
     pub answers_only: bool,
+    /// Whether every interview is predicted under the newest model, and not under its own version's.
+    pub newest_model: bool,
     /// Whether the interviews or the imputations are laid out for SPSS. Front ends set it from the file's name.
     pub spss: bool,
     /// The number of completed tables. If it is set, the codebook is theirs.
@@ -148,6 +150,7 @@ impl Default for ResultSettings {
             inverse_probability: false,
             long: false,
             answers_only: false,
+            newest_model: false,
             spss: false,
             imputations: None,
             with: Vec::new(),
@@ -208,7 +211,7 @@ impl<'a> Analysis<'a> {
             ResultKind::Differences => self.differences()?.map(Content::table),
             ResultKind::Tables => Some(Content::Bytes(self.tables()?)),
             ResultKind::Wide => Some(Content::table(self.wide()?)),
-            ResultKind::Long => Some(Content::table(export::long(dataset, self.predictions()))),
+            ResultKind::Long => Some(Content::table(export::long(dataset, self.filling()))),
             ResultKind::Imputations => Some(Content::table(self.imputed()?)),
             ResultKind::Codebook => Some(Content::table(self.codebook()?)),
             ResultKind::Report => Some(Content::Bytes(self.report()?.into())),
@@ -300,16 +303,17 @@ impl<'a> Analysis<'a> {
         Tables::new(self.dataset, self.toplines()?, self.crowd()).workbook()
     }
 
-    fn predictions(&self) -> Predictions {
-        match self.settings {
+    fn filling(&self) -> Filling {
+        let predictions = match self.settings {
             ResultSettings { answers_only: true, .. } => Predictions::Omitted,
             ResultSettings { spss: true, .. } => Predictions::Apart,
             _ => Predictions::InPlace,
-        }
+        };
+        Filling { predictions, predictor: if self.settings.newest_model { Predictor::Newest } else { Predictor::Own } }
     }
 
     fn wide(&self) -> Result<Sheet<'_>> {
-        Ok(export::wide(self.dataset, self.predictions(), self.weights()?))
+        Ok(export::wide(self.dataset, self.filling(), self.weights()?))
     }
 
     fn imputed(&self) -> Result<Sheet<'_>> {
@@ -338,7 +342,7 @@ impl<'a> Analysis<'a> {
     fn codebook(&self) -> Result<Sheet<'static>> {
         let described = match self.settings {
             ResultSettings { imputations: Some(_), .. } => self.imputed()?,
-            ResultSettings { long: true, .. } => export::long(self.dataset, self.predictions()),
+            ResultSettings { long: true, .. } => export::long(self.dataset, self.filling()),
             _ => self.wide()?,
         };
         Ok(export::codebook(self.dataset, &described))

@@ -53,6 +53,12 @@ pub(super) fn paragraph(dataset: &Dataset, weighting: Option<&str>, source: &str
                 .into(),
         );
     }
+    if version.survey.adaptive.learn && used.iter().any(|&index| dataset.versions[index].is_fitted()) {
+        said.push(
+            "The model was refitted as interviews came in, and replaced whenever the refit predicted held-out random questions better."
+                .into(),
+        );
+    }
     if used.len() > 1 {
         said.push(format!("The study ran in {} versions, and each interview was analysed under its own.", used.len()));
     }

@@ -50,6 +50,8 @@ pub struct Adaptive {
     pub same_order: bool,
     /// A fixed short form: the ids of questions that everyone is asked, as if each had `always = true`.
     pub short_form: Vec<String>,
+    /// The collector refits the model as interviews come in, and publishes each one that predicts better.
+    pub learn: bool,
 }
 
 impl Default for Adaptive {
@@ -68,6 +70,7 @@ impl Default for Adaptive {
             skip_rates: true,
             same_order: false,
             short_form: Vec::new(),
+            learn: false,
         }
     }
 }

@@ -32,6 +32,7 @@ pub fn design(survey: &Survey, model: Option<&Model>) -> Design {
             coding: question.kind.coding(),
             parent: survey.parent_of(question),
             grid: question.grid.as_ref().map(|grid| first_rows[&*grid.id]),
+            boost: None,
         }
     };
     let stops: Vec<f64> = survey.scales.iter().map(|scale| scale.stop_at_se.unwrap_or(0.0)).collect();
@@ -153,33 +154,41 @@ pub(crate) fn unfitted(item: &Question) -> Item {
     Item { continuous: !item.is_choice(), ..Item::new(&item.id, codes, Vec::new(), likelihood) }
 }
 
+/// A question's items, with no loadings.
+pub(super) fn unfitted_items(question: &Question) -> Vec<Item> {
+    let mut items: Vec<Item> = question.items().iter().map(unfitted).collect();
+    if matches!(question.kind, Kind::Nominal(_)) {
+        // Each link is as likely as any one of those after it.
+        for (later, item) in items.iter_mut().rev().enumerate().skip(1) {
+            item.likelihood = Likelihood::Ordinal { cutpoints: vec![(later as f64).ln()] };
+        }
+    }
+    items
+}
+
 /// A model of no factors, for a survey that has not been fitted.
 pub(super) fn unfitted_model(survey: &Survey) -> Model {
-    let items = |question: &Question| {
-        let mut items: Vec<Item> = question.items().iter().map(unfitted).collect();
-        if matches!(question.kind, Kind::Nominal(_)) {
-            // Each link is as likely as any one of those after it.
-            for (later, item) in items.iter_mut().rev().enumerate().skip(1) {
-                item.likelihood = Likelihood::Ordinal { cutpoints: vec![(later as f64).ln()] };
-            }
-        }
-        items
-    };
-    Model::standard(survey.bank.iter().flat_map(items).collect())
+    Model::standard(survey.bank.iter().flat_map(unfitted_items).collect())
 }
 
 pub(crate) fn mismatch(cause: String) -> Error {
     Error::ModelMismatch { cause }
 }
 
-/// The model's items in the survey's order. Ids and codes must agree; wording and order may differ.
-pub(super) fn matched(survey: &Survey, model: &Model) -> Result<Model> {
-    let by_id: FxHashMap<&str, &Item> = model.items.iter().map(|item| (&*item.id, item)).collect();
-    let mut items = Vec::new();
-    for question in &survey.bank {
+/// A model's items, by id.
+pub(super) struct FittedItems<'a>(FxHashMap<&'a str, &'a Item>);
+
+impl<'a> FittedItems<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        Self(model.items.iter().map(|item| (&*item.id, item)).collect())
+    }
+
+    /// The items for one of the survey's questions. Ids and codes must agree, and wording may differ.
+    pub fn of(&self, survey: &Survey, question: &Question) -> Result<Vec<Item>> {
+        let mut items = Vec::new();
         for asked in question.items() {
             let id = quoted(&asked.id);
-            let item = *by_id.get(&*asked.id).ok_or_else(|| mismatch(format!("it has no question {id}")))?;
+            let item = *self.0.get(&*asked.id).ok_or_else(|| mismatch(format!("it has no question {id}")))?;
             if item.codes != asked.span() || item.continuous == asked.is_choice() {
                 let fitted = listed(&item.codes);
                 return Err(mismatch(format!(
@@ -193,6 +202,16 @@ pub(super) fn matched(survey: &Survey, model: &Model) -> Result<Model> {
             let skip_rate = if survey.adaptive.skip_rates { item.skip_rate } else { 0.0 };
             items.push(Item { skip_rate, ..item.clone() });
         }
+        Ok(items)
+    }
+}
+
+/// The model's items in the survey's order. Neither may have a question that the other lacks.
+pub(super) fn matched(survey: &Survey, model: &Model) -> Result<Model> {
+    let fitted = FittedItems::new(model);
+    let mut items = Vec::new();
+    for question in &survey.bank {
+        items.extend(fitted.of(survey, question)?);
     }
     let kept: FxHashSet<&str> = items.iter().map(|item| &*item.id).collect();
     // Crowd items in the model serve predictions only.

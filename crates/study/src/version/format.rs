@@ -185,6 +185,8 @@ pub struct Adaptive {
     pub target: Target,
     pub skip_rates: bool,
     pub same_order: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub learn: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize, TS)]

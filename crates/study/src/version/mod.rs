@@ -2,6 +2,7 @@
 
 mod design;
 pub mod format;
+pub(crate) mod learning;
 mod publish;
 mod read;
 
@@ -35,7 +36,13 @@ pub struct Version {
 impl Version {
     /// Without a model the bank is a random split questionnaire.
     pub fn new(survey: &Survey, model: Option<&Model>) -> Result<Self> {
+        Self::with_answers(survey, model, &|_| None)
+    }
+
+    /// A survey that learns takes its design from how well its model knows each question.
+    pub fn with_answers(survey: &Survey, model: Option<&Model>, answers_to: learning::AnswersTo) -> Result<Self> {
         let (model, design) = match model.filter(|_| !survey.bank.is_empty()) {
+            Some(model) if survey.adaptive.learn => learning::model_and_design(survey, model, answers_to),
             Some(model) => (design::matched(survey, model)?, design(survey, Some(model))),
             None => (design::unfitted_model(survey), design::random_split(design(survey, None))),
         };

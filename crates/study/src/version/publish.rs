@@ -109,6 +109,7 @@ impl From<&Adaptive> for format::Adaptive {
             target: adaptive.target,
             skip_rates: adaptive.skip_rates,
             same_order: adaptive.same_order,
+            learn: adaptive.learn,
         }
     }
 }

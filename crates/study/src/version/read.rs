@@ -103,6 +103,7 @@ impl From<format::Adaptive> for Adaptive {
             target: adaptive.target,
             skip_rates: adaptive.skip_rates,
             same_order: adaptive.same_order,
+            learn: adaptive.learn,
             // A published version marks these questions as always asked.
             short_form: Vec::new(),
         }

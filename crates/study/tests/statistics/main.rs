@@ -6,6 +6,7 @@ mod edits;
 mod fitting;
 mod imputation;
 mod kinds;
+mod learning;
 mod odd_records;
 mod order_effects;
 mod real;

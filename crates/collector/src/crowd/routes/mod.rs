@@ -26,6 +26,7 @@ use std::sync::Arc;
 use tokio::task::JoinSet;
 
 /// All that the crowd's routes need. The server mounts them behind its own guards.
+#[derive(Clone)]
 pub(crate) struct Api {
     /// None if the survey has no crowd block.
     service: Option<Arc<Service>>,
@@ -57,6 +58,11 @@ impl Api {
             writer: writer.clone(),
             qualtrics_key: qualtrics::key()?,
         }))
+    }
+
+    /// The same service, for a version with the same crowd block.
+    pub fn for_version(&self, version: &Arc<Version>) -> Shared {
+        Arc::new(Self { version: version.clone(), ..self.clone() })
     }
 
     /// Public, and costly enough to need a limit on each address's rate.

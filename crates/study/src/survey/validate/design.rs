@@ -132,6 +132,16 @@ pub(super) fn adaptive(survey: &Survey) -> Checked {
         ["adaptive", "min_length"],
         "make `min_length` no larger than `length`"
     );
+    require!(
+        !adaptive.learn || adaptive.checks > 0,
+        ["adaptive", "learn"],
+        "a model is judged by the checks, so set `checks` to 1 or more"
+    );
+    require!(
+        !adaptive.learn || survey.model.method == Method::Marginal,
+        ["adaptive", "learn"],
+        "only method = \"marginal\" can learn from an adaptive survey's interviews; remove this line"
+    );
     require!(adaptive.page_size > 0, ["adaptive", "page_size"], "a page holds at least one question");
     require!(
         adaptive.target != Target::Scales || !survey.scales.is_empty(),

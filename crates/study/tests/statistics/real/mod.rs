@@ -4,6 +4,7 @@ mod coverage;
 mod designs;
 mod false_alarms;
 mod imputation;
+mod learning;
 mod prediction;
 
 use crate::support::survey_of;
