@@ -105,8 +105,17 @@ impl Export {
         use ResultKind::{Codebook, Crowd, CrowdAnswers, CrowdEarlier, CrowdPredicted, Imputations, Long, Wide};
         let Self { collected, out, long, answers_only, newest_model, weight, imputations, with, seed } = self;
         let spss = Format::of(&out)? == Format::Spss;
-        let settings =
-            ResultSettings { long, answers_only, newest_model, spss, weight, imputations, with, seed, ..ResultSettings::default() };
+        let settings = ResultSettings {
+            long,
+            answers_only,
+            newest_model,
+            spss,
+            weight,
+            imputations,
+            with,
+            seed,
+            ..ResultSettings::default()
+        };
         if imputations.is_some() {
             return Plan { main: Imputations, others: &[Codebook], out: Some(&out), settings }.run(&collected);
         }

@@ -11,6 +11,7 @@ mod exports;
 mod front_ends;
 mod identity;
 mod import;
+mod live;
 mod pilots;
 mod quotas;
 mod released;

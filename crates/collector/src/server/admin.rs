@@ -39,7 +39,8 @@ async fn progress(State(collector): State<Arc<Collector>>) -> Result<Json<Value>
 /// Counting is slow in a large study, so it is kept ready as a page is.
 async fn counts(collector: &Collector, app: &App) -> Result<Value, Refusal> {
     let exclusions = app.study.exclusions().map_err(Refusal::explained)?;
-    let project = Project { exclusions: exclusions.clone(), ..Project::new(app.identity.clone(), app.study.survey.clone()) };
+    let project =
+        Project { exclusions: exclusions.clone(), ..Project::new(app.identity.clone(), app.study.survey.clone()) };
     let store = app.store.clone();
     let make = move || {
         let store = store.clone();

@@ -121,6 +121,9 @@ async fn in_background<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'stat
 /// Only on Linux is a priority the thread's own, and not the whole process's.
 fn lower_priority() {
     // This leaves the thread about a tenth of a core that others want all of.
+    // SAFETY: the call takes a number, and touches no memory.
     #[cfg(target_os = "linux")]
-    drop(rustix::process::nice(10));
+    unsafe {
+        libc::nice(10);
+    }
 }

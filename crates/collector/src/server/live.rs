@@ -14,7 +14,6 @@ use askfew_folder::{Study, fresh_pin};
 use askfew_study::notice::Notice;
 use askfew_study::project::SiteSettings;
 use askfew_study::site::{Bundle, Host};
-use askfew_study::version::Version;
 use axum::Router;
 use axum::http::header;
 use axum::middleware::from_fn_with_state;

@@ -55,7 +55,9 @@ impl Pages {
     pub async fn get(&self, store: &Store, key: String, project: &Project, make: Arc<Make>) -> Made {
         let as_of = Instant::now();
         let basis = Basis { sources: store.sources(project).await?, exclusions: project.exclusions.clone() };
-        if let Some(page) = self.lock().get_mut(&key).filter(|page| page.basis == basis && page.as_of.elapsed() < MAX_LAG) {
+        if let Some(page) =
+            self.lock().get_mut(&key).filter(|page| page.basis == basis && page.as_of.elapsed() < MAX_LAG)
+        {
             page.viewed = as_of;
             return Ok(page.bytes.clone());
         }

@@ -78,7 +78,8 @@ impl Results {
         keep: Keep,
         job: Arc<PageJob>,
     ) -> std::result::Result<Bytes, Refusal> {
-        let made = self.with_dataset(store, project, keep, move |project, dataset, notices| job(project, dataset, notices));
+        let made =
+            self.with_dataset(store, project, keep, move |project, dataset, notices| job(project, dataset, notices));
         Ok(made.await.map_err(Refusal::for_researcher)??.into())
     }
 

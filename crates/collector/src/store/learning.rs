@@ -58,7 +58,11 @@ impl Store {
     }
 
     pub(crate) async fn is_refitting(&self) -> Result<bool> {
-        Ok(self.setting(REFIT_LEASE).await?.and_then(|until| until.parse().ok()).is_some_and(|until: i64| until > now()))
+        Ok(self
+            .setting(REFIT_LEASE)
+            .await?
+            .and_then(|until| until.parse().ok())
+            .is_some_and(|until: i64| until > now()))
     }
 
     /// Takes the lease, or renews the one that is `held`. None if another collector has it.

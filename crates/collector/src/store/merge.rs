@@ -87,7 +87,8 @@ impl Store {
             }
         }
         if noted_publication(folder) != newest {
-            let note = format!("# The last publication that this folder took in from the study's database.\n{newest}\n");
+            let note =
+                format!("# The last publication that this folder took in from the study's database.\n{newest}\n");
             write_bytes(&folder.join(NOTE_FILE), note.as_bytes())?;
         }
         Ok(())

@@ -20,8 +20,8 @@ pub use connect::{Address, DATABASE_FILE, IfMissing};
 pub(crate) use finished::Finish;
 pub(crate) use kept::{KeptDataset, Revisions, Sources};
 pub(crate) use learning::LastRefit;
-pub(crate) use publications::{NewPublication, Origin, manifest_of};
 pub use progress::Progress;
+pub(crate) use publications::{NewPublication, Origin, manifest_of};
 pub use purge::Leftover;
 pub use write::Row;
 

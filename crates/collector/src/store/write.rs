@@ -1,5 +1,5 @@
-use super::{Store, settings};
 use super::erase::key_digest;
+use super::{Store, settings};
 use crate::error::Result;
 use crate::sql::placeholders;
 use askfew_study::incoming::Attribute;

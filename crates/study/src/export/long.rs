@@ -1,7 +1,7 @@
 //! A row for each interview and question, and for each rating of a crowd item.
 
 use super::filled::{Filled, STATUSES};
-use super::{FINISHED, INTERVIEW_ID, Filling, VERSION, joined};
+use super::{FINISHED, Filling, INTERVIEW_ID, VERSION, joined};
 use crate::cells;
 use crate::dataset::{Case, Dataset};
 use crate::record::{Entry, Via};

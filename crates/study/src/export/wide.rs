@@ -1,7 +1,10 @@
 //! A row for each interview.
 
 use super::filled::{Filled, STATUSES, State};
-use super::{Filling, Predictor, FINISHED, INTERVIEW_ID, Predictions, VERSION, Weights, joined, option_headings, question_heading};
+use super::{
+    FINISHED, Filling, INTERVIEW_ID, Predictions, Predictor, VERSION, Weights, joined, option_headings,
+    question_heading,
+};
 use crate::cells;
 use crate::dataset::{Case, Dataset, Variable};
 use crate::sheet::{Cell, Heading, Sheet, unique};

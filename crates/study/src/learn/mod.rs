@@ -69,7 +69,9 @@ impl std::fmt::Display for Refit {
                 let gain = decimal(100.0 * self.gain.unwrap_or(0.0), 1);
                 write!(out, "A model from {interviews} has {gain}% less squared error on {checks}.")
             }
-            Verdict::NoBetter => write!(out, "A model from {interviews} did no better on {checks}, so nothing changes."),
+            Verdict::NoBetter => {
+                write!(out, "A model from {interviews} did no better on {checks}, so nothing changes.")
+            }
             Verdict::TooFew => write!(out, "There are too few new interviews with checks to learn from."),
         }
     }

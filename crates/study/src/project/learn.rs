@@ -29,7 +29,9 @@ impl Project {
             Some(best) if !best.is_better => Verdict::NoBetter,
             Some(best) => {
                 let mut model = match best.candidate {
-                    Candidate::Refit => self.refitted(dataset, seed, &|done| progress(JUDGING + (1.0 - JUDGING) * done))?,
+                    Candidate::Refit => {
+                        self.refitted(dataset, seed, &|done| progress(JUDGING + (1.0 - JUDGING) * done))?
+                    }
                     Candidate::Graft => self.grafted(&trial, &current),
                 };
                 model.interviews = interviews;

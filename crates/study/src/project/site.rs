@@ -30,7 +30,10 @@ impl Project {
             study_files.extend(whole.map(|(id, json)| (version_file(id), json.clone().into())));
         }
         let mut notices = Vec::new();
-        if !version.is_fitted() && !self.survey.bank.is_empty() && !(self.survey.adaptive.learn && host == Host::Collector) {
+        if !version.is_fitted()
+            && !self.survey.bank.is_empty()
+            && !(self.survey.adaptive.learn && host == Host::Collector)
+        {
             let text =
                 "there is no model yet, so bank questions are drawn at random; fitting one makes the survey adaptive";
             notices.push(Notice::warning(Subject::Study, text));

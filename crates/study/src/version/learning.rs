@@ -43,7 +43,8 @@ pub(crate) fn tune(name: &str, usual: f64) -> f64 {
 
 /// An unordered choice that has lost an option has a gap in its chain.
 fn has_whole_chain(question: &Question, items: &[Item]) -> bool {
-    !matches!(question.kind, Kind::Nominal(_)) || items.iter().all(|item| item.link.is_none_or(|link| link < items.len()))
+    !matches!(question.kind, Kind::Nominal(_))
+        || items.iter().all(|item| item.link.is_none_or(|link| link < items.len()))
 }
 
 /// The median among the questions that have any.
@@ -73,7 +74,8 @@ fn explore(design: &mut Design, survey: &Survey, share: f64) {
     let open = design.questions.iter().filter(|settings| settings.is_open()).count();
     let adaptive = random_split(design.clone()).checks.min(open).saturating_sub(design.checks).min(design.length);
     let owed_to_topics: usize = survey.topics.values().map(|topic| topic.min).sum();
-    let moved = ((share * adaptive as f64) as usize).min(adaptive.saturating_sub(owed_to_topics.max(design.min_length)));
+    let moved =
+        ((share * adaptive as f64) as usize).min(adaptive.saturating_sub(owed_to_topics.max(design.min_length)));
     design.length -= moved;
     design.checks += moved;
 }

@@ -79,7 +79,8 @@ pub fn error(version: &Version, people: &Sample) -> f64 {
     let bank = &version.bank;
     let errors = |row: usize| {
         let predictions = play(bank, row_seed(1, row), &[], people.row(row), &|_| true).predictions();
-        let error = |(item, code): (usize, f64)| ((predictions[item].mean - code) / bank.items()[item].half_range()).powi(2);
+        let error =
+            |(item, code): (usize, f64)| ((predictions[item].mean - code) / bank.items()[item].half_range()).powi(2);
         people.answered(row).map(error).collect::<Vec<_>>()
     };
     mean((0..people.len()).into_par_iter().flat_map(errors).collect::<Vec<_>>().into_iter())
@@ -140,7 +141,12 @@ fn a_pilot_is_kept_until_the_field_shows_it_wrong() {
     assert!(steady.refits.iter().all(|refit| refit.verdict == Verdict::NoBetter), "{:?}", steady.refits);
 
     let mut changed = piloted();
-    changed.interview(&pushed(&truth, 300, 2, |_, item| if item % 3 == 0 { 2.5 } else { -2.0 * (item % 5 == 0) as u8 as f64 }));
+    changed.interview(&pushed(
+        &truth,
+        300,
+        2,
+        |_, item| if item % 3 == 0 { 2.5 } else { -2.0 * (item % 5 == 0) as u8 as f64 },
+    ));
     assert!(changed.refits.iter().any(|refit| refit.verdict == Verdict::Better), "{:?}", changed.refits);
 }
 
@@ -150,7 +156,13 @@ fn a_new_question_is_asked_more_and_then_joins_a_pilots_model() {
         let mut truth = truth(31, 2);
         let mut settings = survey(&truth, LEARN);
         if let Some(likelihood) = likelihood {
-            truth.items[30] = askfew_engine::Item { continuous: true, loadings: vec![0.3, 0.0], likelihood, codes: vec![0.0, 10.0], ..truth.items[30].clone() };
+            truth.items[30] = askfew_engine::Item {
+                continuous: true,
+                loadings: vec![0.3, 0.0],
+                likelihood,
+                codes: vec![0.0, 10.0],
+                ..truth.items[30].clone()
+            };
             settings.bank[30] = askfew_study::survey::Question::number("q30", 0.0, 10.0);
         }
         let earlier = without_last(&truth);
@@ -195,7 +207,8 @@ fn any_edit_to_the_bank_needs_no_refit() {
     pilot.width += 4;
     field.project.fit(FitSettings { pilot: Some(pilot), interviews: None, rank: None, seed: 1 }, &|_| {}).unwrap();
 
-    let follow_up = "[[question]]\nid = 'why'\ntext = 'Q'\ncodes = [1, 2]\nshow_if = { question = 'party', is = [1] }\n";
+    let follow_up =
+        "[[question]]\nid = 'why'\ntext = 'Q'\ncodes = [1, 2]\nshow_if = { question = 'party', is = [1] }\n";
     for (model, settings, boosted) in [
         (without_last(&truth), source("'a', 'b', 'c', 'd'", ""), vec![]),
         (truth.clone(), source("'a', 'b', 'c'", ""), vec![0]),

@@ -35,14 +35,24 @@ fn learning_nears_a_full_pilot() {
             field.interview(&people);
             let versions = field.refits.iter().filter(|refit| refit.verdict == Verdict::Better).count();
             let design = field.live().bank.design();
-            eprintln!("{name} rank {} vs {} split {}+{} at {:?}", field.live().bank.model().rank(), piloted.live().bank.model().rank(), design.length, design.checks, field.project.model.as_ref().and_then(|m| m.learned).map(|l| l.interviews));
+            eprintln!(
+                "{name} rank {} vs {} split {}+{} at {:?}",
+                field.live().bank.model().rank(),
+                piloted.live().bank.model().rank(),
+                design.length,
+                design.checks,
+                field.project.model.as_ref().and_then(|m| m.learned).map(|l| l.interviews)
+            );
             [error(piloted.live(), &others).sqrt(), error(field.live(), &others).sqrt(), versions as f64]
         };
         let found: Vec<_> = (0..runs(10)).into_par_iter().map(run).collect();
         let [piloted, learned, versions] = [0, 1, 2].map(|figure| mean(found.iter().map(|run| run[figure])));
         let worst = found.iter().map(|run| run[1] / run[0]).fold(0.0, f64::max);
         let ratio = learned / piloted;
-        println!("| {name} | {piloted:.4} | {learned:.4} | {ratio:.3} | {worst:.3} | {:.3} | {versions:.1} |", ratio * ratio);
+        println!(
+            "| {name} | {piloted:.4} | {learned:.4} | {ratio:.3} | {worst:.3} | {:.3} | {versions:.1} |",
+            ratio * ratio
+        );
         failures.extend((["cces12", "bfi"].contains(&name) && ratio > 1.05).then_some(name));
     }
     assert!(failures.is_empty(), "{failures:?}");
