@@ -20,7 +20,9 @@ await server.time('PUT', 'api/admin/learning/paused', true);
 writePilot('answers.csv', SIZE, 38, 4);
 await measure(ASKFEW, 'replay', 'study', 'answers.csv', '--record', 'records.jsonl');
 await measure(ASKFEW, 'import', 'study', 'records.jsonl');
-const records = readFileSync('records.jsonl', 'utf8').split('\n', 1000).map((line) => JSON.parse(line));
+const records = readFileSync('records.jsonl', 'utf8')
+  .split('\n', 1000)
+  .map((line) => JSON.parse(line));
 
 let sent = 0;
 /** Submits new interviews for as long as `job` runs, and returns the seconds that each took. */
@@ -53,7 +55,10 @@ for (const route of ROUTES) {
   const times = [first, quantile(later, 0.5), quantile(later, 1), afterExclusion].map(inSeconds);
   rows.push([`\`${route}\``, ...times, whole(peakMegabytes(server.pid))]);
 }
-printTable([`${whole(SIZE)} records`, 'First view', 'Later, median', 'Later, slowest', 'After an exclusion', 'Peak MB'], rows);
+printTable(
+  [`${whole(SIZE)} records`, 'First view', 'Later, median', 'Later, slowest', 'After an exclusion', 'Peak MB'],
+  rows,
+);
 
 await server.kill();
 server = await serve();
@@ -64,7 +69,14 @@ const busy = await whileArriving(async () => {
   while (!(await server.call('api/admin/versions')).last_refit) await sleep(500);
 });
 const took = ((performance.now() - started) / 1000).toFixed(0);
-const row = (name, seconds) => [name, whole(seconds.length), ...[0.5, 0.99].map((share) => inSeconds(quantile(seconds, share)))];
+const row = (name, seconds) => [
+  name,
+  whole(seconds.length),
+  ...[0.5, 0.99].map((share) => inSeconds(quantile(seconds, share))),
+];
 console.log();
-printTable(['Submissions', 'Sent and stored', 'Median', '99% within'], [row('With no refit', quiet), row(`During a refit of ${took} s`, busy)]);
+printTable(
+  ['Submissions', 'Sent and stored', 'Median', '99% within'],
+  [row('With no refit', quiet), row(`During a refit of ${took} s`, busy)],
+);
 await server.kill();

@@ -5,7 +5,7 @@ use crate::support::{
 };
 use serde_json::{Value, json};
 
-const CROWD: &str = "\n[crowd]\nseeds = ['More buses', 'Fewer cars']\n";
+const CROWD: &str = "\n[crowd]\ntext = 'How good is this?'\ncodes = [1, 2, 3]\nseeds = ['More buses', 'Fewer cars']\n";
 
 /// Another folder of the same study, with the same database.
 fn twin(scratch: &Scratch) -> Scratch {

@@ -57,7 +57,7 @@ pub(crate) fn wait(dataset: &Dataset, unknown: impl Iterator<Item = usize>) -> u
         versions.map(|version| by_version[version]).sum::<usize>()
     };
     let size = unknown.map(since_added).min().unwrap_or(dataset.cases.len());
-    FIRST_REFIT.max((crate::version::learning::tune("GROWTH", GROWTH) * size as f64) as usize)
+    FIRST_REFIT.max((GROWTH * size as f64) as usize)
 }
 
 impl std::fmt::Display for Refit {

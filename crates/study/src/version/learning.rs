@@ -33,12 +33,8 @@ pub(super) fn model_and_design(survey: &Survey, model: &Model, answers_to: Answe
     let mut design = design(survey, Some(&model));
     let usual = usual_answers(&answers);
     boost_unknown(&mut design, &answers, KNOWN_ANSWERS.min(usual / 2).max(1));
-    explore(&mut design, survey, 1.0 - (usual as f64 / tune("MATURE", MATURE_ANSWERS)).min(1.0));
+    explore(&mut design, survey, 1.0 - (usual as f64 / MATURE_ANSWERS).min(1.0));
     (model, design)
-}
-
-pub(crate) fn tune(name: &str, usual: f64) -> f64 {
-    std::env::var(name).map_or(usual, |text| text.parse().unwrap())
 }
 
 /// An unordered choice that has lost an option has a gap in its chain.
@@ -60,7 +56,7 @@ fn boost_unknown(design: &mut Design, answers: &[usize], enough: usize) {
     for question in (0..answers.len()).rev() {
         let settings = &mut design.questions[question];
         if answers[question] < if settings.parent.is_some() { 1 } else { enough } {
-            settings.boost = Some(tune("BOOST", BOOST));
+            settings.boost = Some(BOOST);
         }
         if let (Some(parent), Some(boost)) = (settings.parent, settings.boost) {
             design.questions[parent].boost = Some(boost);

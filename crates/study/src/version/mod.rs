@@ -2,13 +2,14 @@
 
 mod design;
 pub mod format;
-pub(crate) mod learning;
+mod learning;
 mod publish;
 mod read;
 
 pub use design::{design, fixed_seconds, outline};
 pub(crate) use design::{mismatch, unfitted};
 pub use format::FORMAT;
+pub use learning::AnswersTo;
 
 use crate::error::{Error, Result};
 use crate::survey::{Question, Survey};
@@ -40,7 +41,7 @@ impl Version {
     }
 
     /// A survey that learns takes its design from how well its model knows each question.
-    pub fn with_answers(survey: &Survey, model: Option<&Model>, answers_to: learning::AnswersTo) -> Result<Self> {
+    pub fn with_answers(survey: &Survey, model: Option<&Model>, answers_to: AnswersTo) -> Result<Self> {
         let (model, design) = match model.filter(|_| !survey.bank.is_empty()) {
             Some(model) if survey.adaptive.learn => learning::model_and_design(survey, model, answers_to),
             Some(model) => (design::matched(survey, model)?, design(survey, Some(model))),
