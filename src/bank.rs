@@ -1,3 +1,4 @@
+use crate::answer::Answer;
 use crate::coding::Coding;
 use crate::covariate::CovariateValue;
 use crate::design::{Design, QuestionSettings};
@@ -64,6 +65,13 @@ impl Bank {
 
     pub fn coding(&self, question: usize) -> &Coding {
         &self.design.questions[question].coding
+    }
+
+    /// The items that an answer to a question settles, each with its code.
+    pub fn item_answers(&self, question: usize, answer: Option<&Answer>) -> impl Iterator<Item = (usize, f64)> {
+        let mut codes = vec![f64::NAN; self.coding(question).width()];
+        self.coding(question).encode(answer, &mut codes);
+        self.items_of(question).zip(codes).filter(|(_, code)| !code.is_nan())
     }
 
     /// The question that must be chosen or drawn for this one to be asked: itself, unless it is a follow-up.

@@ -13,7 +13,7 @@ import { scratchFolder } from './study.js';
 const IN_FIREFOX = process.env.TEST_BROWSER === 'firefox';
 export const DOUBLE_CLICKS = { skip: IN_FIREFOX && 'its driver sends two single clicks' };
 
-// This channel drives an unpatched Firefox. Playwright 1.65 sends it a command that Firefox ESR 153 lacks.
+// This channel drives an unpatched Firefox. Playwright stays at 1.64: later ones send a command that ESR 153 lacks.
 const launch = () =>
   IN_FIREFOX
     ? firefox.launch({ channel: 'moz-firefox', executablePath: FIREFOX })

@@ -31,6 +31,10 @@ impl Plan<'_> {
         if self.main == ResultKind::Report && self.settings.themes {
             super::crowd::add_text_themes(&study, &mut dataset);
         }
+        if let Some(path) = &self.settings.pool {
+            ensure!(self.settings.since.as_ref() != Some(path), "{} cannot be in both waves", path.display());
+            tell(&project.pool(&askfew_folder::read_table(path)?, &mut dataset)?);
+        }
         if let Some(path) = &self.settings.since {
             dataset.earlier = Some(super::wave::read(path, &project, &dataset)?.into());
         }
@@ -167,6 +171,9 @@ pub struct Estimate {
     shares: bool,
     #[command(flatten)]
     groups: Groups,
+    /// Also count this table's rows as respondents, such as a pilot from the same fieldwork
+    #[arg(long, value_name = "TABLE")]
+    pool: Option<PathBuf>,
     /// Write the difference between each two groups, however many there are
     #[arg(long)]
     all_pairs: bool,
@@ -177,12 +184,12 @@ pub struct Estimate {
 
 impl Estimate {
     pub fn run(self) -> Result<()> {
-        let Self { collected, out, shares, groups, all_pairs, inverse_probability } = self;
+        let Self { collected, out, shares, groups, pool, all_pairs, inverse_probability } = self;
         let plan = Plan {
             main: if shares { ResultKind::Shares } else { ResultKind::Toplines },
             others: &[ResultKind::Differences, ResultKind::Crowd, ResultKind::CrowdEarlier],
             out: out.as_deref(),
-            settings: ResultSettings { shares, all_pairs, inverse_probability, ..groups.settings() },
+            settings: ResultSettings { shares, pool, all_pairs, inverse_probability, ..groups.settings() },
         };
         plan.run(&collected)
     }
@@ -197,18 +204,22 @@ pub struct Tables {
     out: Option<PathBuf>,
     #[command(flatten)]
     groups: Groups,
+    /// Also count this table's rows as respondents, such as a pilot from the same fieldwork
+    #[arg(long, value_name = "TABLE")]
+    pool: Option<PathBuf>,
 }
 
 impl Tables {
     pub fn run(self) -> Result<()> {
-        let Self { collected, out, groups } = self;
+        let Self { collected, out, groups, pool } = self;
         let out = out.unwrap_or_else(|| collected.stored.study.join(ResultKind::Tables.file_name()));
         ensure!(
             out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xlsx")),
             "{} must end in .xlsx; for the same figures as CSV or SPSS, use `askfew estimate --shares`",
             out.display()
         );
-        Plan { main: ResultKind::Tables, others: &[], out: Some(&out), settings: groups.settings() }.run(&collected)
+        let settings = ResultSettings { pool, ..groups.settings() };
+        Plan { main: ResultKind::Tables, others: &[], out: Some(&out), settings }.run(&collected)
     }
 }
 

@@ -278,3 +278,33 @@ fn change_is_measured_since_a_table_or_another_study() {
         scratch.table("since-itself.csv").iter().filter(|row| row["kind"] == "bank").all(|row| row["change"] == "0")
     );
 }
+
+#[test]
+fn the_report_gives_the_change() {
+    let (scratch, records) = played();
+    import(&scratch, &records);
+    scratch.run("report study --since study --out report.html");
+    let page = scratch.read("report.html");
+    assert!(page.contains("Change since study"));
+    assert!(page.contains(">0.00 (−0."));
+    assert!(!page.contains("▲") && !page.contains("▼"));
+}
+
+#[test]
+fn a_pooled_pilot_counts_as_respondents() {
+    let (scratch, records) = played();
+    import(&scratch, &records);
+    scratch.run("estimate study --out field.csv");
+    scratch.run("estimate study --pool pilot.csv --out pooled.csv");
+    let pilot = scratch.table("pilot.csv");
+    let field = scratch.table("field.csv");
+    for (alone, pooled) in field.iter().zip(scratch.table("pooled.csv")).filter(|(row, _)| row["kind"] == "bank") {
+        let answers: Vec<f64> = pilot.iter().filter_map(|person| person[&alone["question"]].parse().ok()).collect();
+        let answering = number(alone, "interviews") * (1.0 - number(alone, "no_answer"));
+        let total = answers.iter().sum::<f64>() + answering * number(alone, "mean");
+        assert!((number(&pooled, "mean") - total / (answers.len() as f64 + answering)).abs() < 0.01);
+        assert_eq!(number(&pooled, "interviews"), number(alone, "interviews") + pilot.len() as f64);
+        assert!(number(&pooled, "se") < number(alone, "se"));
+    }
+    assert!(scratch.fail("estimate study --pool pilot.csv --since pilot.csv").contains("both waves"));
+}

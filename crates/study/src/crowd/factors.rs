@@ -1,8 +1,10 @@
 //! Crowd items in the factor model, which then predicts them for people who never saw them.
 
 use super::{Results, State};
+use crate::error::Result;
 use crate::sample::Sample;
 use crate::survey::{MAX_QUESTIONS, Survey};
+use askfew_engine::{Bank, Design, Item, Model, QuestionSettings};
 use std::cmp::Reverse;
 
 /// With fewer ratings than this, an item's loadings are mostly noise.
@@ -39,4 +41,26 @@ pub fn widen(survey: &mut Survey, sample: &mut Sample, results: &Results) -> usi
     sample.width = width;
     sample.answers = answers;
     chosen.len()
+}
+
+/// A model that holds crowd items as a bank, and the place in that bank of each of `today`'s questions.
+pub(super) fn as_bank(model: &Model, today: &Bank) -> Result<(Bank, Vec<Option<usize>>)> {
+    let mut questions = Vec::new();
+    let mut places = vec![None; today.question_count()];
+    let mut rest = &model.items[..];
+    while !rest.is_empty() {
+        let starts_here = |&question: &usize| {
+            let items = &today.items()[today.items_of(question)];
+            let is_same = |(own, next): (&Item, &Item)| own.id == next.id && own.codes == next.codes;
+            items.len() <= rest.len() && items.iter().zip(rest).all(is_same)
+        };
+        let mut settings = QuestionSettings::default();
+        if let Some(question) = (0..today.question_count()).find(starts_here) {
+            settings.coding = today.coding(question).clone();
+            places[question] = Some(questions.len());
+        }
+        rest = &rest[settings.coding.width()..];
+        questions.push(settings);
+    }
+    Ok((Bank::new(model.clone(), Design { questions, ..Design::default() })?, places))
 }

@@ -2,11 +2,9 @@
 
 use super::{Members, RankedItem, Results, Weighting, current_items};
 use crate::cells;
-use crate::dataset::Seen;
 use crate::error::Result;
 use crate::estimate::Group;
 use crate::sheet::{Cell, Heading, Sheet};
-use askfew_engine::{Bank, Design};
 
 /// A row for each item in each group, on each of these scales. It states the question and its labels, so that it can
 /// stand alone in a workbook.
@@ -52,22 +50,22 @@ pub fn predictions_sheet<'a>(results: &'a Results) -> Result<Option<Sheet<'a>>> 
     let Some(model) = &dataset.crowd.model else { return Ok(None) };
     let place = |id: &String, codes: &[f64]| model.items.iter().position(|item| item.id == *id && item.codes == codes);
     let items: Vec<_> = dataset.crowd.items.iter().map(|item| place(&item.id, &results.crowd.codes)).collect();
-    let questions: Vec<_> = dataset.questions.iter().map(|question| place(&question.id, &question.span())).collect();
     if items.iter().all(Option::is_none) {
         return Ok(None);
     }
-    let bank = Bank::new(model.clone(), Design::default())?;
+    let (bank, questions) = super::factors::as_bank(model, &dataset.versions[0].bank)?;
     let modelled = dataset.crowd.items.iter().zip(&items).filter(|(_, place)| place.is_some());
     let headings = [Heading::new("interview_id", "The interview's id")];
     let headings = headings.into_iter().chain(modelled.map(|(item, _)| Heading::new(&item.id, &item.text))).collect();
     Ok(Some(Sheet::new(headings, dataset.cases.len(), move |row, cells| {
         let case = &dataset.cases[row];
-        let answer = |seen: &Seen| {
-            let code = seen.code().filter(|&code| dataset.questions[seen.question as usize].accepts(code));
-            Some((questions[seen.question as usize]?, code?))
-        };
-        let ratings = results.by_case[row].iter().filter_map(|rating| Some((items[rating.item]?, rating.value)));
-        let answers: Vec<_> = case.bank_log().filter_map(answer).chain(ratings).collect();
+        let mut answers = Vec::new();
+        for seen in case.bank_log() {
+            let Some(&Some(question)) = questions.get(seen.question as usize) else { continue };
+            let is_offered = seen.code().is_none_or(|code| dataset.questions[seen.question as usize].accepts(code));
+            answers.extend(bank.item_answers(question, seen.answer.as_ref().filter(|_| is_offered)));
+        }
+        answers.extend(results.by_case[row].iter().filter_map(|rating| Some((items[rating.item]?, rating.value))));
         let (_, predictions) = bank.predict(&dataset.covariates(case, model), &answers);
         cells.push((*case.id).into());
         cells.extend(

@@ -82,6 +82,16 @@ impl Dataset {
         }
     }
 
+    /// Adds a version that has the current one's questions, and returns its index.
+    pub(crate) fn add_version(&mut self, version: Version) -> usize {
+        if let Some(known) = self.versions.iter().position(|known| known.id == version.id) {
+            return known;
+        }
+        self.versions.push(version);
+        (self.questions, self.catalogue) = catalogue(&self.versions);
+        self.versions.len() - 1
+    }
+
     /// Adds outside columns. One that is named as a question or a scale is numbered, so that it hides nothing.
     pub fn join(&mut self, columns: impl IntoIterator<Item = (String, Joined)>) {
         for (name, column) in columns {

@@ -114,6 +114,9 @@ pub struct ResultSettings {
     /// Where the command line finds an earlier wave. No request to a server can name a file.
     #[serde(skip)]
     pub since: Option<std::path::PathBuf>,
+    /// Where it finds a table whose rows count as respondents.
+    #[serde(skip)]
+    pub pool: Option<std::path::PathBuf>,
     /// Whether the differences are between shares, and not between means.
     pub shares: bool,
     /// Whether the differences are between each two groups, however many there are.
@@ -145,6 +148,7 @@ impl Default for ResultSettings {
             weight: None,
             unweighted: false,
             since: None,
+            pool: None,
             shares: false,
             all_pairs: false,
             inverse_probability: false,

@@ -28,6 +28,17 @@ impl Axis {
         Mark::between(self.ends, [estimate.low, estimate.value, estimate.high], title.trim().into())
     }
 
+    /// A difference between two figures, with its sign. Shares differ by points.
+    pub fn change(&self, change: Estimate) -> String {
+        let signed = |value: f64| {
+            let figure = self.figure(value).replace('%', "");
+            let is_rise = value > 0.0 && figure.contains(|digit| matches!(digit, '1'..='9'));
+            if is_rise { format!("+{figure}") } else { figure }
+        };
+        let [low, value, high] = [change.low, change.value, change.high].map(signed);
+        if change.has_interval() { format!("{value} ({low} to {high})") } else { value }
+    }
+
     pub fn with_interval(&self, estimate: Estimate) -> String {
         let [low, value, high] = [estimate.low, estimate.value, estimate.high].map(|value| self.figure(value));
         if estimate.has_interval() { format!("{value} ({low} to {high})") } else { value }

@@ -1,6 +1,7 @@
 //! The results report.
 
 mod axis;
+mod change;
 mod crowd;
 mod drift;
 mod fieldwork;
@@ -38,6 +39,9 @@ pub fn html(dataset: &Dataset, provenance: &Provenance, request: &Request, seed:
         return Ok(page.html());
     }
     page.add("Toplines", toplines::toplines(dataset, &toplines.groups[0], toplines.weighting.as_deref()));
+    if let Some(name) = &toplines.earlier_name {
+        page.add(format!("Change since {name}"), change::since(dataset, &toplines.groups[0], name));
+    }
     let crowd_scales = crate::crowd::Results::on_each_scale(dataset);
     page.add("Crowd questions", crowd::rankings(&crowd_scales, &toplines.groups[0]));
     page.add("Themes of written answers", themes::of_each_question(dataset, &toplines.groups[0]));

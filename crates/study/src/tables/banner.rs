@@ -5,6 +5,8 @@ use crate::estimate::{Group, Toplines};
 use std::ops::Range;
 
 const ALPHABET: usize = 26;
+/// About what fits over two columns.
+const SHORT_WORDING: usize = 30;
 
 #[derive(Debug)]
 pub struct Column {
@@ -61,13 +63,15 @@ fn letter(place: usize) -> String {
     }
 }
 
-/// "Sex and age band" for `sex+age_band`. A question with a numbered id, such as Q30, goes by its wording.
+/// "Sex and age band" for `sex+age_band`. A question goes by its wording if that is short, or if its id is a number,
+/// such as Q30.
 fn heading(dataset: &Dataset, variable: &str) -> String {
     let in_words = |part: &str| {
         let name = part.split(':').next().unwrap_or(part);
         let question = dataset.questions.iter().find(|question| question.id == name);
-        let numbered = question.filter(|_| name.contains(|letter: char| letter.is_ascii_digit()));
-        numbered.map_or_else(|| name.replace('_', " "), |question| question.wording())
+        let is_numbered = name.contains(|letter: char| letter.is_ascii_digit());
+        let is_heading = |wording: &String| is_numbered || (wording.len() <= SHORT_WORDING && !wording.contains('?'));
+        question.map(|question| question.wording()).filter(is_heading).unwrap_or_else(|| name.replace('_', " "))
     };
     let words = variable.split('+').map(in_words).collect::<Vec<_>>().join(" and ");
     let mut letters = words.chars();

@@ -78,6 +78,33 @@ fn a_refit_joins_crowd_items_to_an_adaptive_bank() {
 }
 
 #[test]
+fn ticked_boxes_predict_a_crowd_item() {
+    let boxes = "[[question]]\nid = 'modes'\ntext = 'How?'\ntype = 'multiple'\nlabels = ['Foot', 'Bike', 'Car', 'Van']";
+    let scratch = Scratch::with_survey(&format!("{}\n{boxes}", survey("", NO_MODELS)));
+    let (_, snapshot) = publish(&scratch);
+    let drives = |row: usize| row % 4 < 2;
+    let ticks: Vec<_> = (0..200).map(|row| format!("{row},{}\n", if drives(row) { "3;4" } else { "1;2" })).collect();
+    scratch.write("ticks.csv", format!("person,modes\n{}", ticks.concat()));
+    scratch.run("replay study ticks.csv --record played.jsonl");
+    let rated = |(row, line): (usize, &str)| {
+        let mut played: Value = serde_json::from_str(line).unwrap();
+        let rating = (row % 2 == 0).then_some(("Roads", if drives(row) { 3.0 } else { 1.0 }));
+        let entries = record("", row, "", &snapshot, rating.as_slice())["log"].take();
+        played["log"].as_array_mut().unwrap().extend(entries.as_array().unwrap().clone());
+        played
+    };
+    scratch.write("in.jsonl", lines(scratch.read("played.jsonl").lines().enumerate().map(rated)));
+    scratch.run("import study in.jsonl");
+    scratch.run("fit study --rank 1");
+    scratch.run("export study --out out.csv");
+    let predicted = scratch.table("out-crowd-predicted.csv");
+    let item = offer(&snapshot, "Roads").unwrap()["id"].as_str().unwrap();
+    for row in (1..200).step_by(2) {
+        assert_eq!(number(&predicted[row], item) > 2.0, drives(row), "{row}");
+    }
+}
+
+#[test]
 fn a_refit_predicts_items_for_people_who_never_saw_them() {
     let items = ["Parks", "Trees", "Ponds", "Roads", "Bridges", "Tunnels"];
     let scratch = Scratch::with_survey(&survey(&format!("seeds = {items:?}"), NO_MODELS));
