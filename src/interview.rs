@@ -176,6 +176,9 @@ impl Interview {
     }
 
     fn show_adaptive(&mut self, applies: Applies) {
+        if self.steps.iter().filter(|step| step.via.is_adaptive()).count() >= self.bank.design().length {
+            return;
+        }
         let selector = match &mut self.selector {
             Some(selector) => selector,
             None => {

@@ -2,7 +2,7 @@ use crate::design::Design;
 use crate::forecast::Shape;
 use crate::model::Model;
 use crate::normal::{Evidence, Normal};
-use crate::posterior::{Posterior, add_scaled};
+use crate::posterior::{Posterior, add_scaled, dot};
 use crate::structure::Structure;
 use nalgebra::DMatrix;
 
@@ -101,8 +101,18 @@ pub(crate) fn add_products(target: &mut [f64], left: &[f64], right: &[f64]) {
     target.iter_mut().zip(left).zip(right).for_each(|((target, left), right)| *target += left * right);
 }
 
+/// The dot product of two columns. Natively, the compiler may keep as many running sums as suit the processor.
+#[cfg_attr(target_arch = "x86_64", multiversion::multiversion(targets("x86_64+avx2")))]
+pub(crate) fn dot_of_columns(left: &[f64], right: &[f64]) -> f64 {
+    if cfg!(target_arch = "wasm32") {
+        return dot(left, right);
+    }
+    left.iter().zip(right).map(|(left, right)| left * right).fold(0.0, f64::algebraic_add)
+}
+
 /// Sets `target` to the weighted sum of the first columns. Taking four at a time saves most of the
 /// loads and stores, which are what wasm spends its time on.
+#[cfg_attr(target_arch = "x86_64", multiversion::multiversion(targets("x86_64+avx2")))]
 pub(crate) fn combine(target: &mut [f64], matrix: &DMatrix<f64>, weights: &[f64]) {
     target.fill(0.0);
     let (fours, rest) = weights.as_chunks::<4>();

@@ -3,8 +3,8 @@
 use crate::bank::Bank;
 use crate::forecast::Forecast;
 use crate::model::MAX_RANK;
-use crate::outlook::{Layout, Outlook, add_products, column, combine};
-use crate::posterior::{add_scaled, dot};
+use crate::outlook::{Layout, Outlook, add_products, column, combine, dot_of_columns};
+use crate::posterior::add_scaled;
 use crate::scoring::ScoringKey;
 
 /// `gain(q) = Var(y_q) + information_q · w_qᵀ G w_q`, where `G` sums `slope² v vᵀ` over the other
@@ -28,7 +28,7 @@ pub(super) fn on_questions(
             *work = 2.0 * stake * loading;
         }
         for (other, entry) in row[..=factor].iter_mut().enumerate() {
-            *entry = dot(work, column(&layout.loadings, other));
+            *entry = dot_of_columns(work, column(&layout.loadings, other));
         }
         row[factor] *= 0.5;
         combine(work, &outlook.directions, &row[..=factor]);

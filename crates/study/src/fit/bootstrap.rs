@@ -12,6 +12,12 @@ use askfew_engine::{Item, stream};
 use nalgebra::DMatrix;
 use rand::RngExt;
 use rand_distr::Gamma;
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// A draw is only as good as its distance from the centre, which is random. Once steps are this share of that
+/// distance, more of them change it by about one per cent.
+const DRAW_TOLERANCE: f64 = 0.03;
 
 /// Models in which the survey's covariates act on each question directly.
 pub(crate) struct Draws {
@@ -42,8 +48,10 @@ pub(crate) fn draws(
     centre.weights = cells.rows.iter().map(|&row| worth(row)).collect();
     centre.run(rank.is_none(), &|_| {})?;
 
+    centre.relative_tolerance = DRAW_TOLERANCE;
+    let started = AtomicUsize::new(0);
     let draw = |index: usize| {
-        (options.progress)((index + 1) as f64 / (count + 1) as f64);
+        (options.progress)((started.fetch_add(1, Ordering::Relaxed) + 1) as f64 / (count + 1) as f64);
         let mut refit = centre.clone();
         let mut random = stream(options.seed, index as u64 + 1);
         // The sum of n exponential weights is gamma, which also serves for a fraction of a respondent.
@@ -53,7 +61,7 @@ pub(crate) fn draws(
         refit.run(false, &|_| {})?;
         Ok::<_, Error>(refit.items)
     };
-    let models = (0..count).map(draw).collect::<Result<_>>()?;
+    let models = (0..count).into_par_iter().map(draw).collect::<Result<_>>()?;
     let rank = centre.shifts.ncols();
     Ok(Draws { rank, chains, models, predictors: regressors.values.remove_row(0) })
 }

@@ -9,6 +9,10 @@ use std::ops::Range;
 /// always added in the same order.
 const MAX_RUNS: usize = 16;
 const MIN_RUN_CELLS: usize = 4096;
+/// Each run has sums of its own, which take about as long to clear and add as ten rows do to fill.
+const MIN_RUN_ROWS: usize = 400;
+/// Rows enough for a matrix product to reach its speed, and few enough to stay in the cache.
+pub(super) const BLOCK_ROWS: usize = 128;
 
 /// One answer.
 #[derive(Debug, Clone, Copy)]
@@ -36,6 +40,28 @@ pub(crate) struct Cells {
     pub starts: Vec<usize>,
     pub cells: Vec<Cell>,
     pub margins: Vec<Margin>,
+}
+
+/// Neighbouring rows that are worked on together.
+#[derive(Clone)]
+pub(super) struct Block<'a> {
+    pub rows: Range<usize>,
+    /// The rows' answers, each row's in the order of the items.
+    pub cells: &'a [Cell],
+    pub items: usize,
+    starts: &'a [usize],
+}
+
+impl Block<'_> {
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Each row's places in `cells`.
+    #[inline(always)]
+    pub fn spans(&self) -> impl Iterator<Item = Range<usize>> {
+        self.starts.array_windows().map(|[start, end]| start - self.starts[0]..end - self.starts[0])
+    }
 }
 
 impl Cells {
@@ -79,8 +105,21 @@ impl Cells {
 
     /// Runs of rows with about the same number of answers.
     pub fn runs(&self) -> Vec<Range<usize>> {
-        let count = (self.cells.len() / MIN_RUN_CELLS).clamp(1, MAX_RUNS);
+        let most = (self.cells.len() / MIN_RUN_CELLS).min(self.len() / MIN_RUN_ROWS).clamp(1, MAX_RUNS);
+        // A power of two keeps the usual numbers of cores equally busy.
+        let count = 1 << most.ilog2();
         let edge = |run: usize| self.starts.partition_point(|&start| start < self.cells.len() * run / count);
-        (0..count).map(|run| edge(run)..edge(run + 1)).collect()
+        let end = |run: usize| if run + 1 == count { self.len() } else { edge(run + 1) };
+        (0..count).map(|run| edge(run)..end(run)).collect()
+    }
+
+    /// A run's rows in blocks.
+    pub(super) fn blocks(&self, run: Range<usize>) -> Vec<Block<'_>> {
+        let block = |first: usize| {
+            let end = run.end.min(first + BLOCK_ROWS);
+            let cells = &self.cells[self.starts[first]..self.starts[end]];
+            Block { rows: first..end, cells, items: self.margins.len(), starts: &self.starts[first..=end] }
+        };
+        run.clone().step_by(BLOCK_ROWS).map(block).collect()
     }
 }

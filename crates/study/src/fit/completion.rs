@@ -1,11 +1,13 @@
 //! The first paper's fits, which complete the table as `people × questionsᵀ`: SoftImpute, and least squares
 //! with a Frobenius penalty. The people's mean and covariance become the prior.
 
-use super::cells::{Cell, Cells};
+use super::cells::{BLOCK_ROWS, Cell, Cells};
 use super::covariates::Regressors;
+use super::lanes::{Rows, flat_mut, zeros};
 use super::marginal::Convergence;
-use super::rotation::{principal_axes, spectral};
-use super::start::{add_scaled, components};
+use super::products::Products;
+use super::rotation::principal_axes;
+use super::start::components;
 use super::{Options, Solution};
 use crate::survey::{Fitting, Method};
 use askfew_engine::{Item, Likelihood, Model, Prior, stream};
@@ -18,11 +20,15 @@ const PENALTIES: usize = 8;
 const FIRST_PENALTY: f64 = 0.2;
 const PENALTY_RANGE: f64 = 0.01;
 const VALIDATION_SHARE: f64 = 0.2;
+const POWER_STEPS: usize = 30;
 const MAX_ITERATIONS: usize = 500;
 const TOLERANCE: f64 = 1e-4;
+/// The power method crawls if the last factor is hardly stronger than the next, so SoftImpute tracks some more.
+const SPARE_FACTORS: usize = 4;
 
-/// A column for each person, and one for each question.
+/// A column for each person, and one for each question. Any rows past the rank are spare, and zero for the people.
 struct Factors {
+    rank: usize,
     people: DMatrix<f64>,
     questions: DMatrix<f64>,
 }
@@ -38,39 +44,49 @@ impl Factors {
     /// One step of the power method on the filled-in table, with its singular values shrunk by `penalty`.
     /// The questions stay orthonormal, and the table is never formed.
     fn soft_impute(&self, cells: &Cells, penalty: f64) -> Self {
-        let rank = self.people.nrows();
-        let part = |rows: std::ops::Range<usize>| {
-            let mut scores = self.people.columns_range(rows.clone()).clone_owned();
-            let mut cross = &self.questions * 0.0;
-            let mut residuals = Vec::new();
-            for (row, score) in rows.zip(scores.as_mut_slice().chunks_exact_mut(rank)) {
-                residuals.clear();
-                residuals
-                    .extend(cells.row(row).iter().map(|cell| (cell.item as usize * rank, self.residual(row, cell))));
-                residuals
-                    .iter()
-                    .for_each(|&(start, residual)| add_scaled(score, residual, &self.questions.as_slice()[start..]));
-                residuals
-                    .iter()
-                    .for_each(|&(start, residual)| add_scaled(&mut cross.as_mut_slice()[start..], residual, score));
+        let size = self.people.nrows();
+        let mut questions = Rows::new(cells.margins.len(), size);
+        self.questions.column_iter().enumerate().for_each(|(item, column)| questions.set(item, column.iter().copied()));
+        let part = |run: std::ops::Range<usize>| {
+            let mut products = Products::default();
+            let mut people = Rows::new(BLOCK_ROWS, size);
+            let mut changes = people.clone();
+            let mut scores = Vec::new();
+            let mut cross = Rows::new(cells.margins.len(), size);
+            for block in cells.blocks(run) {
+                for (respondent, person) in self.people.columns_range(block.rows.clone()).column_iter().enumerate() {
+                    people.set(respondent, person.iter().copied());
+                }
+                let mut residuals = zeros(block.cells.len());
+                products.dots(&block, &questions, &people, &mut residuals);
+                for (residual, cell) in flat_mut(&mut residuals).iter_mut().zip(block.cells) {
+                    *residual = cell.value - *residual;
+                }
+                products.by_respondent(&block, &residuals, &questions, &mut changes);
+                people.values.iter_mut().zip(&changes.values).for_each(|(score, &change)| *score += change);
+                products.add_by_item(&block, &residuals, &people, &mut cross);
+                for respondent in 0..block.len() {
+                    scores.extend(people.row(respondent)[..size].iter().map(|&score| f64::from(score)));
+                }
             }
-            (scores, cross)
+            (scores, DMatrix::from_fn(size, cells.margins.len(), |factor, item| f64::from(cross.row(item)[factor])))
         };
         let (scores, crosses): (Vec<_>, Vec<_>) = cells.runs().into_par_iter().map(part).unzip();
-        let scores = DMatrix::from_iterator(rank, cells.len(), scores.iter().flatten().copied());
-        let gram = &scores * scores.transpose();
+        let scores = DMatrix::from_vec(size, cells.len(), scores.concat());
         let cross = crosses.into_iter().sum::<DMatrix<f64>>() + &scores * self.people.transpose() * &self.questions;
-        let questions = spectral(gram.clone(), |square| 1.0 / square.max(1e-9)) * cross;
-        Self {
-            people: spectral(gram, |square| (1.0 - penalty / square.max(1e-18).sqrt()).max(0.0)) * scores,
-            questions: spectral(&questions * questions.transpose(), |square| 1.0 / square.max(1e-18).sqrt())
-                * questions,
+
+        let (mut axes, squares) = principal_axes(&scores * scores.transpose());
+        // This QR keeps each direction's sign.
+        let questions = (cross.transpose() * &axes).qr().q().transpose();
+        for (factor, (mut axis, square)) in axes.column_iter_mut().zip(squares).enumerate() {
+            axis *= if factor < self.rank { (1.0 - penalty / square.max(1e-18).sqrt()).max(0.0) } else { 0.0 };
         }
+        Self { rank: self.rank, people: axes.transpose() * scores, questions }
     }
 
     /// One round of alternating ridge regressions.
     fn alternate(&self, cells: &Cells, penalty: f64) -> Self {
-        let rank = self.people.nrows();
+        let rank = self.rank;
         let empty = (DMatrix::identity(rank, rank) * penalty, DVector::zeros(rank));
         let solve = |(gram, cross): (DMatrix<f64>, DVector<f64>)| {
             gram.cholesky().map_or_else(|| &cross * 0.0, |gram| gram.solve(&cross))
@@ -89,7 +105,7 @@ impl Factors {
         for row in 0..cells.len() {
             cells.row(row).iter().for_each(|cell| add(&mut sums[cell.item as usize], people.column(row), cell));
         }
-        Self { people, questions: DMatrix::from_columns(&sums.into_iter().map(solve).collect::<Vec<_>>()) }
+        Self { rank, people, questions: DMatrix::from_columns(&sums.into_iter().map(solve).collect::<Vec<_>>()) }
     }
 
     /// The Frobenius inner product of two completed tables.
@@ -120,8 +136,10 @@ pub(super) fn fit(
     options: Options,
 ) -> Solution {
     let (training, held) = hold_out(cells, options.seed);
-    let (vectors, values) = components(cells, rank, options.seed, 30, |cell| cell.value.into());
-    let fresh = || Factors { people: DMatrix::zeros(rank, cells.len()), questions: vectors.transpose() };
+    let spare = if settings.method == Method::SoftImpute { SPARE_FACTORS } else { 0 };
+    let size = items.len().min(rank + spare);
+    let (vectors, values) = components(cells, size, options.seed, POWER_STEPS, |cell| cell.value.into());
+    let fresh = || Factors { rank, people: DMatrix::zeros(size, cells.len()), questions: vectors.transpose() };
     // Each penalty's fit starts where the last ended.
     let mut factors = fresh();
     let mut least_error = f64::INFINITY;
@@ -143,6 +161,8 @@ pub(super) fn fit(
     }
     let mut factors = fresh();
     let iterations = factors.converge(cells, settings.method, best_penalty);
+    factors.people = factors.people.rows(0, rank).into();
+    factors.questions = factors.questions.rows(0, rank).into();
 
     let mut squares = vec![0.0; items.len()];
     (0..cells.len()).for_each(|row| {
@@ -199,4 +219,31 @@ fn hold_out(cells: &Cells, seed: u64) -> (Cells, Vec<(usize, Cell)>) {
         training.starts.push(training.cells.len());
     }
     (training, held)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tests::{cells, items};
+    use super::*;
+
+    #[test]
+    fn soft_impute_ends_at_a_fixed_point_of_the_shrunken_svd() {
+        let mut random = stream(4, 0);
+        let cells = cells(&items(20, 1, &mut random), 200, 0.8, &mut random);
+        let (vectors, _) = components(&cells, 3 + SPARE_FACTORS, 1, POWER_STEPS, |cell| cell.value.into());
+        let people = DMatrix::zeros(vectors.ncols(), cells.len());
+        let mut factors = Factors { rank: 3, people, questions: vectors.transpose() };
+        assert!(factors.converge(&cells, Method::SoftImpute, 4.0).is_some());
+
+        let completed = factors.people.transpose() * &factors.questions;
+        let mut filled = completed.clone();
+        for row in 0..cells.len() {
+            cells.row(row).iter().for_each(|cell| filled[(row, cell.item.into())] = cell.value.into());
+        }
+        let mut parts = filled.svd(true, true);
+        for (factor, value) in parts.singular_values.iter_mut().enumerate() {
+            *value = if factor < 3 { *value - 4.0 } else { 0.0 };
+        }
+        assert!((parts.recompose().unwrap() - &completed).norm() < 2e-3 * completed.norm());
+    }
 }

@@ -5,11 +5,12 @@
 //! so one fit from a generous rank also chooses the rank.
 
 use super::Progress;
-use super::cells::{Cells, Margin};
+use super::cells::{Block, Cells, Margin};
 use super::covariates::Regressors;
-use super::expectation::{Parameters, Site, Sums, pass};
+use super::expectation::{Sites, pass};
+use super::lanes::{LANES, Rows, packed, triangle};
 use super::maximisation::{self, nudge, offsets};
-use super::packed::triangle;
+use super::parameters::{Parameters, Sums};
 use super::rotation::{principal_axes, spectral};
 use crate::error::{Error, Result};
 use askfew_engine::{Item, Likelihood};
@@ -22,6 +23,8 @@ const TOLERANCE: f64 = 0.003;
 const MOMENTUM: f64 = 0.8;
 /// Keeps the loadings of two questions that always agree from growing without end.
 const RIDGE: f64 = 0.1;
+/// A tighter prior would empty a factor no further, and would swamp the others in single precision.
+const MAX_PRIOR_PRECISION: f64 = 1e5;
 /// A factor goes once its loadings are this small beside their own uncertainty, in squares.
 const EMPTY: f64 = 1.0;
 /// In a large pilot, a factor can stand out from that and still be too weak to change any prediction.
@@ -67,12 +70,16 @@ pub(crate) struct Marginal<'a> {
     pub shifts: DMatrix<f64>,
     /// How much each row counts.
     pub weights: Vec<f64>,
+    /// The fit also ends once its steps are this share of the whole way that it has come.
+    pub relative_tolerance: f64,
     cells: &'a Cells,
     regressors: &'a Regressors,
     fixed_noise: Option<f64>,
-    sites: Vec<Site>,
-    /// The covariance of each item's loadings.
-    loading_covariances: Vec<DMatrix<f64>>,
+    /// The blocks of each run of rows, and their sites.
+    runs: Vec<Vec<Block<'a>>>,
+    sites: Vec<Vec<Sites>>,
+    /// The covariance of each item's loadings, packed.
+    loading_covariances: Rows,
     /// What puts each item's squared loadings on the logit scale.
     units: Vec<f64>,
     penalties: DVector<f64>,
@@ -92,8 +99,10 @@ impl<'a> Marginal<'a> {
         Self {
             shifts: DMatrix::zeros(predictors, rank),
             weights: vec![1.0; cells.len()],
-            sites: vec![Site::default(); cells.cells.len()],
-            loading_covariances: vec![DMatrix::zeros(rank, rank); items.len()],
+            relative_tolerance: 0.0,
+            runs: cells.runs().into_iter().map(|run| cells.blocks(run)).collect(),
+            sites: Vec::new(),
+            loading_covariances: Rows::new(items.len(), packed(rank)),
             units: items.iter().zip(&cells.margins).map(unit).collect(),
             penalties: regressors.first_penalties(),
             items,
@@ -112,7 +121,7 @@ impl<'a> Marginal<'a> {
                 return Ok(outcome);
             }
             (self.items, self.shifts, self.loading_covariances) = start.clone();
-            self.sites.fill(Site::default());
+            self.sites.clear();
         }
         Err(Error::Diverged)
     }
@@ -122,11 +131,15 @@ impl<'a> Marginal<'a> {
         let mut weighted = values.clone();
         weighted.column_iter_mut().zip(&self.weights).for_each(|(mut column, weight)| column *= *weight);
         let gram = weighted * values.transpose();
-        // The sites start empty, and take two passes to come near the answers.
-        self.e_step();
-        self.e_step();
+        if self.sites.is_empty() {
+            let parameters = Parameters::new(&self.items, &self.loading_covariances, self.regressors, &self.shifts);
+            self.sites = Sites::first(&parameters, &self.runs);
+            // One pass lets each site allow for the respondent's other answers.
+            self.e_step();
+        }
         let mut last = self.parameters();
-        let mut last_sizes = self.sizes();
+        let first_sizes = self.sizes();
+        let mut last_sizes = first_sizes.clone();
         let mut steady = 0;
         let mut done: f64 = 0.0;
         let mut last_velocity = &last * 0.0;
@@ -137,9 +150,11 @@ impl<'a> Marginal<'a> {
             self.standardise(&sums, &gram)?;
 
             let sizes = self.sizes();
-            let moved = sizes.iter().zip(&last_sizes).map(|(now, before)| (now - before).abs()).fold(0.0, f64::max);
+            let step = &sizes - &last_sizes;
+            let moved = step.amax();
+            let is_small = moved < TOLERANCE || step.norm() < self.relative_tolerance * (&sizes - &first_sizes).norm();
             last_sizes = sizes;
-            steady = if moved < TOLERANCE { steady + 1 } else { 0 };
+            steady = if is_small { steady + 1 } else { 0 };
             done = done.max((moved.ln() / TOLERANCE.ln()).clamp(0.0, 1.0).powi(3));
             progress(done);
             if prune && (steady == STEADY_ITERATIONS || iteration % PRUNE_EVERY == 0) && self.drop_empty_factors() {
@@ -181,7 +196,7 @@ impl<'a> Marginal<'a> {
 
     /// What must stop moving. Factors can turn without changing the model, so loadings count by their
     /// length, and a strong question's by less, since its predictions depend on it less.
-    fn sizes(&self) -> Vec<f64> {
+    fn sizes(&self) -> DVector<f64> {
         let rank = self.shifts.ncols();
         let mut sizes = Vec::new();
         for (item, unit) in self.items.iter().zip(&self.units) {
@@ -192,21 +207,13 @@ impl<'a> Marginal<'a> {
                 item.loadings[rank..].iter().chain([&centre]).map(|value| value * unit.sqrt() / length.hypot(2.0)),
             );
         }
-        sizes
+        sizes.into()
     }
 
     fn e_step(&mut self) -> (Sums, Vec<usize>) {
         let parameters = Parameters::new(&self.items, &self.loading_covariances, self.regressors, &self.shifts);
-        let cells = self.cells;
-        let mut rest = &mut self.sites[..];
-        let share = |rows: std::ops::Range<usize>| {
-            let sites =
-                rest.split_off_mut(..cells.starts[rows.end] - cells.starts[rows.start]).expect("runs cover the cells");
-            (rows, sites)
-        };
-        let runs: Vec<_> = cells.runs().into_iter().map(share).collect();
-        let parts: Vec<_> =
-            runs.into_par_iter().map(|(rows, sites)| pass(&parameters, cells, rows, sites, &self.weights)).collect();
+        let runs = self.runs.par_iter().zip(&mut self.sites);
+        let parts: Vec<_> = runs.map(|(blocks, sites)| pass(&parameters, blocks, sites, &self.weights)).collect();
         (parts.into_iter().reduce(Sums::add).expect("there is at least one run"), parameters.first_edge)
     }
 
@@ -214,33 +221,38 @@ impl<'a> Marginal<'a> {
     fn loading_moments(&self, weight: impl Fn(&Margin) -> f64) -> LoadingMoments {
         let rank = self.shifts.ncols();
         let mut squares = DMatrix::zeros(rank, rank);
-        let mut uncertainty = DMatrix::zeros(rank, rank);
-        for (index, (item, own)) in self.items.iter().zip(&self.loading_covariances).enumerate() {
+        let mut uncertainty = vec![0.0; packed(rank)];
+        for (index, item) in self.items.iter().enumerate() {
             let loadings = DVectorView::from(&item.loadings[..rank]);
             let unit = self.units[index] * weight(&self.cells.margins[index]);
             squares.ger(unit, &loadings, &loadings, 1.0);
-            uncertainty.zip_apply(own, |sum, own| *sum += unit * own);
+            let own = self.loading_covariances.row(index);
+            uncertainty.iter_mut().zip(own).for_each(|(sum, &own)| *sum += unit * f64::from(own));
         }
-        LoadingMoments { squares, uncertainty }
+        LoadingMoments { squares, uncertainty: unpacked(rank, &uncertainty) }
     }
 
-    fn m_step(&mut self, sums: &Sums, first_edges: &[usize]) -> Option<()> {
+    fn m_step(&mut self, sums: &Sums, first_edge: &[usize]) -> Option<()> {
+        let rank = self.shifts.ncols();
         let expected_squares = self.loading_moments(|_| 1.0).expected_squares();
         let count = self.items.len() as f64;
-        let prior = spectral(finite(expected_squares)?, |spread| count / spread.max(1e-6) + RIDGE);
-        let step = |(index, item)| {
-            let first_edge = first_edges[index];
-            let prior = &prior * self.units[index];
-            maximisation::step(
-                item,
-                maximisation::Inputs { index, first_edge, prior, sums, fixed_noise: self.fixed_noise },
-            )
+        let prior =
+            spectral(finite(expected_squares)?, |spread| count / spread.max(count / MAX_PRIOR_PRECISION) + RIDGE);
+        let prior: Vec<f64> = triangle(rank).map(|place| prior[place]).collect();
+        let inputs = maximisation::Inputs {
+            rank,
+            prior: &prior,
+            units: &self.units,
+            first_edge,
+            sums,
+            fixed_noise: self.fixed_noise,
         };
-        // An item of low rank is too little work for a task of its own.
-        let batch = 1 + 200 / prior.nrows();
-        self.loading_covariances =
-            self.items.par_iter_mut().enumerate().with_min_len(batch).map(step).collect::<Option<_>>()?;
-        Some(())
+        let covariances = self.loading_covariances.values.par_chunks_mut(LANES * self.loading_covariances.width);
+        let groups = self.items.par_chunks_mut(LANES).zip(covariances).enumerate();
+        // Items of low rank are too little work for a task of their own.
+        groups.with_min_len(1 + 64 / rank).try_for_each(|(group, (items, covariances))| {
+            maximisation::step(items, group * LANES, &inputs, covariances)
+        })
     }
 
     /// Fits the factors' mean and covariance, then folds them into the items so that the prior is standard
@@ -249,11 +261,8 @@ impl<'a> Marginal<'a> {
         let rank = self.shifts.ncols();
         let mut shifts = self.regressors.regress(gram, &sums.predictors_by_factors, &mut self.penalties);
         let expected_squares = self.loading_moments(|_| 1.0).expected_squares();
-        let mut residual = -(shifts.transpose() * &sums.predictors_by_factors) - expected_squares * RIDGE;
-        for ((a, b), sum) in triangle(rank).zip(&sums.factor_squares) {
-            residual[(a, b)] += sum;
-            residual[(b, a)] = residual[(a, b)];
-        }
+        let explained = shifts.transpose() * &sums.predictors_by_factors;
+        let residual = unpacked(rank, &sums.factor_squares) - explained - expected_squares * RIDGE;
         let root = spectral(finite(residual / gram[(0, 0)])?, |variance| {
             variance.clamp(1.0 / MAX_RESCALING, MAX_RESCALING).sqrt()
         });
@@ -267,21 +276,18 @@ impl<'a> Marginal<'a> {
         }
         shifts.rows_mut(0, if self.regressors.direct { shifts.nrows() } else { 1 }).fill(0.0);
         self.shifts = shifts * root.clone().try_inverse()?;
+        // The root nears the identity as the fit converges, so the loadings' covariances can stay as they are.
         self.transform(&root);
         Some(())
     }
 
     /// Replaces each item's loadings `v` by `mapᵀ v`.
     fn transform(&mut self, map: &DMatrix<f64>) {
-        let back = map.transpose();
-        let batch = 1 + 1000 / map.nrows();
-        self.items.par_iter_mut().zip(&mut self.loading_covariances).with_min_len(batch).for_each(
-            |(item, covariance)| {
-                let mapped = &back * DVectorView::from(&item.loadings[..map.nrows()]);
-                item.loadings.splice(..map.nrows(), mapped.iter().copied());
-                *covariance = &back * &*covariance * map;
-            },
-        );
+        let loadings =
+            DMatrix::from_fn(map.nrows(), self.items.len(), |factor, item| self.items[item].loadings[factor]);
+        for (item, mapped) in self.items.iter_mut().zip((map.transpose() * loadings).column_iter()) {
+            item.loadings.splice(..map.nrows(), mapped.iter().copied());
+        }
     }
 
     fn drop_empty_factors(&mut self) -> bool {
@@ -297,9 +303,19 @@ impl<'a> Marginal<'a> {
             let map = axes.select_columns(&kept);
             self.shifts = &self.shifts * &map;
             self.transform(&map);
+            let mut covariances = Rows::new(self.items.len(), packed(kept.len()));
+            for index in 0..self.items.len() {
+                let mapped = map.transpose() * unpacked(map.nrows(), self.loading_covariances.row(index)) * &map;
+                covariances.set(index, triangle(kept.len()).map(|place| mapped[place]));
+            }
+            self.loading_covariances = covariances;
         }
         kept.len() < strengths.len()
     }
+}
+
+fn unpacked(size: usize, entries: &[impl Copy + Into<f64>]) -> DMatrix<f64> {
+    DMatrix::from_fn(size, size, |a, b| entries[packed(a.max(b)) + a.min(b)].into())
 }
 
 /// The eigensolver never returns from a matrix that is not finite.

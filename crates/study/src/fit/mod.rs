@@ -7,12 +7,18 @@ mod chains;
 mod completion;
 mod covariates;
 mod expectation;
+mod lanes;
 mod marginal;
 mod maximisation;
-mod packed;
+mod parameters;
+mod posteriors;
+mod products;
 mod provenance;
+mod quadrature;
 mod rotation;
 mod start;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use bootstrap::{Draws, draws};
 pub(crate) use chains::{Chains, item_ranges};

@@ -1,6 +1,8 @@
 //! Where the fit starts: principal components, or the model that collected the answers.
 
-use super::cells::{Cell, Cells};
+use super::cells::{BLOCK_ROWS, Block, Cell, Cells};
+use super::lanes::{Lanes, Rows, flat_mut, zeros};
+use super::products::Products;
 use askfew_engine::{Effect, Item, Likelihood, Model, stream};
 use nalgebra::DMatrix;
 use rand::RngExt;
@@ -9,6 +11,7 @@ use rayon::prelude::*;
 const POWER_STEPS: usize = 6;
 /// Rows enough for a start.
 const MAX_ROWS: usize = 4000;
+const BLOCKS_A_TASK: usize = 4;
 /// Principal components count each question's unique variance as shared. About this much of an eigenvalue is that.
 const UNIQUE_VARIANCE: f64 = 0.6;
 /// No question starts with more of its variance explained, and no factor with a smaller eigenvalue.
@@ -28,25 +31,31 @@ pub(super) fn components(
     value: impl Fn(&Cell) -> f64 + Sync,
 ) -> (DMatrix<f64>, Vec<f64>) {
     let count = cells.margins.len();
-    let stride = cells.len().div_ceil(MAX_ROWS);
     let width = (rank + 4).min(count);
+    let stride = cells.len().div_ceil(MAX_ROWS);
+    let blocks: Vec<_> = cells.blocks(0..cells.len()).into_iter().step_by(stride).collect();
+    let share = blocks.iter().map(Block::len).sum::<usize>() as f64 / cells.len() as f64;
+    let values_of = |block: &Block| {
+        let mut values = zeros(block.cells.len());
+        flat_mut(&mut values).iter_mut().zip(block.cells).for_each(|(target, cell)| *target = value(cell) as f32);
+        values
+    };
+    let values: Vec<_> = blocks.par_iter().map(values_of).collect();
     let times_gram = |basis: &DMatrix<f64>| {
-        let basis = basis.transpose();
-        let part = |run: std::ops::Range<usize>| {
-            let mut sum = vec![0.0; width * count];
-            let mut score = vec![0.0; width];
-            for row in run.step_by(stride) {
-                score.fill(0.0);
-                for cell in cells.row(row) {
-                    add_scaled(&mut score, value(cell), &basis.as_slice()[width * cell.item as usize..]);
-                }
-                for cell in cells.row(row) {
-                    add_scaled(&mut sum[width * cell.item as usize..], value(cell) * stride as f64, &score);
-                }
+        let mut of_items = Rows::new(count, width);
+        basis.row_iter().enumerate().for_each(|(item, row)| of_items.set(item, row.iter().copied()));
+        let part = |(blocks, values): (&[Block], &[Vec<Lanes>])| {
+            let mut products = Products::default();
+            let mut scores = Rows::new(BLOCK_ROWS, width);
+            let mut sums = Rows::new(count, width);
+            for (block, values) in blocks.iter().zip(values) {
+                products.by_respondent(block, values, &of_items, &mut scores);
+                products.add_by_item(block, values, &scores, &mut sums);
             }
-            DMatrix::from_row_slice(count, width, &sum)
+            DMatrix::from_fn(count, width, |item, axis| f64::from(sums.row(item)[axis]) / share)
         };
-        cells.runs().into_par_iter().map(part).collect::<Vec<_>>().into_iter().sum::<DMatrix<f64>>()
+        let parts: Vec<_> = blocks.par_chunks(BLOCKS_A_TASK).zip(values.par_chunks(BLOCKS_A_TASK)).map(part).collect();
+        parts.into_iter().sum::<DMatrix<f64>>()
     };
     let mut random = stream(seed, 0);
     let mut basis = DMatrix::from_fn(count, width, |_, _| random.random::<f64>() - 0.5);
@@ -55,11 +64,6 @@ pub(super) fn components(
     }
     let (axes, values) = super::rotation::principal_axes(basis.transpose() * times_gram(&basis));
     ((basis * axes).columns(0, rank).into(), values[..rank].to_vec())
-}
-
-#[inline]
-pub(super) fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
-    target.iter_mut().zip(source).for_each(|(target, source)| *target += factor * source);
 }
 
 pub(crate) fn start(

@@ -16,19 +16,20 @@ pub(super) struct Drawer<'a> {
 }
 
 impl<'a> Drawer<'a> {
-    /// Draws the factors from the posterior. Its entries past `rank` are known, and stay at their mean.
+    /// Draws the factors from the posterior. The items' loadings go on past them, for the `predictors`.
     pub fn new(
         items: &'a [Item],
         chains: &'a Chains,
         posterior: &Posterior,
-        rank: usize,
+        predictors: &[f64],
         random: &'a mut Stream,
     ) -> Self {
         let mut factors = posterior.mean.clone();
-        let noise = DVector::from_fn(rank, |_, _| random.sample(StandardNormal));
-        if let Some(root) = posterior.covariance.view((0, 0), (rank, rank)).cholesky() {
-            factors.rows_mut(0, rank).gemv(1.0, &root.unpack(), &noise, 1.0);
+        let noise = DVector::from_fn(factors.len(), |_, _| random.sample(StandardNormal));
+        if let Some(root) = posterior.covariance.clone().cholesky() {
+            factors.gemv(1.0, &root.unpack(), &noise, 1.0);
         }
+        factors.extend(predictors.iter().copied());
         Self { items, chains, factors, random }
     }
 
@@ -53,7 +54,8 @@ impl<'a> Drawer<'a> {
 
     fn code(&mut self, item: usize) -> f64 {
         let item = &self.items[item];
-        let eta: f64 = item.loadings.iter().zip(&self.factors).map(|(loading, factor)| loading * factor).sum();
+        let eta: f64 =
+            item.loadings.iter().zip(self.factors.as_slice()).map(|(loading, factor)| loading * factor).sum();
         match &item.likelihood {
             Likelihood::Ordinal { cutpoints } => {
                 let uniform: f64 = self.random.sample(Open01);

@@ -18,7 +18,7 @@ use crate::version::Version;
 use answers::Drawer;
 use askfew_engine::{Answer, Coding, CovariateValue, Item, Likelihood, Posterior, Respondent, stream};
 use bands::Bands;
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 use variables::Conditioned;
 
 /// The study's model enters the refits as if it were this many complete interviews, the size of a small
@@ -107,8 +107,9 @@ impl<'a> Imputations<'a> {
         let mut codes = self.sample.row(row).to_vec();
         let Some(items) = table.checked_sub(1).map(|index| &self.draws.models[index]) else { return codes };
         let mut random = stream(!self.seed, (table * self.cases.len() + row) as u64);
-        let mut drawer =
-            Drawer::new(items, &self.draws.chains, &self.posterior(items, row), self.draws.rank, &mut random);
+        let predictors = self.draws.predictors.column(row);
+        let posterior = self.posterior(items, row, predictors.as_slice());
+        let mut drawer = Drawer::new(items, &self.draws.chains, &posterior, predictors.as_slice(), &mut random);
 
         let Version { bank, questionnaire, .. } = &self.dataset.versions[0];
         let case = &self.dataset.cases[self.cases[row]];
@@ -137,17 +138,13 @@ impl<'a> Imputations<'a> {
         codes
     }
 
-    /// Of the factors, followed by the row's predictors, which are known.
-    fn posterior(&self, items: &[Item], row: usize) -> Posterior {
+    /// Of the factors, given the row's answers and predictors.
+    fn posterior(&self, items: &[Item], row: usize, predictors: &[f64]) -> Posterior {
         let rank = self.draws.rank;
-        let known = self.draws.predictors.column(row);
-        let size = rank + known.len();
-        let mut posterior = Posterior {
-            mean: known.clone_owned().insert_rows(0, rank, 0.0),
-            covariance: DMatrix::from_fn(size, size, |a, b| f64::from(a == b && a < rank)),
-        };
         let evidence = self.draws.chains.evidence(&self.sample, row);
-        posterior.settle(&evidence.map(|(item, code)| (&items[item], code)).collect::<Vec<_>>());
+        let answers: Vec<_> = evidence.map(|(item, code)| (given(&items[item], predictors), code)).collect();
+        let mut posterior = Posterior { mean: DVector::zeros(rank), covariance: DMatrix::identity(rank, rank) };
+        posterior.settle(&answers.iter().map(|(item, code)| (item, *code)).collect::<Vec<_>>());
         posterior
     }
 
@@ -199,6 +196,19 @@ impl<'a> Imputations<'a> {
     }
 }
 
+/// The item for someone with these predictors. Their effects, which are its last loadings, move into its offsets.
+fn given(item: &Item, predictors: &[f64]) -> Item {
+    let (loadings, effects) = item.loadings.split_at(item.loadings.len() - predictors.len());
+    let effect: f64 = effects.iter().zip(predictors).map(|(effect, predictor)| effect * predictor).sum();
+    let likelihood = match item.likelihood {
+        Likelihood::Ordinal { ref cutpoints } => {
+            Likelihood::Ordinal { cutpoints: cutpoints.iter().map(|cutpoint| cutpoint - effect).collect() }
+        }
+        Likelihood::Gaussian { intercept, noise } => Likelihood::Gaussian { intercept: intercept + effect, noise },
+    };
+    Item { continuous: item.continuous, ..Item::new("", item.codes.clone(), loadings.into(), likelihood) }
+}
+
 /// A respondent with their bank answers completed so far, as conditions see them.
 struct Completed<'a, R> {
     version: &'a Version,
@@ -227,7 +237,7 @@ fn prior_rows(Version { survey, bank, .. }: &Version, bands: &[Option<Bands>], v
     let mut random = stream(seed, u64::MAX);
     let mut answers = vec![f64::NAN; PRIOR_ROWS * model.items.len()];
     for codes in answers.chunks_exact_mut(model.items.len()) {
-        let mut drawer = Drawer::new(&model.items, &chains, &prior, model.rank(), &mut random);
+        let mut drawer = Drawer::new(&model.items, &chains, &prior, &[], &mut random);
         (0..bank.question_count())
             .for_each(|question| drawer.answer(bank.coding(question), bank.items_of(question), codes));
     }

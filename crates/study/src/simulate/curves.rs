@@ -65,16 +65,6 @@ pub(super) fn grid(longest: usize, wanted: usize) -> Vec<usize> {
     (0..=longest).filter(|&length| length % spacing(length) == 0 || length == wanted || length == longest).collect()
 }
 
-fn under(folds: &Folds, rule: Rule) -> Design {
-    Design { arms: vec![rule], ..folds.design.clone() }
-}
-
-/// The rule that the survey uses, or the first of its arms that adapts.
-pub(super) fn own_design(folds: &Folds) -> Design {
-    let adaptive = folds.design.arms.iter().find(|rule| !matches!(rule, Rule::Random | Rule::Fixed));
-    under(folds, *adaptive.unwrap_or(&folds.design.arms[0]))
-}
-
 /// The information kept at each length of the grid, and at every length that could be the first to keep `keep`.
 pub(super) fn kept(folds: &Folds, wanted: Option<usize>, keep: Option<f64>) -> Vec<Kept> {
     let wanted = wanted.unwrap_or(folds.design.length);
@@ -103,8 +93,7 @@ pub(super) fn point_at(folds: &Folds, kept: &mut Vec<Kept>, length: usize) -> Ke
 
 fn kept_at(folds: &Folds, subjects: &[Subject], lengths: Vec<usize>) -> Vec<Kept> {
     // The last sum is the error before any answer.
-    let errors = |design: &Design| {
-        let player = Player::new(folds, &folds.models, design, lengths.clone());
+    let errors = |player: Player| {
         let visit = |sums: &mut Vec<f64>, subject| {
             let paths = player.paths(subject, &[]).into_iter().chain([Vec::new()]);
             sums.iter_mut().zip(paths).for_each(|(sum, steps)| *sum += player.whole_error(subject, &steps));
@@ -113,8 +102,8 @@ fn kept_at(folds: &Folds, subjects: &[Subject], lengths: Vec<usize>) -> Vec<Kept
             |sums: &mut Vec<f64>, parts: Vec<f64>| sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
         gather(subjects, vec![0.0; lengths.len() + 1], visit, merge)
     };
-    let own = errors(&own_design(folds));
-    let random = errors(&under(folds, Rule::Random));
+    let own = errors(Player::own(folds, 0, lengths.clone()));
+    let random = errors(Player::new(folds, &folds.models, &folds.under(Rule::Random), lengths.clone()));
     let answers: usize = subjects.iter().map(|subject| folds.answered(subject.row).count()).sum();
     let point = |(place, &length): (usize, &usize)| Kept {
         length,
@@ -127,12 +116,12 @@ fn kept_at(folds: &Folds, subjects: &[Subject], lengths: Vec<usize>) -> Vec<Kept
 
 /// The error on hidden answers under each strategy: the survey's own, then random order, then the others.
 pub(super) fn curves(folds: &Folds, holdout: Holdout, chosen: usize, progress: Progress) -> Vec<Curve> {
-    let own = own_design(folds);
+    let own = folds.under(folds.own_rule());
     let others = [Rule::Adaptive, Rule::Fixed, Rule::AOptimal, Rule::DOptimal, Rule::EOptimal, Rule::Fisher];
     let rules = [Rule::Random].into_iter().chain(others.into_iter().filter(|&rule| rule != own.arms[0]));
     let mut strategies = vec![(own.arms[0].name(), own.clone(), &folds.models)];
-    strategies.extend(rules.map(|rule| (rule.name(), under(folds, rule), &folds.models)));
-    strategies.push(("paper", Design { same_order: true, ..under(folds, Rule::AOptimal) }, &folds.paper_models));
+    strategies.extend(rules.map(|rule| (rule.name(), folds.under(rule), &folds.models)));
+    strategies.push(("paper", Design { same_order: true, ..folds.under(Rule::AOptimal) }, &folds.paper_models));
 
     let longest = folds.open().min(chosen.max(MIN_PLOTTED));
     let passes = match holdout {

@@ -5,10 +5,11 @@ use crate::error::{Error, Result};
 use crate::fit::{MIN_ROWS, Options, Progress, fit, item_ranges};
 use crate::sample::Sample;
 use crate::survey::{Fitting, Method, Survey};
-use askfew_engine::{Design, Item, Model, stream};
+use askfew_engine::{Design, Item, Model, Rule, Step, stream};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use std::ops::Range;
+use std::sync::{Mutex, OnceLock};
 
 pub const FOLDS: usize = 5;
 /// More answers than this hardly improve a model, and only slow the report.
@@ -31,6 +32,17 @@ const MIN_ANSWERS: usize = 30_000;
 pub(super) struct Subject {
     pub row: usize,
     pub fold: usize,
+    /// Its place among the subjects.
+    pub place: usize,
+}
+
+/// What has been worked out of a subject, which every design would otherwise work out again.
+#[derive(Debug, Default)]
+pub(super) struct Memo {
+    /// The longest run of steps before the checks that the survey's own rule has taken.
+    pub path: Mutex<Vec<Step>>,
+    /// The sum of squared errors before any answer.
+    pub error_before: OnceLock<f64>,
 }
 
 pub(super) struct Folds<'a> {
@@ -43,6 +55,8 @@ pub(super) struct Folds<'a> {
     pub paper_models: Vec<Model>,
     /// In random order, so that any prefix is a fair sample.
     pub subjects: Vec<Subject>,
+    /// One for each subject.
+    pub memos: Vec<Memo>,
     /// The pilot's usable rows.
     pub rows: Vec<usize>,
     /// For each fold, the rows that its models were fitted to.
@@ -73,21 +87,28 @@ impl<'a> Folds<'a> {
             covariates: Vec::new(),
             ..survey.clone()
         };
-        let mut models = Vec::new();
-        let mut paper_models = Vec::new();
-        let mut training_rows = Vec::new();
-        for fold in 0..FOLDS {
+        let training_of = |fold: usize| {
             // Each fit starts at another row, so that those of a large pilot overlap little.
             let places = (0..rows.len()).map(|place| (place + fold * rows.len() / FOLDS) % rows.len());
-            let training: Vec<_> = places.filter(|place| place % FOLDS != fold).take(most).map(|at| rows[at]).collect();
-            let sample = pilot.select(&training);
+            places.filter(|place| place % FOLDS != fold).take(most).map(|at| rows[at]).collect::<Vec<_>>()
+        };
+        let training: Vec<_> = (0..FOLDS).map(training_of).collect();
+        let done = Mutex::new([0.0; FOLDS]);
+        let fit_fold = |(fold, rows): (usize, &Vec<usize>)| {
+            let sample = pilot.select(rows);
             let options = Options { seed: settings.seed, ..Options::default() };
-            let progress = |done| progress((fold as f64 + done) / FOLDS as f64);
-            models.push(fit(survey, &sample, Options { rank: settings.rank, progress: &progress, ..options })?.model);
-            paper_models.push(fit(&paper, &sample, options)?.model);
-            training_rows.push(training);
-        }
-        let subject = |(place, &row): (usize, &usize)| Subject { row, fold: place % FOLDS };
+            let progress = |of_fold: f64| {
+                let mut done = done.lock().expect("no fit panics");
+                done[fold] = of_fold;
+                progress(done.iter().sum::<f64>() / FOLDS as f64);
+            };
+            let own = fit(survey, &sample, Options { rank: settings.rank, progress: &progress, ..options })?;
+            Ok((own.model, fit(&paper, &sample, options)?.model))
+        };
+        // Collecting every result first makes the error, if there is one, that of the first fold.
+        let fits: Vec<Result<_>> = training.par_iter().enumerate().map(fit_fold).collect();
+        let (models, paper_models) = fits.into_iter().collect::<Result<_>>()?;
+        let subject = |(place, &row): (usize, &usize)| Subject { row, fold: place % FOLDS, place };
         let mut folds = Self {
             survey,
             pilot,
@@ -101,13 +122,25 @@ impl<'a> Folds<'a> {
             models,
             paper_models,
             subjects: rows.iter().enumerate().take(MAX_SUBJECTS).map(subject).collect(),
+            memos: rows.iter().take(MAX_SUBJECTS).map(|_| Memo::default()).collect(),
             rows,
-            training: training_rows,
+            training,
             seed: settings.seed,
             item_ranges: item_ranges(survey),
         };
         folds.subjects.truncate(folds.for_each_question(5).len());
         Ok(folds)
+    }
+
+    /// The design under one rule.
+    pub fn under(&self, rule: Rule) -> Design {
+        Design { arms: vec![rule], ..self.design.clone() }
+    }
+
+    /// The rule that the survey uses, or the first of its arms that adapts.
+    pub fn own_rule(&self) -> Rule {
+        let adaptive = self.design.arms.iter().find(|rule| !matches!(rule, Rule::Random | Rule::Fixed));
+        *adaptive.unwrap_or(&self.design.arms[0])
     }
 
     /// Every fold's items have these codes.

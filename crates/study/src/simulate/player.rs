@@ -2,8 +2,8 @@
 
 use super::folds::{Folds, Subject};
 use super::metrics::{Errors, Scorer};
-use crate::replay::{applied, covariates_for, play, row_seed};
-use askfew_engine::{Bank, CovariateValue, Design, Model, Posterior, Response, Step};
+use crate::replay::{applied, covariates_for, row_seed};
+use askfew_engine::{Bank, CovariateValue, Design, Interview, Model, Posterior, Response, Step, Via};
 use std::sync::Arc;
 
 pub(super) struct Player<'a> {
@@ -11,6 +11,8 @@ pub(super) struct Player<'a> {
     pub lengths: Vec<usize>,
     /// For each fold, a bank for each length, or only for the longest if the others are its beginnings.
     banks: Vec<Vec<Arc<Bank>>>,
+    /// Whether its interviews begin as the subjects' memos do, and so need not choose those questions again.
+    shares_paths: bool,
 }
 
 impl<'a> Player<'a> {
@@ -26,7 +28,15 @@ impl<'a> Player<'a> {
             let bank = |&length: &usize| Bank::new(model.clone(), Design { length, ..design.clone() });
             played.iter().map(|length| Arc::new(bank(length).expect("the model was fitted to this survey"))).collect()
         };
-        Self { folds, banks: models.iter().map(banks).collect(), lengths }
+        Self { folds, banks: models.iter().map(banks).collect(), lengths, shares_paths: false }
+    }
+
+    /// Under the survey's own rule and models.
+    pub fn own(folds: &'a Folds, checks: usize, lengths: Vec<usize>) -> Self {
+        let design = Design { checks, ..folds.under(folds.own_rule()) };
+        // Topics' minimums make a pick depend on the length, and pages make it depend on where they break.
+        let shares_paths = design.page_size == 1 && design.topics.iter().all(|limit| limit.min == 0);
+        Self { shares_paths, ..Self::new(folds, &folds.models, &design, lengths) }
     }
 
     pub fn bank(&self, subject: Subject) -> &Bank {
@@ -56,14 +66,46 @@ impl<'a> Player<'a> {
         };
         let seed = row_seed(self.folds.seed, subject.row);
         let covariates = self.covariates(subject);
-        let played = |bank| play(bank, seed, &covariates, &codes, &applies).steps().to_vec();
+        let played = |bank: &Arc<Bank>| {
+            let mut interview = Interview::new(bank.clone(), seed.into(), &covariates);
+            let mut steps = self.known_steps(subject, bank.design().length, hidden);
+            for &Step { question, via, .. } in &steps {
+                interview.restore(question, via).expect("the same bank took these steps");
+                interview.respond(question, &codes[bank.items_of(question)]).expect("it took these answers too");
+            }
+            while let Some(question) = interview.next_page_where(&applies).first().map(|step| step.question) {
+                interview
+                    .respond(question, &codes[bank.items_of(question)])
+                    .expect("a sample holds the survey's codes");
+            }
+            steps.extend(&interview.steps()[steps.len()..]);
+            if hidden.is_empty() {
+                self.remember(subject, &steps);
+            }
+            steps
+        };
         let paths: Vec<_> = self.banks[subject.fold].iter().map(played).collect();
         if paths.len() == self.lengths.len() {
             return paths;
         }
-        let longest = &paths[0];
-        let picks: Vec<usize> = (0..longest.len()).filter(|&place| longest[place].via.is_adaptive()).collect();
-        self.lengths.iter().map(|&length| longest[..*picks.get(length).unwrap_or(&longest.len())].to_vec()).collect()
+        self.lengths.iter().map(|&length| up_to(&paths[0], length).to_vec()).collect()
+    }
+
+    /// How the subject's interview is known to begin. It may take another turn once it meets a `hidden` question.
+    fn known_steps(&self, subject: Subject, length: usize, hidden: &[usize]) -> Vec<Step> {
+        if !self.shares_paths {
+            return Vec::new();
+        }
+        let path = self.folds.memos[subject.place].path.lock().expect("no player panics");
+        up_to(&path, length).iter().take_while(|step| !hidden.contains(&step.question)).copied().collect()
+    }
+
+    fn remember(&self, subject: Subject, steps: &[Step]) {
+        let before_checks = steps.iter().take_while(|step| step.via != Via::Check).count();
+        let mut path = self.folds.memos[subject.place].path.lock().expect("no player panics");
+        if self.shares_paths && before_checks > path.len() {
+            *path = steps[..before_checks].to_vec();
+        }
     }
 
     /// The item and the code of each of the subject's answers to these questions.
@@ -140,7 +182,54 @@ impl<'a> Player<'a> {
     }
 }
 
+/// The steps before adaptive question `length`, counting from 0.
+fn up_to(steps: &[Step], length: usize) -> &[Step] {
+    let mut picks = (0..steps.len()).filter(|&place| steps[place].via.is_adaptive());
+    &steps[..picks.nth(length).unwrap_or(steps.len())]
+}
+
 /// The questions that were answered at these steps.
 pub(super) fn answered(steps: &[Step]) -> impl Iterator<Item = usize> {
     steps.iter().filter(|step| step.response == Response::Answered).map(|step| step.question)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sample::Sample;
+    use crate::simulate::Settings;
+    use crate::survey::Survey;
+    use rand::RngExt;
+
+    #[test]
+    fn remembered_paths_are_those_of_a_fresh_interview() {
+        let extra = |index| match index {
+            2 => "always = true",
+            5 => "show_if = { question = 'q4', is = [1] }",
+            _ => "",
+        };
+        let question = |index| format!("[[question]]\nid = 'q{index}'\ntext = 'Q'\ncodes = [1, 2]\n{}\n", extra(index));
+        let source = "[adaptive]\nlength = 3\nepsilon = 0.2\n".to_string() + &(0..12).map(question).collect::<String>();
+        let survey = Survey::parse(&source, "survey.toml".as_ref()).unwrap();
+        let mut random = askfew_engine::stream(1, 0);
+        let mut answers = Vec::new();
+        for lean in (0..100).map(|row| 0.1 + 0.2 * f64::from(row % 5)) {
+            let mut codes: Vec<_> = (0..12).map(|_| 1.0 + f64::from(random.random_bool(lean))).collect();
+            codes[random.random_range(0..12)] = f64::NAN;
+            codes[5] = if codes[4] == 1.0 { codes[5] } else { f64::NAN };
+            answers.extend(codes);
+        }
+        let pilot = Sample { width: 12, answers, covariates: vec![Vec::new(); 100] };
+        let folds = Folds::new(&survey, &pilot, None, &Settings::default(), &|_| {}).unwrap();
+        for (checks, lengths) in [(0, vec![1, 3]), (2, vec![6]), (3, vec![0]), (1, vec![4]), (0, vec![2, 10])] {
+            let remembering = Player::own(&folds, checks, lengths.clone());
+            let fresh = Player { shares_paths: false, ..Player::own(&folds, checks, lengths) };
+            assert!(remembering.shares_paths);
+            for (&subject, hidden) in folds.subjects.iter().zip(0..) {
+                for hidden in [&[][..], &[hidden % 12]] {
+                    assert_eq!(remembering.paths(subject, hidden), fresh.paths(subject, hidden));
+                }
+            }
+        }
+    }
 }

@@ -101,12 +101,11 @@ impl Forecast {
 }
 
 /// An item's mean on [0, 1], the share of each code, and each net of two or more codes at one end.
-fn figures(item: &Item, prediction: &Prediction) -> Vec<f64> {
+fn figures(item: &Item, prediction: &Prediction) -> impl Iterator<Item = f64> + Clone {
     let shares = &prediction.shares;
-    let mut figures = vec![0.5 * (item.scaled(prediction.mean) + 1.0)];
-    figures.extend(shares);
-    figures.extend((2..shares.len().saturating_sub(1)).map(|codes| shares[..codes].iter().sum::<f64>()));
-    figures
+    let mean = 0.5 * (item.scaled(prediction.mean) + 1.0);
+    let nets = (2..shares.len().saturating_sub(1)).map(|codes| shares[..codes].iter().sum::<f64>());
+    [mean].into_iter().chain(shares.iter().copied()).chain(nets)
 }
 
 /// Sums over the subjects, for each item.
@@ -140,7 +139,7 @@ struct FigureSums {
 impl ToplineSums {
     pub fn new(folds: &Folds) -> Self {
         let empty = |item: &Item| ItemSums {
-            figures: vec![FigureSums::default(); figures(item, &item.certain(item.codes[0])).len()],
+            figures: vec![FigureSums::default(); figures(item, &item.certain(item.codes[0])).count()],
             ..ItemSums::default()
         };
         Self(folds.items().iter().map(empty).collect())
@@ -158,17 +157,21 @@ impl ToplineSums {
 
         let asked = player.asked(before_checks).into_iter().enumerate();
         let unasked: Vec<_> = asked.map(|(question, asked)| !asked && player.applied(subject, question)).collect();
-        let chances = check_chances(bank, &predict(before_checks), &unasked, design.checks);
-        let predictions = predict(basis);
+        let mut predictions = predict(before_checks);
+        let chances = check_chances(bank, &predictions, &unasked, design.checks);
+        if basis.len() > before_checks.len() {
+            predictions = predict(basis);
+        }
         let is_known = player.asked(basis);
 
         for (index, code) in player.answers(subject, 0..bank.question_count()) {
             let question = bank.question_of(index);
             let item = &bank.items()[index];
-            let observed = figures(item, &item.certain(code));
+            let answer = item.certain(code);
+            let observed = figures(item, &answer);
             let sums = &mut self.0[index];
             sums.answers += 1.0;
-            for (figure, value) in sums.figures.iter_mut().zip(&observed) {
+            for (figure, value) in sums.figures.iter_mut().zip(observed.clone()) {
                 figure.sum += value;
                 figure.squares += value * value;
             }
@@ -181,7 +184,7 @@ impl ToplineSums {
             sums.odds += odds;
             if !is_known[question] {
                 sums.scored_odds += odds;
-                let errors = observed.iter().zip(figures(item, &predictions[index])).map(|(y, p)| (y - p).powi(2));
+                let errors = observed.zip(figures(item, &predictions[index])).map(|(y, p)| (y - p).powi(2));
                 sums.figures.iter_mut().zip(errors).for_each(|(figure, error)| figure.errors += odds * error);
             }
         }

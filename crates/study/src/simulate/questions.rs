@@ -1,6 +1,5 @@
 //! Each question at the recommended length: how well it is predicted, and when it is asked.
 
-use super::curves::own_design;
 use super::folds::{FOLDS, Folds, Subject, gather};
 use super::metrics::{Calibration, Errors};
 use super::player::{Player, answered};
@@ -62,7 +61,7 @@ pub(super) struct Results {
 }
 
 pub(super) fn results(folds: &Folds, length: usize) -> Results {
-    let player = Player::new(folds, &folds.models, &own_design(folds), vec![length]);
+    let player = Player::own(folds, 0, vec![length]);
     let subjects = folds.for_each_question(length * length.min(MAX_REPLAYED) / 8);
     let empty = Results {
         questions: vec![QuestionResult::default(); folds.survey.bank.len()],

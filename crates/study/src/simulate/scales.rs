@@ -1,6 +1,5 @@
 //! How good each respondent's scale scores are.
 
-use super::curves::own_design;
 use super::folds::{Folds, Subject, gather};
 use super::player::{Player, answered};
 use askfew_engine::{Model, Normal, ScoringKey, Step};
@@ -156,7 +155,7 @@ pub(super) fn by_length(folds: &Folds, subjects: &[Subject], lengths: Vec<usize>
     if folds.design.scales.is_empty() || lengths.is_empty() {
         return Vec::new();
     }
-    let player = Player::new(folds, &folds.models, &own_design(folds), lengths.clone());
+    let player = Player::own(folds, 0, lengths.clone());
     let scorer = ScaleScorer::new(folds);
     let visit = |all: &mut Vec<ScaleSums>, subject| {
         for (sums, steps) in all.iter_mut().zip(player.paths(subject, &[])) {

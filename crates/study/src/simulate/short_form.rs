@@ -75,8 +75,17 @@ impl ShortForm {
         let mut open: Vec<usize> = questions.filter(|&question| design.questions[question].is_open()).collect();
         for _ in 0..length.min(open.len()) {
             let worth = |&question: &usize| {
-                let predictors = pick(&left, question).predictors;
-                let gain: f64 = predictors.iter().map(|predictor| form.gain(predictor, design, &stakes)).sum();
+                let gain = match items_brought[question][..] {
+                    // The usual case, which needs no copy of its column.
+                    [item] => {
+                        let column = &left.as_slice()[item * left.nrows()..][..left.nrows()];
+                        form.gain(item, column, design, &stakes) / (column[item].max(0.0) + ridges[item])
+                    }
+                    _ => {
+                        let gain = |one: &Predictor| form.gain(one.item, one.column.as_slice(), design, &stakes);
+                        pick(&left, question).predictors.iter().map(gain).sum()
+                    }
+                };
                 gain / design.questions[question].seconds
             };
             let worths: Vec<f64> = open.iter().map(worth).collect();
@@ -93,13 +102,14 @@ impl ShortForm {
         self.picks.push(pick);
     }
 
-    /// The squared error that the predictor removes, of the questions or of the scales.
-    fn gain(&self, predictor: &Predictor, design: &Design, stakes: &[f64]) -> f64 {
-        let inflation = |item: usize| if item == predictor.item { 1.0 } else { self.inflation[item] };
-        let column = predictor.column.as_slice();
+    /// The squared error that a predictor with this `column` removes, of the questions or of the scales.
+    fn gain(&self, predictor: usize, column: &[f64], design: &Design, stakes: &[f64]) -> f64 {
         if design.target == Target::Questions {
-            return (0..column.len()).map(|item| stakes[item] * inflation(item) * column[item].powi(2)).sum();
+            let weights = stakes.iter().zip(&self.inflation).map(|(stake, inflation)| stake * inflation);
+            let all = weights.zip(column).map(|(weight, entry)| weight * entry * entry).fold(0.0, f64::algebraic_add);
+            return all - stakes[predictor] * (self.inflation[predictor] - 1.0) * column[predictor].powi(2);
         }
+        let inflation = |item: usize| if item == predictor { 1.0 } else { self.inflation[item] };
         let on_scale = |keys: &[(usize, f64)]| {
             let weights = keys.iter().map(|&(item, key)| (item, key * self.items[item].half_range()));
             let reach: f64 = weights.clone().map(|(_, weight)| weight.abs()).sum();

@@ -1,12 +1,10 @@
 //! One way to divide an interview between adaptive questions and checks, and what it buys.
 
-use super::curves::own_design;
 use super::folds::{Folds, Subject, gather};
 use super::player::Player;
 use super::precision::{Forecast, ToplineSums};
 use super::scales::{ScaleQuality, ScaleScorer, ScaleSums};
 use crate::version::fixed_seconds;
-use askfew_engine::Design;
 
 #[derive(Debug, Clone)]
 pub struct Trade {
@@ -33,7 +31,7 @@ struct Sums {
 
 impl Trade {
     pub(super) fn play(folds: &Folds, subjects: &[Subject], length: usize, checks: usize) -> Self {
-        let player = Player::new(folds, &folds.models, &Design { checks, ..own_design(folds) }, vec![length]);
+        let player = Player::own(folds, checks, vec![length]);
         let scorer = ScaleScorer::new(folds);
         let empty = Sums {
             error_before: 0.0,
@@ -42,9 +40,10 @@ impl Trade {
             toplines: ToplineSums::new(folds),
             scales: ScaleSums::new(folds),
         };
-        let visit = |sums: &mut Sums, subject| {
+        let visit = |sums: &mut Sums, subject: Subject| {
             let steps = &player.paths(subject, &[])[0];
-            sums.error_before += player.whole_error(subject, &[]);
+            sums.error_before +=
+                folds.memos[subject.place].error_before.get_or_init(|| player.whole_error(subject, &[]));
             sums.error_after += player.whole_error(subject, steps);
             sums.seconds += steps.iter().map(|step| folds.design.questions[step.question].seconds).sum::<f64>();
             sums.toplines.add(&player, subject, steps);
