@@ -3,11 +3,15 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { makeItems, respond, seeded } from './synthetic.mjs';
 
 export const ASKFEW = fileURLToPath(new URL('../target/release/askfew', import.meta.url));
+/** An earlier release's binary, to be timed in the same run. */
+export const BASELINE = process.env.ASKFEW_BASELINE && resolve(process.env.ASKFEW_BASELINE);
+/** The folder with the public tables. */
+export const DATA = process.env.ASKFEW_TEST_DATA && resolve(process.env.ASKFEW_TEST_DATA);
 
 /** Moves into a folder that is removed at exit. */
 export function enterScratch() {

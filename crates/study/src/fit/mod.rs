@@ -42,6 +42,9 @@ use rand::seq::SliceRandom;
 pub const MIN_ROWS: usize = 20;
 /// The rank from which the search for one starts, unless the bank or the pilot is small.
 const RANK_CEILING: usize = 32;
+/// A refit starts with this many factors more than the previous model. If it keeps most of them, there may be more to
+/// find, and it starts again from the ceiling.
+const SPARE_FACTORS: usize = 8;
 /// The rank of matrix completion, if none is given.
 const PAPER_RANK: usize = 4;
 /// A free answer with more values than this is taken as a number, and not as a scale.
@@ -147,11 +150,22 @@ fn fit_marginal(
 ) -> Result<Solution> {
     let first_fit = fit_subsample(survey, sample, cells, options)?;
     let previous = first_fit.as_ref().or(options.collected_with).filter(|model| model.rank() > 0);
-    let first_rank = rank.or(first_fit.as_ref().map(Model::rank)).unwrap_or(rank_ceiling(cells));
-    let start = start::start(items, cells, first_rank, previous, options.seed);
     let progress = |done: f64| (options.progress)(if first_fit.is_some() { 0.5 + 0.5 * done } else { done });
-    let mut marginal = Marginal::new(start, cells, &predictors.regressors, survey.model.noise);
-    let convergence = marginal.run(rank.is_none(), &progress)?;
+    let fit_from = |first_rank: usize| {
+        let start = start::start(items.clone(), cells, first_rank, previous, options.seed);
+        let mut marginal = Marginal::new(start, cells, &predictors.regressors, survey.model.noise);
+        marginal.run(rank.is_none(), &progress).map(|convergence| (marginal, convergence))
+    };
+    let ceiling = rank_ceiling(cells);
+    let with_spares = previous.map(|model| model.rank() + SPARE_FACTORS).filter(|&rank| rank < ceiling);
+    let (marginal, convergence) = match (rank.or(first_fit.as_ref().map(Model::rank)), with_spares) {
+        (Some(rank), _) => fit_from(rank)?,
+        (None, None) => fit_from(ceiling)?,
+        (None, Some(first_rank)) => match fit_from(first_rank)? {
+            (marginal, _) if marginal.shifts.ncols() > first_rank - SPARE_FACTORS / 2 => fit_from(ceiling)?,
+            found => found,
+        },
+    };
     let (items, shifts) = rotation::varimax(marginal.items, marginal.shifts);
     Ok(Solution { model: Model::standard(items), shifts, convergence })
 }
