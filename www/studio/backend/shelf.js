@@ -2,7 +2,7 @@
 
 import { StudioError } from './backend.js';
 
-/** @typedef {{ key: string, title: string, saved: number }} Entry A study, and when it last changed. */
+/** @typedef {{ key: string, title: string, pilot?: string | null, saved: number }} Entry A study, and when it changed. */
 /** @typedef {{ path: string, stamp: string, content: Blob }} StoredFile Each write has a new stamp. */
 /** @typedef {{ path: string, stamp: string, content: Blob | null }} FileChange No content removes the file. */
 
@@ -118,20 +118,20 @@ export function writeFiles(key, read, changes) {
       if (change.content) files.put(change, [key, change.path]);
       else files.delete([key, change.path]);
     }
-    studies.put({ key, title: entry?.title ?? 'Survey', saved: Date.now() });
+    studies.put({ title: 'Survey', ...entry, key, saved: Date.now() });
     return true;
   });
 }
 
 /**
- * Keeps the title for the list of studies, which shows before the core has loaded.
+ * Keeps the names for the list of studies, which shows before the core has loaded.
  * @param {string} key
- * @param {string} title
+ * @param {Pick<Entry, 'title' | 'pilot'>} names
  */
-export const noteTitle = (key, title) =>
+export const noteNames = (key, { title, pilot }) =>
   transact('readwrite', async (studies) => {
     const entry = await resultOf(studies.get(key));
-    if (entry && entry.title !== title) studies.put({ ...entry, title });
+    if (entry && (entry.title !== title || entry.pilot !== pilot)) studies.put({ ...entry, title, pilot });
   });
 
 /** @param {string} key */

@@ -73,7 +73,7 @@ export function bulkBar({ ticked, correct, clear }) {
     menu('Set the role', ROLE_OPTIONS, (role) => correct({ role })),
     button('Reverse', () => correct({ reverse: true }), { icon: 'swap' }),
     button('Missing codes', () => askMissing(ticked(), correct)),
-    button('Look right', () => correct({}), { icon: 'check' }),
+    button('Confirm', () => correct({}), { icon: 'check' }),
     iconButton('close', 'Clear the selection', clear),
   );
   function update() {

@@ -5,7 +5,7 @@
 /** @import { Study } from '../study/study.js' */
 import { button, segmented } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
-import { counted } from '../ui/format.js';
+import { counted, sentence } from '../ui/format.js';
 import { emptyState } from '../ui/layout.js';
 import { toast } from '../ui/toast.js';
 import { bulkBar } from './bulk.js';
@@ -22,6 +22,17 @@ const FILTERS = {
   used: { label: 'In the survey', takes: ({ role }) => role !== 'left_out' },
   leftOut: { label: 'Left out', takes: ({ role }) => role === 'left_out' },
 };
+
+/**
+ * An arrow key on a closed select would make a correction for each option that it passes.
+ * @param {KeyboardEvent} event
+ */
+function openSelectOnArrow(event) {
+  const { target, key } = event;
+  if (!(target instanceof HTMLSelectElement) || !key.startsWith('Arrow') || !target.showPicker) return;
+  event.preventDefault();
+  target.showPicker();
+}
 
 /** @implements {Owner} */
 export class ColumnList {
@@ -85,7 +96,7 @@ export class ColumnList {
     );
     return h(
       'div',
-      { class: 'stack columns' },
+      { class: 'stack columns', onkeydown: openSelectOnArrow },
       h('div', { class: 'row spread' }, filters, this.#search),
       this.#bulk.node,
       h('div', { class: 'card column-card' }, head, this.#list, this.#more, this.#none),
@@ -163,7 +174,7 @@ export class ColumnList {
       const outcome = await this.#study.change('correct', { columns: ids, ...correction });
       if (!outcome) return;
       this.update(outcome.reply.columns);
-      const notes = outcome.notices.map(({ text }) => text);
+      const notes = outcome.notices.map(({ text }) => sentence(text));
       if (notes.length) toast(notes.join('\n'), { tone: 'info' });
       else if (ids.length > 1) toast(`Done, for ${counted(ids.length, 'column')}.`);
     } finally {

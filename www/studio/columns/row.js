@@ -18,6 +18,9 @@ import { FOUND_KINDS, KINDS, ROLE_OPTIONS } from './words.js';
  * @property {(row: ColumnRow, isRange: boolean) => void} onTick
  */
 
+/** A doubt lists this many answers, so that most can be settled at a glance. */
+const MAX_LISTED = 12;
+
 export class ColumnRow {
   node = h('li', { class: 'column' });
   isTicked = false;
@@ -100,11 +103,19 @@ export class ColumnRow {
   }
 
   #doubt() {
-    const { doubt, heading, id } = this.column;
+    const { doubt, heading, id, kind, values } = this.column;
     if (!doubt) return undefined;
     const accept = button('Looks right', () => this.#correct({}), { icon: 'check' });
     accept.ariaLabel = `Looks right: ${heading || id}`;
-    return h('div', { class: 'column-doubt' }, icon('warning'), h('p', { class: 'grow' }, doubt), accept);
+    const answers = values.filter(({ meaning }) => meaning === 'answer').map(({ label }) => label);
+    const listed = answers.slice(0, MAX_LISTED).join(kind === 'scale' ? ' → ' : ' · ');
+    const words = h(
+      'p',
+      { class: 'grow' },
+      doubt,
+      h('span', { class: 'hint' }, listed, answers.length > MAX_LISTED && ' …'),
+    );
+    return h('div', { class: 'column-doubt' }, icon('warning'), words, accept);
   }
 
   #values() {

@@ -2,7 +2,7 @@
 
 /** @import { Edit } from '../protocol.js' */
 /** @import { Endpoint } from '../../package/formats.js' */
-/** @import { Input, Service } from './services.js' */
+/** @import { Service } from './services.js' */
 /** @import { Study } from '../study/study.js' */
 import { postRecord, routeFor } from '../../delivery/endpoints.js';
 import { field, showFault } from '../ui/controls.js';
@@ -32,7 +32,7 @@ export function needsOwnCollector(study) {
  * @param {Study} study
  * @returns {Service | undefined}
  */
-export function presentService(study) {
+function presentService(study) {
   if (needsOwnCollector(study) && !study.overview.has_collector) return undefined;
   return SERVICES.find(({ kind }) => kind === (writtenEndpoint(study).kind ?? 'collector'));
 }
@@ -40,18 +40,16 @@ export function presentService(study) {
 /**
  * The edits that change `[endpoint]` key by key, which keeps its comments.
  * @param {Partial<Endpoint>} before
- * @param {Service} service
- * @param {{ [key in Input['key']]?: string }} values
+ * @param {Partial<Endpoint>} after
  * @returns {Edit[]}
  */
-function editsFor(before, service, { url, experiment, apikey }) {
-  // One service's headers must not be sent to another.
-  const keptHeaders = (before.kind ?? 'collector') === service.kind ? before.headers : undefined;
-  const after = { kind: service.kind, url, experiment, headers: apikey ? { ...keptHeaders, apikey } : keptHeaders };
-  return Object.entries(after).flatMap(([key, value]) => {
+function editsBetween(before, after) {
+  return /** @type {const} */ (['kind', 'url', 'experiment', 'headers']).flatMap((key) => {
     const path = ['endpoint', key];
-    if (value) return /** @type {Edit} */ ({ action: 'set', path, value });
-    return key in before ? { action: 'remove', path } : [];
+    const value = after[key];
+    const old = before[key] ?? (key === 'kind' ? 'collector' : undefined);
+    if (JSON.stringify(value) === JSON.stringify(old)) return [];
+    return /** @type {Edit} */ (value ? { action: 'set', path, value } : { action: 'remove', path });
   });
 }
 
@@ -61,8 +59,9 @@ function editsFor(before, service, { url, experiment, apikey }) {
  * @param {Service} service
  */
 async function sendTest(study, service) {
+  await study.refresh();
   if (needsOwnCollector(study) && study.overview.version !== study.overview.live_version)
-    return notice('info', 'Saved. Publish the survey, and then you can send a test record.');
+    return notice('info', 'Publish the survey as it stands, and then send the test record.');
   const { endpoint, test_record: record } = (await study.call('endpoint')).reply;
   const { state, reason } = await postRecord(routeFor(endpoint, location.href), record);
   if (state === 'sent') {
@@ -95,9 +94,9 @@ function stepList(study, { steps, script }) {
 /**
  * @param {Study} study
  * @param {Service} service
+ * @param {Partial<Endpoint>} written This service's settings so far.
  */
-function setUpForm(study, service) {
-  const written = presentService(study) === service ? writtenEndpoint(study) : {};
+function setUpForm(study, service, written) {
   const known = { ...written, apikey: written.headers?.apikey };
   const mayBeOwn = service.kind === 'collector' && study.overview.has_collector;
   const controls = service.inputs.map(({ key, placeholder }) =>
@@ -112,12 +111,15 @@ function setUpForm(study, service) {
   /** Gives whether the settings are sound. */
   async function save() {
     const values = Object.fromEntries(controls.map((control) => [control.name, control.value.trim() || undefined]));
-    const saved = await study.edit(editsFor(writtenEndpoint(study), service, values));
-    const fault = saved?.survey.fault;
+    const { url, experiment, apikey } = values;
+    const headers = apikey ? { ...written.headers, apikey } : written.headers;
+    const edits = editsBetween(writtenEndpoint(study), { kind: service.kind, url, experiment, headers });
+    if (edits.length && !(await study.edit(edits))) return false;
+    const { fault } = study.survey;
     const isOwnFault = fault?.path[0] === 'endpoint';
     const culprit = fault?.path.includes('headers') ? controls.at(-1) : controls[0];
     for (const control of controls) showFault(control, isOwnFault && control === culprit ? fault.message : '');
-    return Boolean(saved) && !isOwnFault;
+    return !isOwnFault;
   }
 
   /** @param {SubmitEvent} event */
@@ -157,23 +159,34 @@ function setUpForm(study, service) {
 /** @param {Study} study */
 export function endpointChooser(study) {
   const group = newId();
-  const present = presentService(study);
-  const setUp = h('div', {}, present && setUpForm(study, present).node);
-  const choices = SERVICES.map((service) => {
-    function onchange() {
-      const form = setUpForm(study, service);
-      fill(setUp, form.node);
-      form.saveIfComplete();
-    }
-    return h(
+  let chosen = presentService(study);
+  /** @type {Map<Service | undefined, Partial<Endpoint>>} So that looking at another service loses no settings. */
+  const settings = new Map();
+  const setUp = h('div', {}, chosen && setUpForm(study, chosen, writtenEndpoint(study)).node);
+
+  /** @param {Service} service */
+  function choose(service) {
+    chosen = service;
+    settings.set(presentService(study), writtenEndpoint(study));
+    const form = setUpForm(study, service, settings.get(service) ?? {});
+    fill(setUp, form.node);
+    form.saveIfComplete();
+  }
+
+  /** Throws if the screen shows one service while survey.toml names another. */
+  async function requireSettled() {
+    await study.settled();
+    if (chosen !== presentService(study)) throw new Error('First finish setting up where answers go.');
+  }
+
+  const choices = SERVICES.map((service) =>
+    h(
       'label',
       { class: 'check choice' },
-      h('input', { type: 'radio', name: group, checked: service === present, onchange }),
+      h('input', { type: 'radio', name: group, checked: service === chosen, onchange: () => choose(service) }),
       h('span', {}, h('b', {}, service.label), h('span', { class: 'hint' }, service.hint)),
-    );
-  });
-  return [
-    h('div', { class: 'tiles services', role: 'radiogroup', 'aria-label': 'Where answers go' }, ...choices),
-    setUp,
-  ];
+    ),
+  );
+  const list = h('div', { class: 'tiles services', role: 'radiogroup', 'aria-label': 'Where answers go' }, ...choices);
+  return { nodes: [list, setUp], requireSettled };
 }

@@ -37,6 +37,13 @@ const FORMS = [
 /** @param {Study} study */
 const addressKey = (study) => `askfew-site ${study.overview.id}`;
 
+/** @param {Study} study */
+function backupAdvice(study) {
+  const text = 'You need this study to read the records, and it exists only in this browser. Keep a copy.';
+  const save = button('Save the study', () => study.run('Packing the study', 'export_study'), { icon: 'download' });
+  return notice('info', h('div', { class: 'row readiness' }, h('p', { class: 'grow' }, text), save));
+}
+
 /**
  * What to do next, with the kiosk's PIN and any warnings.
  * @param {string} text
@@ -50,19 +57,27 @@ export function publishedNotices(text, { reply, notices }) {
   ];
 }
 
-/** @param {Study} study */
-export function downloads(study) {
+/**
+ * @param {Study} study
+ * @param {() => Promise<void>} requireSettled
+ */
+export function downloads(study, requireSettled) {
   const result = h('div', { class: 'stack snippet', role: 'status' });
 
   /** @param {(typeof FORMS)[number]} choice */
   async function download({ form, next }) {
     fill(result);
     try {
+      await requireSettled();
       if (form === 'zip' && needsOwnCollector(study))
         throw new Error('A website cannot store answers by itself. First choose where they go, above.');
       const url = localStorage.getItem(addressKey(study)) ?? undefined;
       const outcome = await study.run('Making the files', 'site', { form, url });
-      fill(result, ...publishedNotices(`Saved ${outcome.download?.name}. ${next}`, outcome));
+      fill(
+        result,
+        ...publishedNotices(`Saved ${outcome.download?.name}. ${next}`, outcome),
+        study.backend.kind === 'browser' && backupAdvice(study),
+      );
     } catch (error) {
       if (!isCancelled(error)) fill(result, notice('bad', messageOf(error)));
     }

@@ -23,9 +23,10 @@ function stateOf({ overview: { live_version, version } }) {
 
 /**
  * @param {Study} study
+ * @param {() => Promise<void>} requireSettled
  * @param {AbortSignal} signal
  */
-export function goLive(study, signal) {
+export function goLive(study, requireSettled, signal) {
   const state = h('p', { class: 'row grow' });
   const result = h('div', { class: 'stack snippet', role: 'status' });
   const sharing = h('div', { class: 'stack' });
@@ -33,6 +34,7 @@ export function goLive(study, signal) {
   async function publish() {
     fill(result);
     try {
+      await requireSettled();
       const outcome = await study.run('Publishing', 'publish');
       fill(
         result,

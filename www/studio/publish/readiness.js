@@ -44,5 +44,5 @@ export function readiness(study) {
     bank_questions > 0 && `Each respondent gets ${asked}, chosen ${how}.`,
     minutes && `An interview takes about ${counted(Math.max(1, Math.round(minutes)), 'minute')}.`,
   ];
-  return line('good', 'Ready to publish', sentences.filter(Boolean).join(' '));
+  return line('good', 'The survey is ready', sentences.filter(Boolean).join(' '));
 }

@@ -25,18 +25,19 @@ const part = (title, lead, children) =>
 
 /** @type {import('../frame/screen.js').Screen} */
 export async function publishScreen({ study, signal }) {
+  await study.settled();
   await study.refresh();
   const status = h('div', { role: 'status' }, readiness(study));
   study.on('overview', () => fill(status, readiness(study)), signal);
   study.on('replaced', reopenScreen, signal);
 
-  const chooser = endpointChooser(study);
+  const { nodes: chooser, requireSettled } = endpointChooser(study);
   const parts = study.overview.has_collector
     ? [
-        part('Go live', 'This server shows the survey and stores the answers.', goLive(study, signal)),
+        part('Go live', 'This server shows the survey and stores the answers.', goLive(study, requireSettled, signal)),
         part('Where answers go', 'Keep the collector, unless you publish the survey somewhere else.', chooser),
         part('Publish it somewhere else', 'Download the survey again after any change.', [
-          ...downloads(study),
+          ...downloads(study, requireSettled),
           ...siteAddress(study),
         ]),
       ]
@@ -46,7 +47,7 @@ export async function publishScreen({ study, signal }) {
           'The survey runs in each respondent’s browser, and sends its record here.',
           chooser,
         ),
-        part('2. Download the survey', 'Download it again after any change.', downloads(study)),
+        part('2. Download the survey', 'Download it again after any change.', downloads(study, requireSettled)),
         part(
           '3. Share it',
           'Once the site is online, get its link, a QR code, and snippets for a page or Qualtrics.',

@@ -71,7 +71,7 @@ export const SERVICES = [
   {
     kind: 'collector',
     label: 'An askfew collector',
-    hint: 'Live results, quotas and crowd items.',
+    hint: 'Live results, and quotas.',
     steps: [],
     inputs: [
       { key: 'url', label: 'The collector’s address', placeholder: 'https://survey.example.org/api/interviews' },

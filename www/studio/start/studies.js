@@ -60,7 +60,7 @@ function studyRow(app, entry) {
       'div',
       { class: 'grow' },
       h('h3', { class: 'clipped' }, entry.title),
-      h('p', { class: 'hint' }, `Changed ${dateAndTime(entry.saved)}`),
+      h('p', { class: 'hint' }, entry.pilot && `${entry.pilot} · `, `Changed ${dateAndTime(entry.saved)}`),
     ),
     row(
       isOpen && badge('info', 'Current'),

@@ -93,6 +93,11 @@ export class Study {
     return /** @type {Promise<Outcome<O>>} */ (outcome);
   }
 
+  /** Waits for the changes so far, unless they are stuck: a study that cannot be saved must still be readable. */
+  async settled() {
+    if (!this.obstacle) await this.#line;
+  }
+
   /**
    * Any request but a change of survey.toml. It sees the changes that were made before it.
    * @template {Exclude<Op, ChangeOp>} O
@@ -102,8 +107,7 @@ export class Study {
    * @returns {Promise<Outcome<O>>}
    */
   async call(op, request, options) {
-    // A study that cannot be saved must still be readable, to be rescued.
-    if (!this.obstacle) await this.#line;
+    await this.settled();
     const outcome = await this.#send(op, request, options);
     if (outcome.changed.length || op === 'publish') await this.refresh().catch(() => {});
     return outcome;

@@ -1,5 +1,6 @@
 /** @import { Notice } from '../protocol.js' */
 import { h } from './dom.js';
+import { sentence } from './format.js';
 
 /**
  * The core's notices, warnings first.
@@ -7,7 +8,7 @@ import { h } from './dom.js';
  */
 export function noticeList(notices) {
   const warningsFirst = notices.toSorted((a, b) => Number(b.level === 'warning') - Number(a.level === 'warning'));
-  return h('ul', { class: 'notice-list' }, ...warningsFirst.map(({ text }) => h('li', {}, text)));
+  return h('ul', { class: 'notice-list' }, ...warningsFirst.map(({ text }) => h('li', {}, sentence(text))));
 }
 
 /** @param {Notice[]} notices */
