@@ -1,14 +1,13 @@
 //! Draws of the model's parameters, by refitting under random weights (the Bayesian bootstrap).
 
-use super::cells::Cells;
 use super::chains::Chains;
 use super::covariates::Predictors;
-use super::marginal::Marginal;
-use super::{Options, Templates, check_size, rank_ceiling, start, templates};
+use super::{Options, Templates, cells, check_size, rank_ceiling, templates};
 use crate::error::{Error, Result};
 use crate::sample::Sample;
 use crate::survey::Survey;
 use askfew_engine::{Item, stream};
+use askfew_fit::{Marginal, start};
 use nalgebra::DMatrix;
 use rand::RngExt;
 use rand_distr::Gamma;
@@ -39,14 +38,14 @@ pub(crate) fn draws(
 ) -> Result<Draws> {
     let Templates { items, free_answers } = templates(survey, sample, options.collected_with);
     let chains = Chains::new(survey, &items).with_exclusive_boxes(survey);
-    let cells = Cells::new(&items, sample, &chains, &free_answers);
+    let cells = cells(&items, sample, &chains, &free_answers);
     let rank = check_size(survey, &cells, options.rank)?;
     let mut regressors = Predictors::new(survey, sample, &cells.rows).regressors;
     regressors.direct = true;
-    let start = start::start(items, &cells, rank.unwrap_or(rank_ceiling(&cells)), options.collected_with, options.seed);
+    let start = start(items, &cells, rank.unwrap_or(rank_ceiling(&cells)), options.collected_with, options.seed);
     let mut centre = Marginal::new(start, &cells, &regressors, None);
     centre.weights = cells.rows.iter().map(|&row| worth(row)).collect();
-    centre.run(rank.is_none(), &|_| {})?;
+    centre.run(rank.is_none(), &|_| {}).ok_or(Error::Diverged)?;
 
     centre.relative_tolerance = DRAW_TOLERANCE;
     let started = AtomicUsize::new(0);
@@ -58,8 +57,8 @@ pub(crate) fn draws(
         for weight in &mut refit.weights {
             *weight = random.sample(Gamma::new(*weight, 1.0).expect("a row's worth is positive"));
         }
-        refit.run(false, &|_| {})?;
-        Ok::<_, Error>(refit.items)
+        refit.run(false, &|_| {}).ok_or(Error::Diverged)?;
+        Ok(refit.items)
     };
     let models = (0..count).into_par_iter().map(draw).collect::<Result<_>>()?;
     let rank = centre.shifts.ncols();

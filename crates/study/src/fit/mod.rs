@@ -1,25 +1,12 @@
-//! Fitting the factor model to a sample.
+//! Fitting the factor model to a sample. The arithmetic is in `askfew_fit`.
 
 mod answering;
 mod bootstrap;
-mod cells;
 mod chains;
-mod completion;
 mod covariates;
-mod expectation;
-mod lanes;
-mod marginal;
-mod maximisation;
-mod parameters;
-mod posteriors;
-mod products;
 mod provenance;
-mod quadrature;
-mod rotation;
-mod start;
-#[cfg(test)]
-mod tests;
 
+pub use askfew_fit::Progress;
 pub(crate) use bootstrap::{Draws, draws};
 pub(crate) use chains::{Chains, item_ranges};
 pub use provenance::{FittedAnswers, Provenance};
@@ -31,11 +18,9 @@ use crate::sample::Sample;
 use crate::survey::{LikelihoodName, Method, Question, Survey, Usage};
 use crate::version::unfitted;
 use askfew_engine::{Bank, Covariate, Design, Effect, Item, Likelihood, MAX_RANK, Model, stream};
-use cells::Cells;
+use askfew_fit::{Cells, Completion, Marginal, Penalty, Solution, complete, start, varimax};
 use covariates::Predictors;
 use indexmap::IndexMap;
-use marginal::{Convergence, Marginal};
-use nalgebra::DMatrix;
 use rand::seq::SliceRandom;
 
 /// The fewest respondents who must have answered two questions or more.
@@ -54,9 +39,6 @@ const MAX_ITEMS: usize = 60_000;
 /// A sample with twice this many answers and rows is first fitted in part.
 const SUBSAMPLE_ANSWERS: usize = 400_000;
 const SUBSAMPLE_ROWS: usize = 3000;
-
-/// Called with how far a job has come, from 0 to 1.
-pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -91,18 +73,10 @@ pub struct Fit {
     pub notices: Vec<Notice>,
 }
 
-/// What either method of fitting finds.
-struct Solution {
-    model: Model,
-    /// The regression of the factors on the predictors.
-    shifts: DMatrix<f64>,
-    convergence: Convergence,
-}
-
 pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
     check_survey(survey, sample)?;
     let Templates { items, free_answers } = templates(survey, sample, options.collected_with);
-    let cells = Cells::new(&items, sample, &Chains::new(survey, &items), &free_answers);
+    let cells = cells(&items, sample, &Chains::new(survey, &items), &free_answers);
     let rank = check_size(survey, &cells, options.rank.or(survey.model.rank))?;
     let predictors = Predictors::new(survey, sample, &cells.rows);
     let Solution { mut model, shifts, convergence } = match survey.model.method {
@@ -112,7 +86,10 @@ pub fn fit(survey: &Survey, sample: &Sample, options: Options) -> Result<Fit> {
         }
         Method::SoftImpute | Method::Frobenius => {
             let rank = rank.unwrap_or(PAPER_RANK.min(survey.bank.len()));
-            completion::fit(items, &cells, &predictors.regressors, &survey.model, rank, options)
+            let kind = if survey.model.method == Method::SoftImpute { Penalty::Nuclear } else { Penalty::Frobenius };
+            let Options { seed, progress, .. } = options;
+            let settings = Completion { kind, rank, noise: survey.model.noise, seed, progress };
+            complete(items, &cells, &predictors.regressors, settings)
         }
     };
 
@@ -152,9 +129,9 @@ fn fit_marginal(
     let previous = first_fit.as_ref().or(options.collected_with).filter(|model| model.rank() > 0);
     let progress = |done: f64| (options.progress)(if first_fit.is_some() { 0.5 + 0.5 * done } else { done });
     let fit_from = |first_rank: usize| {
-        let start = start::start(items.clone(), cells, first_rank, previous, options.seed);
+        let start = start(items.clone(), cells, first_rank, previous, options.seed);
         let mut marginal = Marginal::new(start, cells, &predictors.regressors, survey.model.noise);
-        marginal.run(rank.is_none(), &progress).map(|convergence| (marginal, convergence))
+        marginal.run(rank.is_none(), &progress).map(|convergence| (marginal, convergence)).ok_or(Error::Diverged)
     };
     let ceiling = rank_ceiling(cells);
     let with_spares = previous.map(|model| model.rank() + SPARE_FACTORS).filter(|&rank| rank < ceiling);
@@ -166,8 +143,17 @@ fn fit_marginal(
             found => found,
         },
     };
-    let (items, shifts) = rotation::varimax(marginal.items, marginal.shifts);
+    let (items, shifts) = varimax(marginal.items, marginal.shifts);
     Ok(Solution { model: Model::standard(items), shifts, convergence })
+}
+
+/// `items` are the bank's, then one for each free answer. `free` has those answers, for each of the sample's rows.
+fn cells(items: &[Item], sample: &Sample, chains: &Chains, free: &[Vec<Option<f64>>]) -> Cells {
+    let answers = |row: usize| {
+        let known = (sample.width..).zip(free).filter_map(move |(item, numbers)| Some((item, numbers[row]?)));
+        (row, chains.evidence(sample, row).chain(known))
+    };
+    Cells::new(items, (0..sample.len()).filter(|&row| sample.answered(row).next().is_some()).map(answers))
 }
 
 fn check_survey(survey: &Survey, sample: &Sample) -> Result<()> {

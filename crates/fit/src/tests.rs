@@ -1,21 +1,19 @@
 //! The fit's fast paths, against slow and obvious ones.
 
-use super::cells::{BLOCK_ROWS, Cells};
-use super::covariates::Regressors;
-use super::expectation::{Sites, pass};
-use super::lanes::{LANES, Lanes, Rows, flat, flat_mut, packed, triangle, zeros};
-use super::parameters::Parameters;
-use super::products::Products;
-use super::quadrature::{GRIDS, Intervals, Moments, moments};
-use super::{Chains, maximisation};
-use crate::sample::Sample;
-use crate::survey::Survey;
+use crate::cells::{BLOCK_ROWS, Cells};
+use crate::expectation::{Sites, pass};
+use crate::lanes::{LANES, Lanes, Rows, flat, flat_mut, packed, triangle, zeros};
+use crate::maximisation;
+use crate::parameters::Parameters;
+use crate::products::Products;
+use crate::quadrature::{GRIDS, Intervals, Moments, moments};
+use crate::regressors::Regressors;
 use askfew_engine::{Item, Likelihood, Normal, Posterior, SiteApproximation, Stream, stream, tilt};
 use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
 
 /// Every fourth is Gaussian.
-pub(super) fn items(count: usize, size: usize, random: &mut Stream) -> Vec<Item> {
+pub(crate) fn items(count: usize, size: usize, random: &mut Stream) -> Vec<Item> {
     let item = |index: usize| {
         let loadings = (0..size).map(|_| random.random_range(-2.0..2.0) / (size as f64).sqrt()).collect();
         let likelihood = match index % 4 {
@@ -28,13 +26,10 @@ pub(super) fn items(count: usize, size: usize, random: &mut Stream) -> Vec<Item>
 }
 
 /// Random answers, in about this `share` of the cells.
-pub(super) fn cells(items: &[Item], rows: usize, share: f64, random: &mut Stream) -> Cells {
-    let question = |item: &Item| format!("[[question]]\nid = '{}'\ntext = 'Q'\ncodes = [1, 2, 3]\n", item.id);
-    let survey = Survey::parse(&items.iter().map(question).collect::<String>(), "survey.toml".as_ref()).unwrap();
-    let answer = |_| if random.random_bool(share) { f64::from(random.random_range(1..=3)) } else { f64::NAN };
-    let answers = (0..rows * items.len()).map(answer).collect();
-    let sample = Sample { width: items.len(), answers, covariates: vec![Vec::new(); rows] };
-    Cells::new(items, &sample, &Chains::new(&survey, items), &[])
+pub(crate) fn cells(items: &[Item], rows: usize, share: f64, random: &mut Stream) -> Cells {
+    let mut answer = |item| random.random_bool(share).then(|| (item, f64::from(random.random_range(1..=3))));
+    let answers = |row| (row, (0..items.len()).filter_map(&mut answer).collect::<Vec<_>>().into_iter());
+    Cells::new(items, (0..rows).map(answers))
 }
 
 fn rows_of(matrix: &DMatrix<f64>) -> Rows {

@@ -1,11 +1,11 @@
 //! The posteriors of a block of respondents. Eight are inverted at once, each in its own lane.
 
-use super::cells::BLOCK_ROWS;
-use super::lanes::{LANES, Lanes, ONE, Rows, ZERO, packed, sweep};
+use crate::cells::BLOCK_ROWS;
+use crate::lanes::{LANES, Lanes, ONE, Rows, ZERO, packed, sweep};
 use multiversion::multiversion;
 
 /// A row for each respondent. `z` is the factors, followed by the predictors that act directly.
-pub(super) struct Posteriors {
+pub(crate) struct Posteriors {
     rank: usize,
     size: usize,
     /// Going in: the sum of the sites' precisions, packed.
@@ -36,7 +36,7 @@ impl Posteriors {
 
 /// Finds the moments under a standard prior, for as many respondents as there are `weights`.
 #[multiversion(targets("x86_64+avx2"))]
-pub(super) fn solve(posteriors: &mut Posteriors, weights: &[f64]) {
+pub(crate) fn solve(posteriors: &mut Posteriors, weights: &[f64]) {
     let &mut Posteriors { rank, size, .. } = posteriors;
     // The shift lies under the precision as one more row, so that sweeping turns it into the mean.
     let mut system = vec![ZERO; packed(rank) + size + 1];

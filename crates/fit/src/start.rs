@@ -1,8 +1,8 @@
 //! Where the fit starts: principal components, or the model that collected the answers.
 
-use super::cells::{BLOCK_ROWS, Block, Cell, Cells};
-use super::lanes::{Lanes, Rows, flat_mut, zeros};
-use super::products::Products;
+use crate::cells::{BLOCK_ROWS, Block, Cell, Cells};
+use crate::lanes::{Lanes, Rows, flat_mut, zeros};
+use crate::products::Products;
 use askfew_engine::{Effect, Item, Likelihood, Model, stream};
 use nalgebra::DMatrix;
 use rand::RngExt;
@@ -23,7 +23,7 @@ const LOGISTIC_SD: f64 = 1.8;
 const NEW_FACTOR_SHARE: f64 = 0.2;
 
 /// The leading eigenvectors (as columns) and eigenvalues of `XᵀX`, where `value` gives each cell's entry in `X`.
-pub(super) fn components(
+pub(crate) fn components(
     cells: &Cells,
     rank: usize,
     seed: u64,
@@ -66,13 +66,7 @@ pub(super) fn components(
     ((basis * axes).columns(0, rank).into(), values[..rank].to_vec())
 }
 
-pub(crate) fn start(
-    mut items: Vec<Item>,
-    cells: &Cells,
-    rank: usize,
-    previous: Option<&Model>,
-    seed: u64,
-) -> Vec<Item> {
+pub fn start(mut items: Vec<Item>, cells: &Cells, rank: usize, previous: Option<&Model>, seed: u64) -> Vec<Item> {
     let scales: Vec<_> = cells
         .margins
         .iter()

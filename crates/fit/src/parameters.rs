@@ -1,13 +1,13 @@
 //! What goes into an E step, and what comes out of it.
 
-use super::covariates::Regressors;
-use super::lanes::{Rows, add_scaled, flat_mut, packed};
+use crate::lanes::{Rows, add_scaled, flat_mut, packed};
+use crate::regressors::Regressors;
 use askfew_engine::{Item, Likelihood};
 use nalgebra::DMatrix;
 
 /// The cutpoints on both sides of one answer.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Category {
+pub(crate) struct Category {
     pub lower: f32,
     pub upper: f32,
     /// The mean of the item's cutpoints.
@@ -15,7 +15,7 @@ pub(super) struct Category {
 }
 
 /// The current parameters, laid out for a pass. Symmetric matrices are packed.
-pub(super) struct Parameters<'a> {
+pub(crate) struct Parameters<'a> {
     pub items: &'a [Item],
     pub rank: usize,
     /// The rank, plus the predictors that act directly.
@@ -85,7 +85,7 @@ impl<'a> Parameters<'a> {
 
 /// Sums over the answers in one category. A Gaussian item has one, whose lower edge stands for its intercept.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct CategorySums {
+pub(crate) struct CategorySums {
     pub count: f64,
     /// The derivatives of the log-likelihood in the lower edge and the upper one.
     pub gradients: [f64; 2],
@@ -95,7 +95,7 @@ pub(super) struct CategorySums {
 
 /// Sums over respondents. `u` is the factors, `x` the predictors, and `z` the factors followed by the direct
 /// predictors. An answer's site has the precision `τ`, and its log-likelihood the slope `g` at `μ`, the mean of `η`.
-pub(super) struct Sums {
+pub(crate) struct Sums {
     /// For each item, `Σ τ E[z zᵀ]`.
     pub curvature: Rows,
     /// For each item, `Σ (g + τ μ) E[z]`.

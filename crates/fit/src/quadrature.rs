@@ -1,7 +1,7 @@
 //! The engine's update for an ordinal answer, for eight answers at once. A fit averages over thousands of answers, so
 //! three or four digits are enough, and those take a third of the nodes.
 
-use super::lanes::{LANES, Lanes, ONE, ZERO};
+use crate::lanes::{LANES, Lanes, ONE, ZERO};
 use askfew_engine::{Normal, tilt};
 use std::sync::LazyLock;
 
@@ -20,7 +20,7 @@ const MAX_SURPRISE: f32 = 10.0;
 const FAR: f32 = 22.0;
 
 /// Evenly spaced nodes, with the normal density at each.
-pub(super) struct Grid {
+pub(crate) struct Grid {
     /// In standard deviations.
     spacing: f32,
     weights: Vec<f32>,
@@ -29,7 +29,7 @@ pub(super) struct Grid {
 }
 
 /// From the coarsest to the finest.
-pub(super) static GRIDS: LazyLock<Vec<Grid>> = LazyLock::new(|| (MIN_NODES..=MAX_NODES).map(Grid::new).collect());
+pub(crate) static GRIDS: LazyLock<Vec<Grid>> = LazyLock::new(|| (MIN_NODES..=MAX_NODES).map(Grid::new).collect());
 
 impl Grid {
     fn new(nodes: usize) -> Self {
@@ -42,7 +42,7 @@ impl Grid {
 
 /// Beliefs about `η`, and the cutpoints that the answers lie between.
 #[derive(Clone, Copy)]
-pub(super) struct Intervals {
+pub(crate) struct Intervals {
     pub mean: Lanes,
     pub variance: Lanes,
     pub lower: Lanes,
@@ -51,7 +51,7 @@ pub(super) struct Intervals {
 
 /// As the engine's `Tilted`: moments of `below = σ(lower − η)` and `above = σ(η − upper)`, given the answer.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Moments {
+pub(crate) struct Moments {
     pub below: Lanes,
     pub above: Lanes,
     pub below_squared: Lanes,
@@ -60,7 +60,7 @@ pub(super) struct Moments {
 }
 
 #[inline(always)]
-pub(super) fn moments(intervals: &Intervals, grids: &[Grid], moments: &mut Moments) {
+pub(crate) fn moments(intervals: &Intervals, grids: &[Grid], moments: &mut Moments) {
     let &Intervals { mean, variance, lower, upper } = intervals;
     // The answer drags the mass towards its interval, by at most the variance.
     let shortfall = mean.max(lower).min(upper) - mean;

@@ -4,12 +4,12 @@
 //! It takes a block of respondents at a time, and each stage runs over all of the block's answers. So the stages
 //! that cost `r²` an answer are matrix products, and the others fill wide registers.
 
-use super::cells::{BLOCK_ROWS, Block};
-use super::lanes::{LANES, Lanes, ONE, Rows, ZERO, add_scaled, flat, flat_mut, zeros};
-use super::parameters::{Category, Parameters, Sums};
-use super::posteriors::{self, Posteriors};
-use super::products::{Products, with_width};
-use super::quadrature::{GRIDS, Intervals, Moments, moments};
+use crate::cells::{BLOCK_ROWS, Block};
+use crate::lanes::{LANES, Lanes, ONE, Rows, ZERO, add_scaled, flat, flat_mut, zeros};
+use crate::parameters::{Category, Parameters, Sums};
+use crate::posteriors::{self, Posteriors};
+use crate::products::{Products, with_width};
+use crate::quadrature::{GRIDS, Intervals, Moments, moments};
 use askfew_engine::{Likelihood, Normal, SiteApproximation, tilt};
 use multiversion::multiversion;
 use rayon::prelude::*;
@@ -19,7 +19,7 @@ const DAMPING: f32 = 0.7;
 
 /// For each answer of a block, the normal factor in `η` that stands in for its likelihood.
 #[derive(Debug, Clone)]
-pub(super) struct Sites {
+pub(crate) struct Sites {
     pub precisions: Vec<Lanes>,
     /// Precision times mean. The mean is measured from the question's cutpoints, so that it moves with them.
     pub shifts: Vec<Lanes>,
@@ -81,7 +81,7 @@ struct Work {
 }
 
 /// The E step for some blocks. `weights` has one for each row of all the cells.
-pub(super) fn pass(model: &Parameters, blocks: &[Block], sites: &mut [Sites], weights: &[f64]) -> Sums {
+pub(crate) fn pass(model: &Parameters, blocks: &[Block], sites: &mut [Sites], weights: &[f64]) -> Sums {
     let most = blocks.iter().map(|block| block.cells.len()).max().unwrap_or(0);
     let mut work = Work {
         products: Products::default(),

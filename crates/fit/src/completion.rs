@@ -1,15 +1,13 @@
 //! The first paper's fits, which complete the table as `people × questionsᵀ`: SoftImpute, and least squares
 //! with a Frobenius penalty. The people's mean and covariance become the prior.
 
-use super::cells::{BLOCK_ROWS, Cell, Cells};
-use super::covariates::Regressors;
-use super::lanes::{Rows, flat_mut, zeros};
-use super::marginal::Convergence;
-use super::products::Products;
-use super::rotation::principal_axes;
-use super::start::components;
-use super::{Options, Solution};
-use crate::survey::{Fitting, Method};
+use crate::cells::{BLOCK_ROWS, Cell, Cells};
+use crate::lanes::{Rows, flat_mut, zeros};
+use crate::products::Products;
+use crate::regressors::Regressors;
+use crate::rotation::principal_axes;
+use crate::solution::{Convergence, Progress, Solution};
+use crate::start::components;
 use askfew_engine::{Item, Likelihood, Model, Prior, stream};
 use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
@@ -25,6 +23,23 @@ const MAX_ITERATIONS: usize = 500;
 const TOLERANCE: f64 = 1e-4;
 /// The power method crawls if the last factor is hardly stronger than the next, so SoftImpute tracks some more.
 const SPARE_FACTORS: usize = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Penalty {
+    /// As in SoftImpute.
+    Nuclear,
+    Frobenius,
+}
+
+#[derive(Clone, Copy)]
+pub struct Completion<'a> {
+    pub kind: Penalty,
+    pub rank: usize,
+    /// One noise variance for every question, in place of each one's own.
+    pub noise: Option<f64>,
+    pub seed: u64,
+    pub progress: Progress<'a>,
+}
 
 /// A column for each person, and one for each question. Any rows past the rank are spare, and zero for the people.
 struct Factors {
@@ -113,9 +128,9 @@ impl Factors {
         (&self.people * other.people.transpose()).dot(&(&self.questions * other.questions.transpose()))
     }
 
-    fn converge(&mut self, cells: &Cells, method: Method, penalty: f64) -> Option<usize> {
+    fn converge(&mut self, cells: &Cells, kind: Penalty, penalty: f64) -> Option<usize> {
         (1..=MAX_ITERATIONS).find(|_| {
-            let next = if method == Method::SoftImpute {
+            let next = if kind == Penalty::Nuclear {
                 self.soft_impute(cells, penalty)
             } else {
                 self.alternate(cells, penalty)
@@ -127,18 +142,12 @@ impl Factors {
     }
 }
 
-pub(super) fn fit(
-    mut items: Vec<Item>,
-    cells: &Cells,
-    regressors: &Regressors,
-    settings: &Fitting,
-    rank: usize,
-    options: Options,
-) -> Solution {
-    let (training, held) = hold_out(cells, options.seed);
-    let spare = if settings.method == Method::SoftImpute { SPARE_FACTORS } else { 0 };
+pub fn complete(mut items: Vec<Item>, cells: &Cells, regressors: &Regressors, settings: Completion) -> Solution {
+    let Completion { kind, rank, noise, seed, progress } = settings;
+    let (training, held) = hold_out(cells, seed);
+    let spare = if kind == Penalty::Nuclear { SPARE_FACTORS } else { 0 };
     let size = items.len().min(rank + spare);
-    let (vectors, values) = components(cells, size, options.seed, POWER_STEPS, |cell| cell.value.into());
+    let (vectors, values) = components(cells, size, seed, POWER_STEPS, |cell| cell.value.into());
     let fresh = || Factors { rank, people: DMatrix::zeros(size, cells.len()), questions: vectors.transpose() };
     // Each penalty's fit starts where the last ended.
     let mut factors = fresh();
@@ -147,20 +156,20 @@ pub(super) fn fit(
     for step in 0..PENALTIES {
         let penalty =
             values[0].max(1e-9).sqrt() * FIRST_PENALTY * PENALTY_RANGE.powf(step as f64 / (PENALTIES - 1) as f64);
-        factors.converge(&training, settings.method, penalty);
+        factors.converge(&training, kind, penalty);
         let error: f64 = held.iter().map(|(row, cell)| factors.residual(*row, cell).abs()).sum();
         if error < least_error {
             least_error = error;
             best_penalty = penalty;
         }
-        if settings.method == Method::Frobenius && factors.questions.clone().rank(1e-3) < rank {
+        if kind == Penalty::Frobenius && factors.questions.clone().rank(1e-3) < rank {
             // Alternating steps cannot revive a factor that a heavier penalty emptied.
             factors = fresh();
         }
-        (options.progress)((step + 1) as f64 / (PENALTIES + 1) as f64);
+        progress((step + 1) as f64 / (PENALTIES + 1) as f64);
     }
     let mut factors = fresh();
-    let iterations = factors.converge(cells, settings.method, best_penalty);
+    let iterations = factors.converge(cells, kind, best_penalty);
     factors.people = factors.people.rows(0, rank).into();
     factors.questions = factors.questions.rows(0, rank).into();
 
@@ -175,7 +184,7 @@ pub(super) fn fit(
         item.loadings = loadings.iter().copied().collect();
         item.likelihood = Likelihood::Gaussian {
             intercept: 0.0,
-            noise: settings.noise.unwrap_or(((squares + 1.0) / (margin.count + 1.0)).max(1e-3)),
+            noise: noise.unwrap_or(((squares + 1.0) / (margin.count + 1.0)).max(1e-3)),
         };
     }
     let (prior, shifts) = empirical_prior(&(rotation * factors.people), regressors);
@@ -223,8 +232,8 @@ fn hold_out(cells: &Cells, seed: u64) -> (Cells, Vec<(usize, Cell)>) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::{cells, items};
     use super::*;
+    use crate::tests::{cells, items};
 
     #[test]
     fn soft_impute_ends_at_a_fixed_point_of_the_shrunken_svd() {
@@ -233,7 +242,7 @@ mod tests {
         let (vectors, _) = components(&cells, 3 + SPARE_FACTORS, 1, POWER_STEPS, |cell| cell.value.into());
         let people = DMatrix::zeros(vectors.ncols(), cells.len());
         let mut factors = Factors { rank: 3, people, questions: vectors.transpose() };
-        assert!(factors.converge(&cells, Method::SoftImpute, 4.0).is_some());
+        assert!(factors.converge(&cells, Penalty::Nuclear, 4.0).is_some());
 
         let completed = factors.people.transpose() * &factors.questions;
         let mut filled = completed.clone();

@@ -4,7 +4,7 @@ use askfew_engine::Item;
 use nalgebra::DMatrix;
 
 /// The eigenvectors (as columns) and eigenvalues of a symmetric matrix, the largest first.
-pub(super) fn principal_axes(matrix: DMatrix<f64>) -> (DMatrix<f64>, Vec<f64>) {
+pub(crate) fn principal_axes(matrix: DMatrix<f64>) -> (DMatrix<f64>, Vec<f64>) {
     let eigen = matrix.symmetric_eigen();
     let mut order: Vec<_> = (0..eigen.eigenvalues.len()).collect();
     order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
@@ -12,7 +12,7 @@ pub(super) fn principal_axes(matrix: DMatrix<f64>) -> (DMatrix<f64>, Vec<f64>) {
 }
 
 /// A symmetric matrix with `change` applied to its eigenvalues.
-pub(super) fn spectral(matrix: DMatrix<f64>, change: impl Fn(f64) -> f64) -> DMatrix<f64> {
+pub(crate) fn spectral(matrix: DMatrix<f64>, change: impl Fn(f64) -> f64) -> DMatrix<f64> {
     let mut eigen = matrix.symmetric_eigen();
     eigen.eigenvalues.apply(|value| *value = change(*value));
     eigen.recompose()
@@ -20,7 +20,7 @@ pub(super) fn spectral(matrix: DMatrix<f64>, change: impl Fn(f64) -> f64) -> DMa
 
 /// Rotates so that each question leans on few factors and they can be read. The strongest comes first,
 /// pointing the way of its largest loading. `shifts` has a column for each factor, and turns with them.
-pub(super) fn varimax(mut items: Vec<Item>, shifts: DMatrix<f64>) -> (Vec<Item>, DMatrix<f64>) {
+pub fn varimax(mut items: Vec<Item>, shifts: DMatrix<f64>) -> (Vec<Item>, DMatrix<f64>) {
     let rank = shifts.ncols();
     let loadings = DMatrix::from_fn(items.len(), rank, |item, factor| items[item].loadings[factor]);
     let mut scaled = loadings.clone();

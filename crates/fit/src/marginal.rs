@@ -4,15 +4,14 @@
 //! E step. That shrinks each factor by as much as the data warrant and empties those that are only noise,
 //! so one fit from a generous rank also chooses the rank.
 
-use super::Progress;
-use super::cells::{Block, Cells, Margin};
-use super::covariates::Regressors;
-use super::expectation::{Sites, pass};
-use super::lanes::{LANES, Rows, packed, triangle};
-use super::maximisation::{self, nudge, offsets};
-use super::parameters::{Parameters, Sums};
-use super::rotation::{principal_axes, spectral};
-use crate::error::{Error, Result};
+use crate::cells::{Block, Cells, Margin};
+use crate::expectation::{Sites, pass};
+use crate::lanes::{LANES, Rows, packed, triangle};
+use crate::maximisation::{self, nudge, offsets};
+use crate::parameters::{Parameters, Sums};
+use crate::regressors::Regressors;
+use crate::rotation::{principal_axes, spectral};
+use crate::solution::{Convergence, Progress};
 use askfew_engine::{Item, Likelihood};
 use nalgebra::{DMatrix, DVector, DVectorView};
 use rayon::prelude::*;
@@ -40,13 +39,6 @@ const LOGIT_VARIANCE: f64 = 5.0;
 /// One iteration halves or doubles a factor's variance at most.
 const MAX_RESCALING: f64 = 2.0;
 
-/// How a fit ended.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Convergence {
-    pub iterations: usize,
-    pub converged: bool,
-}
-
 /// Sums over the items, on the logit scale.
 struct LoadingMoments {
     /// `Σ v vᵀ`
@@ -63,7 +55,7 @@ impl LoadingMoments {
 }
 
 #[derive(Clone)]
-pub(crate) struct Marginal<'a> {
+pub struct Marginal<'a> {
     /// Loadings on the factors, then on the direct predictors if there are any.
     pub items: Vec<Item>,
     /// The regression of the factors on the predictors.
@@ -112,18 +104,18 @@ impl<'a> Marginal<'a> {
         }
     }
 
-    /// With `prune`, empty factors are dropped along the way.
-    pub fn run(&mut self, prune: bool, progress: Progress) -> Result<Convergence> {
+    /// With `prune`, empty factors are dropped along the way. `None` means that the fit diverged.
+    pub fn run(&mut self, prune: bool, progress: Progress) -> Option<Convergence> {
         let start = (self.items.clone(), self.shifts.clone(), self.loading_covariances.clone());
         // Momentum can diverge where plain steps do not.
         for momentum in [MOMENTUM, 0.0] {
             if let Some(outcome) = self.iterate(momentum, prune, progress) {
-                return Ok(outcome);
+                return Some(outcome);
             }
             (self.items, self.shifts, self.loading_covariances) = start.clone();
             self.sites.clear();
         }
-        Err(Error::Diverged)
+        None
     }
 
     fn iterate(&mut self, momentum: f64, prune: bool, progress: Progress) -> Option<Convergence> {

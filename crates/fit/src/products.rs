@@ -3,8 +3,8 @@
 //!
 //! A table that is mostly filled goes to the library's matrix product. Any other is walked answer by answer.
 
-use super::cells::Block;
-use super::lanes::{LANES, Lanes, Rows, ZERO, add_scaled, flat, flat_mut};
+use crate::cells::Block;
+use crate::lanes::{LANES, Lanes, Rows, ZERO, add_scaled, flat, flat_mut};
 use multiversion::multiversion;
 use nalgebra::{DMatrixView, DMatrixViewMut, Dyn};
 
@@ -13,7 +13,7 @@ const DENSE_SHARE: f64 = 0.4;
 
 /// Space for `X` with its blanks, which the next block reuses.
 #[derive(Default)]
-pub(super) struct Products {
+pub(crate) struct Products {
     table: Vec<f32>,
 }
 
@@ -90,7 +90,7 @@ fn row_major(values: &[f32], rows: usize, columns: usize) -> DMatrixView<'_, f32
 
 /// Calls a kernel with the rows' width as a constant if it is small, since a short loop costs more than its work.
 #[inline(always)]
-pub(super) fn with_width(width: usize, mut kernel: impl FnMut(usize)) {
+pub(crate) fn with_width(width: usize, mut kernel: impl FnMut(usize)) {
     match width {
         1 => kernel(1),
         2 => kernel(2),

@@ -4,14 +4,14 @@
 use bytemuck::{Pod, Zeroable};
 use std::ops::{Add, AddAssign, Div, Mul, Sub};
 
-pub(super) const LANES: usize = 8;
+pub(crate) const LANES: usize = 8;
 
 #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(32))]
-pub(super) struct Lanes(pub [f32; LANES]);
+pub(crate) struct Lanes(pub [f32; LANES]);
 
-pub(super) const ZERO: Lanes = Lanes::splat(0.0);
-pub(super) const ONE: Lanes = Lanes::splat(1.0);
+pub(crate) const ZERO: Lanes = Lanes::splat(0.0);
+pub(crate) const ONE: Lanes = Lanes::splat(1.0);
 
 impl Lanes {
     #[inline(always)]
@@ -92,22 +92,22 @@ impl AddAssign for Lanes {
 }
 
 #[inline(always)]
-pub(super) fn flat(lanes: &[Lanes]) -> &[f32] {
+pub(crate) fn flat(lanes: &[Lanes]) -> &[f32] {
     bytemuck::cast_slice(lanes)
 }
 
 #[inline(always)]
-pub(super) fn flat_mut(lanes: &mut [Lanes]) -> &mut [f32] {
+pub(crate) fn flat_mut(lanes: &mut [Lanes]) -> &mut [f32] {
     bytemuck::cast_slice_mut(lanes)
 }
 
 /// Room for this many numbers.
-pub(super) fn zeros(length: usize) -> Vec<Lanes> {
+pub(crate) fn zeros(length: usize) -> Vec<Lanes> {
     vec![ZERO; length.div_ceil(LANES)]
 }
 
 #[inline(always)]
-pub(super) fn add_scaled(target: &mut [Lanes], factor: f32, source: &[Lanes]) {
+pub(crate) fn add_scaled(target: &mut [Lanes], factor: f32, source: &[Lanes]) {
     for (target, &source) in target.iter_mut().zip(source) {
         *target += source * factor;
     }
@@ -115,7 +115,7 @@ pub(super) fn add_scaled(target: &mut [Lanes], factor: f32, source: &[Lanes]) {
 
 /// Rows of equal length, padded with zeros to whole lanes.
 #[derive(Debug, Clone)]
-pub(super) struct Rows {
+pub(crate) struct Rows {
     /// How many `Lanes` make a row.
     pub width: usize,
     pub values: Vec<Lanes>,
@@ -168,19 +168,19 @@ impl Rows {
 }
 
 /// The places of a packed symmetric matrix, row by row. A smaller one's are a prefix of a larger one's.
-pub(super) fn triangle(size: usize) -> impl Iterator<Item = (usize, usize)> {
+pub(crate) fn triangle(size: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..size).flat_map(|a| (0..=a).map(move |b| (a, b)))
 }
 
 /// The length of a packed symmetric matrix, which is also where row `size` starts in a larger one.
-pub(super) const fn packed(size: usize) -> usize {
+pub(crate) const fn packed(size: usize) -> usize {
     size * (size + 1) / 2
 }
 
 /// The sweep operator, on a packed matrix with one more row. Sweeping every pivot turns the matrix into minus its
 /// inverse, and the last row into its product with the inverse.
 #[inline(always)]
-pub(super) fn sweep(system: &mut [Lanes], pivot: usize, pivot_column: &mut [Lanes]) {
+pub(crate) fn sweep(system: &mut [Lanes], pivot: usize, pivot_column: &mut [Lanes]) {
     let size = pivot_column.len() - 1;
     let place = |other: usize| packed(other.max(pivot)) + other.min(pivot);
     for (other, entry) in pivot_column.iter_mut().enumerate() {

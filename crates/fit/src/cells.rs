@@ -1,7 +1,5 @@
 //! A sample's answers, laid out for fitting.
 
-use super::chains::Chains;
-use crate::sample::Sample;
 use askfew_engine::{Item, Likelihood};
 use std::ops::Range;
 
@@ -12,11 +10,11 @@ const MIN_RUN_CELLS: usize = 4096;
 /// Each run has sums of its own, which take about as long to clear and add as ten rows do to fill.
 const MIN_RUN_ROWS: usize = 400;
 /// Rows enough for a matrix product to reach its speed, and few enough to stay in the cache.
-pub(super) const BLOCK_ROWS: usize = 128;
+pub(crate) const BLOCK_ROWS: usize = 128;
 
 /// One answer.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Cell {
+pub struct Cell {
     pub item: u16,
     pub category: u16,
     /// On [-1, 1].
@@ -25,7 +23,7 @@ pub(crate) struct Cell {
 
 /// The answers to one question, on [-1, 1].
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Margin {
+pub struct Margin {
     pub count: f64,
     pub mean: f64,
     pub variance: f64,
@@ -34,7 +32,7 @@ pub(crate) struct Margin {
 
 /// A sample's answers without its blanks and empty rows.
 #[derive(Debug, Clone)]
-pub(crate) struct Cells {
+pub struct Cells {
     /// Each row's place in the sample.
     pub rows: Vec<usize>,
     pub starts: Vec<usize>,
@@ -44,7 +42,7 @@ pub(crate) struct Cells {
 
 /// Neighbouring rows that are worked on together.
 #[derive(Clone)]
-pub(super) struct Block<'a> {
+pub(crate) struct Block<'a> {
     pub rows: Range<usize>,
     /// The rows' answers, each row's in the order of the items.
     pub cells: &'a [Cell],
@@ -65,15 +63,13 @@ impl Block<'_> {
 }
 
 impl Cells {
-    /// `items` are the bank's, then one for each free answer. `free` has those answers, for each of the sample's rows.
-    pub fn new(items: &[Item], sample: &Sample, chains: &Chains, free: &[Vec<Option<f64>>]) -> Self {
+    /// Each of `rows` is a place in the sample with its answers: items in rising order, and their codes.
+    pub fn new(items: &[Item], rows: impl Iterator<Item = (usize, impl Iterator<Item = (usize, f64)>)>) -> Self {
         let margin = |item: &Item| Margin { categories: vec![0.0; item.codes.len()], ..Margin::default() };
         let mut this =
             Self { rows: Vec::new(), starts: vec![0], cells: Vec::new(), margins: items.iter().map(margin).collect() };
-        for row in (0..sample.len()).filter(|&row| sample.answered(row).next().is_some()) {
-            let known =
-                free.iter().enumerate().filter_map(|(place, numbers)| Some((sample.width + place, numbers[row]?)));
-            for (index, code) in chains.evidence(sample, row).chain(known) {
+        for (row, answers) in rows {
+            for (index, code) in answers {
                 let item = &items[index];
                 let margin = &mut this.margins[index];
                 let category =
@@ -99,12 +95,16 @@ impl Cells {
         self.rows.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
     pub fn row(&self, row: usize) -> &[Cell] {
         &self.cells[self.starts[row]..self.starts[row + 1]]
     }
 
     /// Runs of rows with about the same number of answers.
-    pub fn runs(&self) -> Vec<Range<usize>> {
+    pub(crate) fn runs(&self) -> Vec<Range<usize>> {
         let most = (self.cells.len() / MIN_RUN_CELLS).min(self.len() / MIN_RUN_ROWS).clamp(1, MAX_RUNS);
         // A power of two keeps the usual numbers of cores equally busy.
         let count = 1 << most.ilog2();
@@ -114,7 +114,7 @@ impl Cells {
     }
 
     /// A run's rows in blocks.
-    pub(super) fn blocks(&self, run: Range<usize>) -> Vec<Block<'_>> {
+    pub(crate) fn blocks(&self, run: Range<usize>) -> Vec<Block<'_>> {
         let block = |first: usize| {
             let end = run.end.min(first + BLOCK_ROWS);
             let cells = &self.cells[self.starts[first]..self.starts[end]];

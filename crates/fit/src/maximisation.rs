@@ -1,7 +1,7 @@
 //! The M step: one Newton step on a question's loadings and cutpoints together.
 
-use super::lanes::{LANES, Lanes, Rows, ZERO, flat_mut, packed, sweep};
-use super::parameters::Sums;
+use crate::lanes::{LANES, Lanes, Rows, ZERO, flat_mut, packed, sweep};
+use crate::parameters::Sums;
 use askfew_engine::{Item, Likelihood};
 use multiversion::multiversion;
 
@@ -23,7 +23,7 @@ const DIRECT_RIDGE: f64 = 0.1;
 const ROUNDING_GUARD: f64 = 1e-5;
 
 /// What every item's step needs.
-pub(super) struct Inputs<'a> {
+pub(crate) struct Inputs<'a> {
     pub rank: usize,
     /// The prior precision of the loadings on the logit scale, packed.
     pub prior: &'a [f64],
@@ -37,7 +37,7 @@ pub(super) struct Inputs<'a> {
 /// Moves up to eight `items`, which start at `first`, and writes the covariance of each one's loadings to its row of
 /// `covariances`. `None` means that the sums were not finite.
 #[multiversion(targets("x86_64+avx2"))]
-pub(super) fn step(items: &mut [Item], first: usize, inputs: &Inputs, covariances: &mut [Lanes]) -> Option<()> {
+pub(crate) fn step(items: &mut [Item], first: usize, inputs: &Inputs, covariances: &mut [Lanes]) -> Option<()> {
     let unknowns = items.iter().map(|item| item.loadings.len() + offsets(item).len()).max()?;
     let mut rows = Rows::new(LANES, packed(unknowns) + unknowns);
     let mut equations = Equations { hessian: vec![0.0; packed(unknowns)], gradient: vec![0.0; unknowns] };
@@ -158,7 +158,7 @@ impl Equations {
 }
 
 /// The cutpoints, or the intercept.
-pub(super) fn offsets(item: &Item) -> &[f64] {
+pub(crate) fn offsets(item: &Item) -> &[f64] {
     match &item.likelihood {
         Likelihood::Ordinal { cutpoints } => cutpoints,
         Likelihood::Gaussian { intercept, .. } => std::slice::from_ref(intercept),
@@ -166,7 +166,7 @@ pub(super) fn offsets(item: &Item) -> &[f64] {
 }
 
 /// Adds `change` to the loadings and then the offsets, and keeps them within bounds and in order.
-pub(super) fn nudge(item: &mut Item, mut change: impl Iterator<Item = f64>) {
+pub(crate) fn nudge(item: &mut Item, mut change: impl Iterator<Item = f64>) {
     item.loadings.iter_mut().zip(&mut change).for_each(|(loading, change)| *loading += change);
     let norm = item.loadings.iter().map(|loading| loading * loading).sum::<f64>().sqrt();
     item.loadings.iter_mut().for_each(|loading| *loading *= MAX_NORM / norm.max(MAX_NORM));
