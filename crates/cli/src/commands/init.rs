@@ -1,21 +1,13 @@
 use crate::say;
 use crate::terminal::tell;
 use anyhow::{Result, ensure};
-use askfew_folder::{Study, find_dictionary, read_bytes, read_table, write_bytes};
+use askfew_engine::Model;
+use askfew_folder::{find_dictionary, read_bytes, read_table, save};
 use askfew_study::counted;
 use askfew_study::draft::{Draft, Fate, Selection, Settings, Source, draft};
-use askfew_study::fit::Provenance;
-use askfew_study::survey::{Preset, Survey};
+use askfew_study::project::{IGNORE_FILE, TEMPLATES, init, template};
+use askfew_study::survey::Preset;
 use std::path::{Path, PathBuf};
-
-const TEMPLATES: [(&str, &str); 3] = [
-    ("blank", include_str!("../../../../examples/blank/survey.toml")),
-    ("issues", include_str!("../../../../examples/issues/survey.toml")),
-    ("opinions", include_str!("../../../../examples/opinions/survey.toml")),
-];
-
-const GITIGNORE: &str = "# Respondents' data and the researcher's token stay out of version control.\n\
-    responses.db*\ntoken\nkiosk-pin\n*.csv\n*.tsv\n*.jsonl\n*.xlsx\n*.sav\n*.dta\nreport.html\n!exclude.csv\n";
 
 const MAX_NAME_WIDTH: usize = 40;
 
@@ -63,18 +55,15 @@ impl Init {
             path.display()
         );
         let Some(pilot) = &self.pilot else {
-            let template = TEMPLATES.iter().find(|(name, _)| Some(*name) == self.template.as_deref());
-            self.write(template.map_or("", |(_, survey)| survey))?;
+            self.write(self.template.as_deref().and_then(template).unwrap_or_default(), None)?;
             say!("Wrote {}. Edit it, then run: askfew serve {study}", path.display());
             return Ok(());
         };
         let draft = self.draft(pilot)?;
-        let written = self.write(&draft.survey)?;
+        self.write(&draft.survey, draft.model.clone())?;
         print_fates(&draft.fates);
         tell(&draft.notices);
         if let Some(model) = &draft.model {
-            let source = "The item parameters were taken from a published graded response model.".into();
-            written.save_model(model, Provenance { source, ..Provenance::default() })?;
             let items = counted(model.items.len(), "item");
             let factors = counted(model.rank(), "factor");
             say!("Read {items} with {factors}. Answers are coded from {} (--first-code).", self.first_code);
@@ -120,25 +109,19 @@ impl Init {
         Ok(draft)
     }
 
-    fn write(&self, source: &str) -> Result<Study> {
-        Survey::parse(source, Path::new("the drafted survey.toml"))?;
+    fn write(&self, survey: &str, model: Option<Model>) -> Result<()> {
+        let ignored = askfew_folder::read_text(&self.out.join(IGNORE_FILE)).unwrap_or_default();
+        let files = init(survey, model, &ignored)?;
         if !["survey.toml", "study-id"].iter().any(|name| self.out.join(name).exists()) {
             askfew_folder::give_new_id(&self.out)?;
         }
-        write_bytes(&self.out.join("survey.toml"), source.as_bytes())?;
-        let study = Study::open(&self.out)?;
-        write_bytes(&study.path("survey.schema.json"), format!("{:#}\n", Survey::schema()).as_bytes())?;
-        let ignored = askfew_folder::read_text(&study.path(".gitignore")).unwrap_or_default();
-        if !ignored.contains(GITIGNORE) {
-            write_bytes(&study.path(".gitignore"), format!("{ignored}\n{GITIGNORE}").trim_start().as_bytes())?;
-        }
-        Ok(study)
+        Ok(files.iter().try_for_each(|file| save(file, &self.out.join(&file.name)))?)
     }
 }
 
 fn print_fates(fates: &[Fate]) {
     let width = fates.iter().map(|fate| fate.name.chars().count()).max().unwrap_or(0).min(MAX_NAME_WIDTH);
-    for Fate { name, outcome } in fates {
+    for Fate { name, outcome, .. } in fates {
         let name = name.replace(char::is_control, " ");
         // A grid's headings differ only at the end.
         let shown = match name.chars().count() {

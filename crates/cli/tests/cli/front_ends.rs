@@ -66,8 +66,8 @@ fn files_and_databases_agree_on_the_last_revision() {
         scratch.run("import study records.jsonl");
 
         let project = Study::open(&scratch.path("study")).unwrap().project().unwrap();
-        let files = [("records.jsonl", records.as_bytes())];
-        let (dataset, _) = project.dataset(&files, &Join::default(), Keep::default()).unwrap();
+        let files = [("records.jsonl", records.as_bytes(), &Join::default())];
+        let (dataset, _) = project.dataset(&files, Keep::default()).unwrap();
         let settings = ResultSettings::default();
         let analysis = project.results(&dataset, &settings, &|_| {});
         scratch.write("from-files.csv", analysis.make(ResultKind::Wide).unwrap().outputs[0].to_bytes().unwrap());

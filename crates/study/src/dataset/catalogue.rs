@@ -31,7 +31,7 @@ pub enum FormChange {
     Label(LabelChange),
 }
 
-pub(crate) fn form_change(old: &Question, new: &Question, formerly: &IndexMap<String, String>) -> Option<FormChange> {
+pub fn form_change(old: &Question, new: &Question, formerly: &IndexMap<String, String>) -> Option<FormChange> {
     // A slider's ends are its scale, whereas a number's only catch slips.
     let has_other_ends = matches!(old.kind, Kind::Slider(_)) && old.span() != new.span();
     // Whether its options have an order changes how a choice is summed up, and not what an answer meant.

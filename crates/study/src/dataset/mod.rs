@@ -8,10 +8,10 @@ mod scores;
 mod variable;
 
 pub use case::{Case, Details, Seen};
+pub use catalogue::{FormChange, form_change};
 pub use plan::{Net, Plan};
 pub use variable::{Joined, Variable};
 
-pub(crate) use catalogue::{FormChange, form_change};
 pub(crate) use routing::Applies;
 pub(crate) use scores::Predicted;
 
@@ -28,7 +28,7 @@ use catalogue::{Catalogue, catalogue};
 use indexmap::{IndexMap, IndexSet};
 
 /// How long one question takes those who reply to it.
-pub(crate) struct Timing {
+pub struct Timing {
     pub count: usize,
     /// NaN if nobody was timed.
     pub median_ms: f64,
@@ -217,7 +217,7 @@ impl Dataset {
     }
 
     /// One for each question.
-    pub(crate) fn timings(&self) -> Vec<Timing> {
+    pub fn timings(&self) -> Vec<Timing> {
         let mut times = vec![Vec::new(); self.questions.len()];
         for seen in self.readable().flat_map(|case| &case.log).filter(|seen| seen.status != Status::Shown) {
             times[seen.question as usize].extend(seen.ms.map(f64::from));

@@ -31,13 +31,18 @@ impl Dataset {
             .ok_or_else(|| self.no_variable(name))
     }
 
-    fn no_variable(&self, name: &str) -> Error {
+    /// All that `variable` takes, but for the interview's id.
+    pub fn variable_names(&self) -> Vec<&str> {
         let mut known: Vec<&str> = self.joined.keys().map(String::as_str).collect();
         let asked_of_all = (0..self.questions.len()).filter(|&question| self.is_put_to_all(question));
         known.extend(asked_of_all.map(|question| self.questions[question].id.as_str()));
         known.extend(self.parameters());
         known.extend(["arm", "version", "language", "device"]);
-        let known = known.into_iter().map(String::from).collect();
+        known
+    }
+
+    fn no_variable(&self, name: &str) -> Error {
+        let known = self.variable_names().into_iter().map(String::from).collect();
         match self.catalogue.ids.contains_key(name) {
             true => Error::AdaptiveVariable { name: name.into(), known },
             false => Error::UnknownVariable { name: name.into(), known },

@@ -10,9 +10,11 @@ mod demographics;
 mod grids;
 mod literal;
 mod outline;
+mod pasted;
 mod pilot;
 mod placement;
 mod published;
+mod reasons;
 mod routing;
 mod scoring_key;
 mod selection;
@@ -85,6 +87,15 @@ pub struct Draft {
 pub struct Fate {
     pub name: String,
     pub outcome: String,
+    /// Why a pilot's column was taken for that, as a sentence.
+    pub why: String,
+    /// What to check, if the guess is doubtful.
+    pub doubt: Option<String>,
+}
+
+/// A draft from questions as they stand in a document. `labels` are for those that list no options.
+pub fn draft_from_text(text: &str, labels: &[String]) -> Result<Draft> {
+    finish(&mut pasted::outline(text, labels)?, &Settings::default())
 }
 
 pub fn draft(source: Source, settings: &Settings) -> Result<Draft> {
@@ -95,7 +106,8 @@ pub fn draft(source: Source, settings: &Settings) -> Result<Draft> {
             "this is a questionnaire; name the pilot first, and this as --dictionary",
         )),
         (Source::Table(table), Some(Source::Definition(definition))) => {
-            let (outline, left_out) = definition.with_pilot(&table, &settings.selection)?;
+            let (mut outline, left_out) = definition.with_pilot(&table, &settings.selection)?;
+            outline.is_defined = true;
             from_pilot(outline, &table, &left_out, settings)
         }
         (Source::Table(mut table), dictionary) => {
@@ -117,6 +129,8 @@ fn from_definition(definition: &Definition, settings: &Settings) -> Result<Draft
     let fate = |question: &outline::Question| Fate {
         name: question.id.clone(),
         outcome: summary::of_question(question, None),
+        why: String::new(),
+        doubt: None,
     };
     Ok(Draft { fates: outline.questions.iter().map(fate).collect(), ..draft })
 }
@@ -212,7 +226,11 @@ fn fates(outline: &Outline, table: &Table, left_out: &[Option<Unfit>]) -> Vec<Fa
             }
             (None, reason) => format!("left out: {}", reason.unwrap_or(Unfit::NotChosen).reason()),
         };
-        Fate { name: column.name.clone(), outcome }
+        let reasons::Reason { why, doubt } = match readers.get(&column.id) {
+            Some(question) => reasons::of_question(outline, question, column),
+            None => reasons::of_unasked(outline, column, *left_out, participants == Some(&column.id)),
+        };
+        Fate { name: column.name.clone(), outcome, why, doubt }
     };
     table.columns.iter().zip(left_out).map(fate).collect()
 }

@@ -29,6 +29,8 @@ pub(super) struct Outline {
     pub subgroup_parameters: Vec<String>,
     pub scales: Vec<ScoredScale>,
     pub notices: Vec<Notice>,
+    /// Whether a questionnaire's definition gave the questions, so that little was guessed.
+    pub is_defined: bool,
     /// Every id in use, among questions, grids and scales.
     taken_ids: FxHashSet<String>,
 }

@@ -24,6 +24,12 @@ pub(super) struct Level {
     pub cases: Vec<usize>,
 }
 
+/// Each level's label, with the number of interviews in it.
+pub fn level_sizes(dataset: &Dataset, name: &str) -> Result<Vec<(String, usize)>> {
+    let everyone: Vec<_> = (0..dataset.cases.len()).collect();
+    Ok(levels(dataset, name, &everyone)?.into_iter().map(|level| (level.label, level.cases.len())).collect())
+}
+
 /// The levels that some of the `cases` are in.
 pub(super) fn levels(dataset: &Dataset, name: &str, cases: &[usize]) -> Result<Vec<Level>> {
     let mut levels = match (dataset.variable(name), name.rsplit_once('+'), cuts(name)) {

@@ -31,11 +31,11 @@ mod weights;
 
 pub use groups::{Group, Request, Toplines};
 pub use interval::{Estimate, Withheld};
+pub use levels::level_sizes;
 pub use readings::{Estimator, checks_predict_each_other};
 pub use roles::Usable;
-pub use table::{Figure, MAX_PAIRED_GROUPS, Pairs, differences, table};
+pub use table::{Figure, Line, MAX_PAIRED_GROUPS, Pairs, differences, lines, table};
 pub use topline::Topline;
 pub use weights::weights;
 
-pub(crate) use table::{Line, lines};
 pub(crate) use topline::checks_needed;

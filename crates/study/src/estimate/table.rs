@@ -35,7 +35,7 @@ impl Figure {
 
 /// A figure that a table lists.
 #[derive(Clone, Copy)]
-pub(crate) struct Line<'a> {
+pub struct Line<'a> {
     /// An index into a group's toplines.
     pub index: usize,
     pub id: &'a str,
@@ -108,7 +108,7 @@ impl<'a> Line<'a> {
 }
 
 /// Every share, or every mean that has a meaning.
-pub(crate) fn lines(dataset: &Dataset, shares: bool) -> Vec<Line<'_>> {
+pub fn lines(dataset: &Dataset, shares: bool) -> Vec<Line<'_>> {
     let survey = &dataset.versions[0].survey;
     let mut lines = Vec::new();
     for (index, question) in dataset.questions.iter().enumerate() {

@@ -51,7 +51,7 @@ pub struct Attribute {
     pub value: String,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Join {
     /// The variable to join on.
     pub key: Option<String>,

@@ -11,12 +11,13 @@ use std::io::Cursor;
 use std::path::Path;
 
 impl Project {
-    /// Takes each file's name and bytes, in any form that `import` does. Records count as arriving in their order.
-    pub fn dataset(&self, files: &[(&str, &[u8])], join: &Join, keep: Keep) -> Result<(Dataset, Vec<Notice>)> {
+    /// Takes each file's name, its bytes in any form that `import` takes, and how to join it if it is a table. Records
+    /// count as arriving in their order.
+    pub fn dataset(&self, files: &[(&str, &[u8], &Join)], keep: Keep) -> Result<(Dataset, Vec<Notice>)> {
         let mut arrivals = Vec::new();
         let mut attributes = Vec::new();
         let mut faults = Vec::new();
-        for &(name, bytes) in files {
+        for &(name, bytes, join) in files {
             let fault = |cause: String| Notice::warning(Subject::Study, cause);
             incoming::read(Cursor::new(bytes), Path::new(name), &self.survey, join, &mut |item| {
                 match item {

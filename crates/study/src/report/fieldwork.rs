@@ -15,7 +15,7 @@ fn statuses(case: &Case) -> impl Iterator<Item = Status> {
     case.log.iter().map(|seen| seen.status).chain(case.ratings.iter().map(|rating| rating.status))
 }
 
-pub(super) fn median_minutes<'a>(cases: impl Iterator<Item = &'a Case>) -> f64 {
+pub fn median_minutes<'a>(cases: impl Iterator<Item = &'a Case>) -> f64 {
     let finished = cases.filter(|case| case.finished && !case.screened_out);
     quantile(&mut finished.filter_map(Case::seconds).collect::<Vec<_>>(), 0.5) / 60.0
 }

@@ -16,6 +16,7 @@ mod themes;
 mod toplines;
 
 pub use drift::{Drift, drifts};
+pub use fieldwork::median_minutes;
 pub use subgroups::differing_groups;
 pub use suspects::{Reason, suspects, suspects_sheet};
 

@@ -36,7 +36,7 @@ impl Reason {
         }
     }
 
-    pub(super) fn rule(self) -> &'static str {
+    pub fn rule(self) -> &'static str {
         match self {
             Self::Speeder => "Took under a third of the median time for the same questions",
             Self::StraightLiner => "Gave the same answer to all of six or more scales with four or more points",

@@ -6,7 +6,7 @@ mod reader;
 
 pub use answers::{Answers, AnswersRow, StrayValues, stray_values};
 pub use key::is_listed;
-pub use reader::column_of;
+pub use reader::{Reading, column_of, readings};
 
 use crate::error::{Result, quoted};
 use crate::notice::{Notice, Subject};

@@ -24,6 +24,39 @@ pub fn column_of<'a>(table: &'a Table, question: &Question) -> Option<&'a Column
     }
 }
 
+/// How a question reads one of a column's values.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Reading {
+    /// With the number or the code, where the answer is just one.
+    Answer(Option<f64>),
+    /// With its place among the question's `opt_outs`, unless it is "Don't know".
+    OptOut(Option<u32>),
+    Missing,
+    /// It would stop a fit.
+    Unknown,
+}
+
+/// One for each of the column's levels. None if the question does not read this column.
+pub fn readings(question: &Question, table: &Table, column: &Column) -> Option<Vec<Reading>> {
+    let reader = Reader::new(question, table, OffScale::Refuse)?;
+    let of_reply = |reply: &Reply| match &reply.answer {
+        Some(answer) => Reading::Answer(answer.code()),
+        None if *reply == Reply::skipped() => Reading::Missing,
+        None => Reading::OptOut(reply.opt_out),
+    };
+    let mut readings: Vec<_> = match &reader.layout {
+        Layout::Whole { column: own, replies } => (own.id == column.id).then(|| replies.iter().map(of_reply).collect())?,
+        Layout::Boxes { options, .. } | Layout::Places { options } => {
+            let marks = &options.iter().find(|option| option.column.id == column.id)?.marks;
+            marks.iter().map(|mark| mark.map_or(Reading::Missing, |_| Reading::Answer(None))).collect()
+        }
+    };
+    for stray in reader.strays.iter().filter(|stray| stray.is_unknown && stray.column.id == column.id) {
+        readings[stray.level] = Reading::Unknown;
+    }
+    Some(readings)
+}
+
 pub(super) struct Reader<'a> {
     layout: Layout<'a>,
     /// The values that mean no answer though survey.toml does not list them, and those that mean nothing known.

@@ -7,6 +7,7 @@ mod choice;
 mod choosing;
 mod curves;
 mod folds;
+mod lengths;
 mod metrics;
 mod pairs;
 mod plan;
@@ -21,6 +22,7 @@ mod trade;
 
 pub use choice::{Choice, Form};
 pub use curves::{Curve, Holdout};
+pub use lengths::Lengths;
 pub use metrics::{Calibration, Errors};
 pub use pairs::Pair;
 pub use plan::{Aim, Budget};
@@ -80,6 +82,19 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// The adaptive questions and checks that the budget allows, if there is one.
+    fn room(&self, survey: &Survey, pilot: &Sample, model: Option<&Model>) -> Result<Option<usize>> {
+        let is_length_given = self.length.is_some() || self.keep.is_some();
+        let budget = self.budget.or(survey.adaptive.minutes.filter(|_| !is_length_given).map(Budget::Minutes));
+        budget.map(|budget| budget.room(survey, pilot, model)).transpose()
+    }
+
+    pub fn subgroup_size(&self) -> usize {
+        self.subgroup.unwrap_or(self.respondents.div_ceil(USUAL_SUBGROUPS))
+    }
+}
+
 /// How much a survey of some length knows of the whole table, with asked cells at no error.
 #[derive(Debug, Clone, Copy)]
 pub struct Kept {
@@ -129,8 +144,7 @@ impl Simulation {
     ) -> Result<Self> {
         let survey = aimed(survey, settings.aim)?;
         let is_length_given = settings.length.is_some() || settings.keep.is_some();
-        let budget = settings.budget.or(survey.adaptive.minutes.filter(|_| !is_length_given).map(Budget::Minutes));
-        let room = budget.map(|budget| budget.room(&survey, pilot, model)).transpose()?;
+        let room = settings.room(&survey, pilot, model)?;
         let folds = Folds::new(&survey, pilot, model, &settings, &|done| progress(0.55 * done))?;
         let mut kept = curves::kept(&folds, settings.length, settings.keep);
         progress(0.6);
@@ -179,7 +193,7 @@ impl Simulation {
     }
 
     fn subgroup(&self) -> usize {
-        self.settings.subgroup.unwrap_or(self.settings.respondents.div_ceil(USUAL_SUBGROUPS))
+        self.settings.subgroup_size()
     }
 
     /// The recommendation as settings.

@@ -57,7 +57,7 @@ impl Budget {
 }
 
 /// The expected time of all that everyone is asked, and of one more bank question with its follow-ups.
-fn seconds(survey: &Survey, pilot: &Sample, model: Option<&Model>) -> (f64, f64) {
+pub(super) fn seconds(survey: &Survey, pilot: &Sample, model: Option<&Model>) -> (f64, f64) {
     let questions = design(survey, model).questions;
     let items = crate::fit::item_ranges(survey);
     let mut taken = fixed_seconds(survey);
@@ -77,7 +77,7 @@ fn seconds(survey: &Survey, pilot: &Sample, model: Option<&Model>) -> (f64, f64)
 }
 
 /// The adaptive questions that the topics' minimums call for.
-fn least_length(survey: &Survey) -> usize {
+pub(super) fn least_length(survey: &Survey) -> usize {
     let always = |topic| survey.bank.iter().filter(|one| one.always && one.topic.as_ref() == Some(topic)).count();
     survey.topics.iter().map(|(name, topic)| topic.min.saturating_sub(always(name))).sum()
 }

@@ -94,10 +94,7 @@ impl Site<'_> {
         assets.extend(self.study_files.clone());
         let mut survey = self.version.survey_json(self.study_id);
         if host == Host::SingleFile {
-            let setting = |src: &str| format!("\"src\":{}", serde_json::Value::from(src));
-            for (path, bytes) in self.images() {
-                survey = survey.replace(&setting(path), &setting(&data_url(path, bytes)));
-            }
+            survey = with_pictures_inline(survey, &self.study_files);
         }
         assets.insert("opening.json".into(), opening::of(&survey).into());
         assets.insert("survey.json".into(), survey.into());
@@ -165,6 +162,15 @@ impl Site<'_> {
         pages.add_filter("piped", |field: &str| format!("${{e://Field/{field}}}"));
         Ok((pages.render_named_str(name, &String::from_utf8_lossy(template), context).in_file(path)? + "\n").into())
     }
+}
+
+/// survey.json with a data URL for each of the study's own pictures.
+pub fn with_pictures_inline(mut survey: String, study_files: &Files) -> String {
+    let setting = |src: &str| format!("\"src\":{}", serde_json::Value::from(src));
+    for (path, bytes) in study_files.iter().filter(|(path, _)| path.starts_with(IMAGES)) {
+        survey = survey.replace(&setting(path), &setting(&data_url(path, bytes)));
+    }
+    survey
 }
 
 fn fingerprint(content: impl Hash) -> String {

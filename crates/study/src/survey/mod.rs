@@ -14,6 +14,7 @@ mod weighting;
 pub use askfew_engine::{Bounds, Choices, Condition, Kind, Value};
 pub use crowd::{Admit, Crowd, Mode, OpenQuestion, Pipeline, Sampler};
 pub use entry::Options;
+pub use parse::Mistake;
 pub use question::{Grid, Image, LikelihoodName, PilotCoding, Question};
 pub use settings::{Adaptive, Endpoint, EndpointKind, Fitting, Kiosk, Method, Preset};
 pub use text::Text;

@@ -6,21 +6,39 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+/// The first mistake in survey.toml.
+#[derive(Debug, Clone)]
+pub struct Mistake {
+    /// The way from the top of the file to the setting, with places in lists as numbers.
+    pub keys: Vec<String>,
+    /// From 1.
+    pub line: usize,
+    pub cause: String,
+}
+
 impl Survey {
     /// Reads and checks the text of survey.toml. `path` is only for messages.
     pub fn parse(source: &str, path: &Path) -> Result<Self> {
-        let at = |offset: usize, cause: String| {
-            let line = source.as_bytes()[..offset.min(source.len())].iter().filter(|&&byte| byte == b'\n').count();
-            let text = source.lines().nth(line).unwrap_or_default().trim();
+        Self::read(source).map_err(|Mistake { line, cause, .. }| {
+            let text = source.lines().nth(line - 1).unwrap_or_default().trim();
             let shown: String = text.chars().take(100).collect();
-            Error::place(path, format!("line {}", line + 1), format!("{cause}\n    {shown}"))
+            Error::place(path, format!("line {line}"), format!("{cause}\n    {shown}"))
+        })
+    }
+
+    /// As `parse`, for an editor that points at the mistake.
+    pub fn read(source: &str) -> std::result::Result<Self, Mistake> {
+        let line_at = |offset: usize| {
+            1 + source.as_bytes()[..offset.min(source.len())].iter().filter(|&&byte| byte == b'\n').count()
         };
-        let mut file: Survey<Entry> = toml::from_str(source).map_err(|error| {
-            let span = error.span().unwrap_or_default();
-            at(span.start, explain(error.message(), source, span.start))
-        })?;
+        let misread = |error: toml::de::Error| {
+            let offset = error.span().unwrap_or_default().start;
+            let cause = explain(error.message(), source, offset);
+            Mistake { keys: keys_at(source, offset), line: line_at(offset), cause }
+        };
+        let mut file: Survey<Entry> = toml::from_str(source).map_err(misread)?;
         if let Some(preset) = file.preset {
-            file = with_defaults(source, preset.settings()).map_err(|error| Error::file(path, error))?;
+            file = with_defaults(source, preset.settings()).map_err(misread)?;
         }
         if let Some(crowd) = &mut file.crowd {
             crowd.codes = numbered(&crowd.codes, &crowd.labels);
@@ -28,8 +46,32 @@ impl Survey {
         if file.adaptive.minutes.is_some() && !states_length(source) {
             file.adaptive.length = MAX_QUESTIONS;
         }
-        validate(file).map_err(|fault| at(locate(source, &fault), fault.cause))
+        validate(file).map_err(|fault| Mistake {
+            line: line_at(locate(source, &fault)),
+            keys: fault.keys,
+            cause: fault.cause,
+        })
     }
+}
+
+/// The way to the innermost setting that stands at this offset. Empty if the text is not TOML.
+fn keys_at(source: &str, offset: usize) -> Vec<String> {
+    fn within(value: &Spanned<DeValue>, offset: usize) -> Option<Vec<String>> {
+        let under = |key: String, rest: Vec<String>| [vec![key], rest].concat();
+        let inner = match value.get_ref() {
+            DeValue::Table(table) => table.iter().find_map(|(key, value)| {
+                let rest = within(value, offset).or_else(|| key.span().contains(&offset).then(Vec::new))?;
+                Some(under(key.get_ref().to_string(), rest))
+            }),
+            DeValue::Array(items) => {
+                items.iter().enumerate().find_map(|(index, item)| Some(under(index.to_string(), within(item, offset)?)))
+            }
+            _ => None,
+        };
+        inner.or_else(|| value.span().contains(&offset).then(Vec::new))
+    }
+    let Ok(root) = DeTable::parse(source) else { return Vec::new() };
+    within(&Spanned::new(0..0, DeValue::Table(root.into_inner())), offset).unwrap_or_default()
 }
 
 /// With `minutes`, a `length` is a further limit only if the author wrote one.
