@@ -1,25 +1,24 @@
-//! A project for JavaScript. This only converts values: the work is `askfew_study::project`'s.
-//!
-//! Files go in and come out as a `Map` from name to `Uint8Array`. An operation returns `{ files, notices }`, or
-//! throws an `Error` whose `name` says what went wrong, such as `PilotTooSmall`.
+//! The studio's core for JavaScript, as www/studio/core.d.ts declares it. This only converts values.
 
 #![cfg(target_arch = "wasm32")]
 
-use askfew_study::identity::{self, Identity};
-use askfew_study::incoming::Join;
-use askfew_study::project::{
-    self, EXCLUSIONS_FILE, FitSettings, MODEL_FILE, ModelFile, Outcome, ResultKind, ResultSettings, SURVEY_FILE,
-};
-use askfew_study::sample::OffScale;
-use askfew_study::survey::Survey;
-use askfew_study::table::Table;
-use askfew_study::version::Version;
-use js_sys::{Map, Object, Reflect, Uint8Array};
-use serde::Serialize;
-use std::path::Path;
+use askfew_studio::{Call, MemoryStudy, Upload, unpack_kit};
+use askfew_study::site::Bundle;
+use js_sys::{Array, Function, JSON, Map, Object, Reflect, Uint8Array};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 use wasm_bindgen::prelude::*;
 
 type Result<T> = std::result::Result<T, JsValue>;
+
+/// Progress is reported in this many steps at most, since each costs a message.
+const PROGRESS_STEPS: f64 = 200.0;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
+    fn fill_at_random(bytes: &mut [u8]);
+}
 
 /// A panic would otherwise be a bare trap.
 #[wasm_bindgen(start)]
@@ -28,86 +27,84 @@ fn show_panics() {
 }
 
 #[wasm_bindgen]
-pub struct Project(project::Project);
+pub struct Core {
+    study: MemoryStudy,
+    bundle: Bundle,
+}
 
 #[wasm_bindgen]
-impl Project {
-    /// Takes the text of `study-id` and of survey.toml.
+impl Core {
     #[wasm_bindgen(constructor)]
-    pub fn new(id: &str, survey: &str) -> Result<Project> {
-        let identity = Identity::parse(id, Path::new(identity::FILE)).map_err(thrown)?;
-        let survey = Survey::parse(survey, Path::new(SURVEY_FILE)).map_err(thrown)?;
-        Ok(Self(project::Project::new(identity, survey)))
+    pub fn new(kit: &[u8]) -> Result<Core> {
+        // A kit is never freed, and every study has the same.
+        static BUNDLE: OnceLock<askfew_studio::Result<Bundle>> = OnceLock::new();
+        let bundle =
+            BUNDLE.get_or_init(|| unpack_kit(kit)).as_ref().map_err(|failure| JsError::new(&failure.message))?;
+        Ok(Self { study: MemoryStudy::default(), bundle: *bundle })
     }
 
-    #[wasm_bindgen(js_name = setModel)]
-    pub fn set_model(&mut self, json: &str) -> Result<()> {
-        self.0.model = Some(ModelFile::parse(json, Path::new(MODEL_FILE)).map_err(thrown)?);
-        Ok(())
+    #[wasm_bindgen(js_name = setFile)]
+    pub fn set_file(&mut self, path: &str, bytes: Vec<u8>) {
+        self.study.set_file(path, Some(bytes));
     }
 
-    #[wasm_bindgen(js_name = setExclusions)]
-    pub fn set_exclusions(&mut self, text: &str) -> Result<()> {
-        self.0.exclusions = project::parse_exclusions(text, Path::new(EXCLUSIONS_FILE)).map_err(thrown)?;
-        Ok(())
+    #[wasm_bindgen(js_name = removeFile)]
+    pub fn remove_file(&mut self, path: &str) {
+        self.study.set_file(path, None);
     }
 
-    #[wasm_bindgen(js_name = addVersion)]
-    pub fn add_version(&mut self, json: String) -> Result<()> {
-        self.0.archive(&Version::parse(json).map_err(thrown)?);
-        Ok(())
-    }
-
-    pub fn check(&self) -> Result<Object> {
-        returned(Outcome { outputs: Vec::new(), notices: self.0.check().map_err(thrown)? })
-    }
-
-    /// Fits the model to a pilot, given as a file's name and bytes.
-    pub fn fit(&mut self, name: &str, bytes: &[u8], rank: Option<usize>, seed: Option<u32>) -> Result<Object> {
-        let table = Table::parse(bytes, Path::new(name)).map_err(thrown)?;
-        let (pilot, notices) = self.0.read_pilot(&table, OffScale::Refuse).map_err(thrown)?;
-        let settings = FitSettings { pilot: Some(pilot), interviews: None, rank, seed: seed.unwrap_or(1).into() };
-        let mut outcome = self.0.fit(settings, &|_| {}).map_err(thrown)?;
-        outcome.notices.splice(..0, notices);
-        returned(outcome)
-    }
-
-    /// One result, such as `toplines.csv` or `wide.xlsx`, from files of records and tables to join.
-    pub fn result(&self, name: &str, files: &Map, settings: JsValue) -> Result<Object> {
-        let kind = ResultKind::of_file(name).ok_or_else(|| JsError::new("there is no such result"))?;
-        let settings: Option<ResultSettings> = serde_wasm_bindgen::from_value(settings)?;
-        let mut settings = settings.unwrap_or_default();
-        settings.spss |= name.ends_with(".sav");
-        let mut owned = Vec::new();
-        files.for_each(&mut |bytes, name| {
-            owned.push((name.as_string().unwrap_or_default(), Uint8Array::new(&bytes).to_vec()));
-        });
-        let files: Vec<_> = owned.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())).collect();
-
-        let (dataset, notices) =
-            self.0.dataset(&files, &Join::default(), kind.keep(settings.previews)).map_err(thrown)?;
-        let analysis = self.0.results(&dataset, &settings, &|_| {});
-        let mut outcome = analysis.make(kind).map_err(thrown)?;
-        outcome.outputs.iter_mut().for_each(|output| output.name = name.into());
-        outcome.notices.splice(..0, notices);
-        returned(outcome)
+    pub fn call(&mut self, request: &JsValue, uploads: &Array, on_progress: &Function) -> Result<Object> {
+        let request = String::from(JSON::stringify(request)?);
+        let uploads = uploads.iter().map(|file| upload(&file)).collect::<Result<_>>()?;
+        let mut random = [0; 16];
+        fill_at_random(&mut random);
+        let last_step = AtomicU32::new(0);
+        let progress = |done: f64| {
+            let step = (done * PROGRESS_STEPS) as u32;
+            if last_step.swap(step, Ordering::Relaxed) != step {
+                drop(on_progress.call1(&JsValue::NULL, &done.into()));
+            }
+        };
+        let mut download = Vec::new();
+        let bundle = self.bundle;
+        let call = Call {
+            request: &request,
+            uploads,
+            bundle,
+            collector: None,
+            random,
+            progress: &progress,
+            download: &mut download,
+        };
+        let response = match self.study.call(call) {
+            Ok(response) => response,
+            Err(failure) => return object([("failure", JSON::parse(&serde_json::json!(failure).to_string())?)]),
+        };
+        let files = Map::new();
+        for change in &response.changes {
+            files.set(&change.path.as_str().into(), &bytes_or_null(self.study.file(&change.path)));
+        }
+        object([
+            ("answer", JSON::parse(&response.answer(download.len()))?),
+            ("files", files.into()),
+            ("download", bytes_or_null(response.download.as_ref().map(|_| &download[..]))),
+        ])
     }
 }
 
-fn returned(outcome: Outcome) -> Result<Object> {
-    let files = Map::new();
-    for output in &outcome.outputs {
-        files.set(&output.name.as_str().into(), &Uint8Array::from(&output.to_bytes().map_err(thrown)?[..]));
-    }
-    let notices = outcome.notices.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?;
-    let returned = Object::new();
-    Reflect::set(&returned, &"files".into(), &files)?;
-    Reflect::set(&returned, &"notices".into(), &notices)?;
-    Ok(returned)
+fn upload(file: &JsValue) -> Result<Upload> {
+    let name = Reflect::get(file, &"name".into())?.as_string().unwrap_or_default();
+    Ok(Upload { name, bytes: Reflect::get(file, &"bytes".into())?.dyn_into::<Uint8Array>()?.to_vec() })
 }
 
-fn thrown(error: askfew_study::Error) -> JsValue {
-    let thrown = js_sys::Error::new(&error.to_string());
-    thrown.set_name((&error).into());
-    thrown.into()
+fn bytes_or_null(bytes: Option<&[u8]>) -> JsValue {
+    bytes.map_or(JsValue::NULL, |bytes| Uint8Array::from(bytes).into())
+}
+
+fn object<const N: usize>(fields: [(&str, JsValue); N]) -> Result<Object> {
+    let object = Object::new();
+    for (name, value) in fields {
+        Reflect::set(&object, &name.into(), &value)?;
+    }
+    Ok(object)
 }

@@ -18,8 +18,11 @@ use std::{env, fs};
 /// By path.
 type Files = BTreeMap<String, Vec<u8>>;
 
-/// The name under which modules import wasm-bindgen's output.
-const BINDINGS: &str = "engine/bindings.js";
+/// The names under which modules import wasm-bindgen's output.
+const ENGINE_BINDINGS: &str = "engine/bindings.js";
+const CORE_BINDINGS: &str = "studio/core.js";
+/// How the names of the studio's entries and pages start. They are kept apart, so that no respondent's site has them.
+const STUDIO: &str = "studio";
 /// The kiosk runs with no network, and as one file.
 const UNSPLIT_ENTRY: &str = "kiosk.js";
 
@@ -29,21 +32,30 @@ fn main() -> Result<()> {
     for input in ["www", "src", "Cargo.toml"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
-    let (module, bindings) = wasm::build(&root, &out)?;
-    let mut files = Files::from([("askfew.wasm".into(), module)]);
-    let mut sources = Sources::from([(BINDINGS.into(), bindings)]);
+    let engine = wasm::engine(&root, &out)?;
+    let core = wasm::core(&root, &out)?;
+    let mut site = Files::from([("askfew.wasm".into(), engine.wasm)]);
+    let mut studio = Files::from([("studio-core.wasm".into(), core.wasm)]);
+    let mut sources = Sources::new();
     for (path, bytes) in read_folder(&root.join("www"), "")? {
+        let name = path.strip_prefix("pages/").unwrap_or(&path);
         if is_source(&path) {
             sources.insert(path, String::from_utf8(bytes)?);
+        } else if name.starts_with(STUDIO) {
+            studio.insert(name.into(), bytes);
         } else {
-            files.insert(path, bytes);
+            site.insert(path, bytes);
         }
     }
+    sources.extend([(ENGINE_BINDINGS.into(), engine.bindings), (CORE_BINDINGS.into(), core.bindings)]);
     // The scripts and stylesheets directly in www/ are the entries.
     for entry in sources.keys().filter(|path| !path.contains('/')) {
-        files.extend(bundle(&sources, entry).with_context(|| format!("cannot bundle {entry}"))?);
+        let files = bundle(&sources, entry).with_context(|| format!("cannot bundle {entry}"))?;
+        if entry.starts_with(STUDIO) { &mut studio } else { &mut site }.extend(files);
     }
-    embed(&files, &out)
+    let source =
+        embed("BUNDLE", &site, digest(&site), &out)? + &embed("STUDIO", &studio, digest((&site, &studio)), &out)?;
+    Ok(fs::write(out.join("assets.rs"), source)?)
 }
 
 /// Whether a file reaches browsers only as part of a bundle. Pages and the npm package's files go as they are.
@@ -60,16 +72,15 @@ fn bundle(sources: &Sources, entry: &str) -> Result<Files> {
     scripts::bundle(sources, entry, splitting)
 }
 
-/// Writes assets.rs, which the binary includes.
-fn embed(files: &Files, out: &Path) -> Result<()> {
-    let mut source = format!("pub const BUILD: &str = {:?};\n", digest(files));
-    source += "pub static FILES: &[(&str, &[u8])] = &[\n";
+/// The source of a static `Bundle` with this name, for the binary to include.
+fn embed(name: &str, files: &Files, build: String, out: &Path) -> Result<String> {
+    let mut source = format!("pub static {name}: Bundle = Bundle {{ build: {build:?}, files: &[\n");
     for (name, bytes) in files {
         let path = out.join(name.replace('/', "-"));
         fs::write(&path, bytes)?;
         source += &format!("({name:?}, include_bytes!({path:?})),\n");
     }
-    Ok(fs::write(out.join("assets.rs"), source + "];")?)
+    Ok(source + "] };\n")
 }
 
 /// Every file under `folder`, by its path from `www`.

@@ -1,22 +1,79 @@
+//! Compiles the two wasm modules: the respondent's engine, and the studio's core.
+
 use anyhow::{Context, Result, ensure};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 const TARGET: &str = "wasm32-unknown-unknown";
+/// Names a folder with a core that was built earlier, which saves minutes in work that does not touch the core.
+const PREBUILT_CORE: &str = "ASKFEW_PREBUILT_CORE";
 
-/// Compiles the engine, and returns the module and its JS bindings.
-pub fn build(root: &Path, out: &Path) -> Result<(Vec<u8>, String)> {
+/// A module and its JS bindings.
+pub struct Module {
+    pub wasm: Vec<u8>,
+    pub bindings: String,
+}
+
+/// A target folder for a build within the build. It lies outside `out`, so that it outlasts changes to this script.
+fn target_folder(out: &Path, name: &str) -> PathBuf {
+    out.ancestors().nth(4).unwrap_or(out).join(name)
+}
+
+/// `flags` take the place of the outer build's, which are for the host.
+fn compile(root: &Path, folder: &Path, arguments: &[&str], flags: &[&str]) -> Result<()> {
     ensure_target()?;
-    // Beside the profiles' own folders, so that they all share one build.
-    let folder = out.ancestors().nth(4).unwrap_or(out).join("engine");
+    let mut flags: Vec<_> = flags.iter().map(ToString::to_string).collect();
+    // Source paths are dropped, as everyone would download them.
+    flags.push("--remap-path-scope=macro".into());
+    flags.extend(env::var("CARGO_HOME").map(|home| format!("--remap-path-prefix={home}=")));
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.current_dir(root).args(["rustc", "--package", "askfew-engine", "--lib", "--crate-type", "cdylib"]);
-    cargo.args(["--features", "bindings"]);
-    cargo.args(["--profile", "wasm", "--target", TARGET, "--target-dir"]).arg(&folder);
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", compiler_flags().join("\x1f"));
+    cargo.current_dir(root).args(["rustc", "--lib", "--crate-type", "cdylib"]).args(arguments);
+    cargo.args(["--target", TARGET, "--target-dir"]).arg(folder);
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CARGO_PROFILE_RELEASE_INCREMENTAL");
-    ensure!(cargo.status()?.success(), "the engine did not compile for {TARGET}");
+    ensure!(cargo.status()?.success(), "{} did not compile for {TARGET}", arguments[1]);
+    Ok(())
+}
+
+pub fn core(root: &Path, out: &Path) -> Result<Module> {
+    println!("cargo::rerun-if-env-changed={PREBUILT_CORE}");
+    let generated = match env::var_os(PREBUILT_CORE).filter(|folder| !folder.is_empty()) {
+        Some(folder) => {
+            println!("cargo::rerun-if-changed={}", folder.display());
+            PathBuf::from(folder)
+        }
+        None => build_core(root, &target_folder(out, "core"))?,
+    };
+    let missing = || format!("there is no core in {}", generated.display());
+    Ok(Module {
+        wasm: fs::read(generated.join("core_bg.wasm")).with_context(missing)?,
+        bindings: fs::read_to_string(generated.join("core.js")).with_context(missing)?,
+    })
+}
+
+/// Returns the folder that holds it.
+fn build_core(root: &Path, folder: &Path) -> Result<PathBuf> {
+    for input in ["crates/browser/src", "crates/studio/src", "crates/study/src", "examples", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={}", root.join(input).display());
+    }
+    compile(root, folder, &["--package", "askfew-browser", "--profile", "core"], &["-Ctarget-feature=+simd128"])?;
+    let generated = folder.join("bindings");
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(folder.join(TARGET).join("core/askfew_browser.wasm"))
+        .out_name("core")
+        .web(true)?
+        .omit_default_module_path(true)
+        .remove_name_section(true)
+        .remove_producers_section(true)
+        .generate(&generated)?;
+    Ok(generated)
+}
+
+pub fn engine(root: &Path, out: &Path) -> Result<Module> {
+    let folder = target_folder(out, "engine");
+    let arguments = ["--package", "askfew-engine", "--features", "bindings", "--profile", "wasm"];
+    compile(root, &folder, &arguments, &["-Ctarget-feature=-reference-types", "--cfg=sha2_backend_soft=\"compact\""])?;
 
     // tsc reads the declarations there.
     let generated = folder.join("bindings");
@@ -26,16 +83,10 @@ pub fn build(root: &Path, out: &Path) -> Result<(Vec<u8>, String)> {
         .web(true)?
         .omit_default_module_path(true)
         .generate(&generated)?;
-    Ok((crate::trim::trim(&generated.join("bindings_bg.wasm"))?, fs::read_to_string(generated.join("bindings.js"))?))
-}
-
-/// In place of the outer build's flags, which are for the host.
-fn compiler_flags() -> Vec<String> {
-    let mut flags = vec!["-Ctarget-feature=-reference-types".into(), "--cfg=sha2_backend_soft=\"compact\"".into()];
-    // Source paths are dropped, as every respondent would download them.
-    flags.push("--remap-path-scope=macro".into());
-    flags.extend(env::var("CARGO_HOME").map(|home| format!("--remap-path-prefix={home}=")));
-    flags
+    Ok(Module {
+        wasm: crate::trim::trim(&generated.join("bindings_bg.wasm"))?,
+        bindings: fs::read_to_string(generated.join("bindings.js"))?,
+    })
 }
 
 /// Safari before 16.4 traps on the table of `externref`s that wasm-bindgen adds to a module whose list of features

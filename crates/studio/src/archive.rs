@@ -67,7 +67,8 @@ pub(crate) fn unpack_study(bytes: &[u8], name: &Path, notices: &mut Vec<Notice>)
         return Err(Error::file(name, format!("a zip holds at most {MAX_FILES} files")).into());
     }
     let paths = paths(&mut zip);
-    let folders = paths.iter().filter(|(_, path)| !is_hidden(path)).filter_map(|(_, path)| path.strip_suffix(SURVEY_FILE));
+    let folders =
+        paths.iter().filter(|(_, path)| !is_hidden(path)).filter_map(|(_, path)| path.strip_suffix(SURVEY_FILE));
     let folders = folders.filter(|folder| folder.is_empty() || folder.ends_with('/'));
     let Some(folder) = folders.min_by_key(|folder| folder.len()) else { return Ok(None) };
 

@@ -1,8 +1,8 @@
 //! One request, with all that its front end supplies.
 
+use crate::editing::VersionCache;
 use crate::failure::{Failure, Result};
 use crate::pilot::PilotCache;
-use crate::editing::VersionCache;
 use crate::workspace::Workspace;
 use askfew_study::fit::Progress;
 use askfew_study::notice::Notice;

@@ -7,14 +7,13 @@ use ts_rs::TS;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(untagged)]
-#[ts(type = "null | boolean | number | string | Array<Json> | { [key: string]: Json }")]
 pub(crate) enum Json {
     Null,
     Boolean(bool),
     Number(f64),
     Text(String),
     List(Vec<Json>),
-    Object(Object),
+    Object(#[ts(type = "{ [key: string]: Json }")] Object),
 }
 
 pub(crate) type Object = IndexMap<String, Json>;

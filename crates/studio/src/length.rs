@@ -187,8 +187,13 @@ pub(crate) fn choose(context: &mut Context, request: Choose) -> Result<Saved> {
         Aim::Individuals => Target::Questions,
         Aim::Balance | Aim::Toplines => survey.adaptive.target,
     };
-    let choice =
-        Choice { length: request.length.into(), checks: request.checks.into(), target, minutes: None, short_form: Vec::new() };
+    let choice = Choice {
+        length: request.length.into(),
+        checks: request.checks.into(),
+        target,
+        minutes: None,
+        short_form: Vec::new(),
+    };
     let text = choice.written_into(&opened.text, Form::Adaptive)?;
     opened.save(context, text, None)
 }

@@ -40,7 +40,9 @@ struct ReadInterviews {
 impl Files for MemoryFiles {
     fn list(&self) -> Result<Vec<Listed>> {
         let files = self.by_path.iter();
-        Ok(files.map(|(path, (bytes, stamp))| Listed { path: path.clone(), size: bytes.len() as u64, stamp: *stamp }).collect())
+        Ok(files
+            .map(|(path, (bytes, stamp))| Listed { path: path.clone(), size: bytes.len() as u64, stamp: *stamp })
+            .collect())
     }
 
     fn read(&self, path: &str) -> Result<Option<Cow<'_, [u8]>>> {
@@ -98,7 +100,12 @@ impl MemoryStudy {
         Ok(response)
     }
 
-    fn run(&mut self, job: Job, progress: askfew_study::fit::Progress, download: &mut dyn std::io::Write) -> Result<Response> {
+    fn run(
+        &mut self,
+        job: Job,
+        progress: askfew_study::fit::Progress,
+        download: &mut dyn std::io::Write,
+    ) -> Result<Response> {
         let project = job.project.clone();
         let read = match self.interviews.take().filter(|read| read.serves(job.keep)) {
             Some(read) => read,

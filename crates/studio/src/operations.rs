@@ -44,8 +44,14 @@ impl Studio {
     pub fn call<'a>(&'a self, files: &'a dyn Files, call: Call<'a>) -> Result<Step> {
         let op = Self::op(call.request)?;
         let files = Workspace::new(files)?;
-        let context =
-            Context { call, files, pilots: &self.pilots, versions: &self.versions, notices: Vec::new(), download: None };
+        let context = Context {
+            call,
+            files,
+            pilots: &self.pilots,
+            versions: &self.versions,
+            notices: Vec::new(),
+            download: None,
+        };
         dispatch(&op, context)
     }
 }
@@ -57,7 +63,9 @@ fn parse<'a, T: Deserialize<'a>>(request: &'a str) -> Result<T> {
 fn step<R: serde::Serialize + 'static>(reply: Eventual<R>, context: Context) -> Step {
     let Context { files, notices, download, .. } = context;
     match reply {
-        Eventual::Now(reply) => Step::Done(Response { reply: raw(&reply), notices, changes: files.into_changes(), download }),
+        Eventual::Now(reply) => {
+            Step::Done(Response { reply: raw(&reply), notices, changes: files.into_changes(), download })
+        }
         Eventual::Later(job) => Step::NeedsInterviews(job.into_json().into()),
     }
 }

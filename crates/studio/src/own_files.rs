@@ -58,7 +58,10 @@ pub(crate) fn write_file(context: &mut Context, FileRequest { path, base }: File
 }
 
 pub(crate) fn remove_file(context: &mut Context, FileRequest { path, .. }: FileRequest) -> Result<Nothing> {
-    require(&path, [THEME_FILE, MODEL_FILE].contains(&path.as_str()) || is_picture(&path) || path.starts_with(RECORDS))?;
+    require(
+        &path,
+        [THEME_FILE, MODEL_FILE].contains(&path.as_str()) || is_picture(&path) || path.starts_with(RECORDS),
+    )?;
     context.files.remove(&path);
     forget_join(&mut context.files, &path)?;
     Ok(Nothing {})

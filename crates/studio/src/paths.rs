@@ -34,8 +34,10 @@ const MAX_NAME_BYTES: usize = 200;
 const MAX_DEPTH: usize = 8;
 
 pub fn is_study_file(path: &str) -> bool {
-    let is_in_folder = is_picture(path) || version_id(path).is_some() || [PILOT, RECORDS].iter().any(|own| path.starts_with(own));
-    NAMED.contains(&path) || (is_in_folder && path.split('/').count() <= MAX_DEPTH && path.split('/').all(is_plain_name))
+    let is_in_folder =
+        is_picture(path) || version_id(path).is_some() || [PILOT, RECORDS].iter().any(|own| path.starts_with(own));
+    NAMED.contains(&path)
+        || (is_in_folder && path.split('/').count() <= MAX_DEPTH && path.split('/').all(is_plain_name))
 }
 
 pub(crate) fn is_picture(path: &str) -> bool {

@@ -111,7 +111,13 @@ fn folder_address(url: &str) -> Result<String> {
     Ok(format!("{}/", url.trim_end_matches("/index.html").trim_end_matches('/')))
 }
 
-fn make_site(context: &Context, project: &mut Project, host: Host, pin: &str, url: Option<String>) -> Result<Outcome<'static>> {
+fn make_site(
+    context: &Context,
+    project: &mut Project,
+    host: Host,
+    pin: &str,
+    url: Option<String>,
+) -> Result<Outcome<'static>> {
     let mut study_files = context.files.site_files()?;
     let snapshot = context.call.collector.as_ref().and_then(|collector| collector.crowd_snapshot.clone());
     study_files.extend(snapshot.map(|json| ("crowd.json".into(), json.into())));
@@ -134,7 +140,9 @@ pub(crate) fn site(context: &mut Context, Site { form, url }: Site) -> Result<Pu
     let outcome = make_site(context, &mut project, host, &pin, url)?;
     let files: Vec<_> = outcome.outputs.iter().map(|file| Ok((&file.name, file.to_bytes()?))).collect::<Result<_>>()?;
     match form {
-        SiteForm::Zip => context.download("site.zip", &pack(files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])))?)?,
+        SiteForm::Zip => {
+            context.download("site.zip", &pack(files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])))?)?
+        }
         SiteForm::SingleFile => context.download("kiosk.html", &files[0].1)?,
     }
     context.files.archive(&project, &version);
@@ -157,10 +165,20 @@ pub(crate) fn share(context: &mut Context, Share { url }: Share) -> Result<Shari
     let link = folder_address(&url)?;
     let code = QrCode::new(&link).map_err(|_| Failure::bad_request("This address is too long for a QR code."))?;
     let mut project = context.files.bare_project()?;
-    project.model = project.model.take().filter(|model| askfew_study::project::current_version(&project.survey, Some(model)).is_ok());
+    project.model = project
+        .model
+        .take()
+        .filter(|model| askfew_study::project::current_version(&project.survey, Some(model)).is_ok());
     let is_own_site = context.call.collector.is_some();
-    let site = make_site(context, &mut project, if is_own_site { Host::Collector } else { Host::Static }, "", Some(link.clone()))?;
-    let qualtrics = site.outputs.iter().find(|file| file.name == "qualtrics.js").map(|file| file.to_bytes()).transpose()?;
+    let site = make_site(
+        context,
+        &mut project,
+        if is_own_site { Host::Collector } else { Host::Static },
+        "",
+        Some(link.clone()),
+    )?;
+    let qualtrics =
+        site.outputs.iter().find(|file| file.name == "qualtrics.js").map(|file| file.to_bytes()).transpose()?;
     let in_html = link.replace('&', "&amp;");
     Ok(Sharing {
         kiosk_link: format!("{link}kiosk.html"),

@@ -5,6 +5,7 @@ use crate::failure::{Failure, Result};
 use crate::length::SEED;
 use crate::paths::{JOINS_FILE, RECORDS, plain_name};
 use crate::workspace::Workspace;
+use askfew_study::counted;
 use askfew_study::counts::Keep;
 use askfew_study::dataset::Dataset;
 use askfew_study::error::Error;
@@ -12,7 +13,6 @@ use askfew_study::incoming::{self, Incoming, Join};
 use askfew_study::notice::{Notice, Subject};
 use askfew_study::project::Project;
 use askfew_study::replay::Rehearsal;
-use askfew_study::counted;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::io::Cursor;
@@ -96,7 +96,13 @@ pub(crate) fn add_records(context: &mut Context, request: AddRecords) -> Result<
 }
 
 /// Counts what the study can take from a file.
-fn inspect(upload: &Upload, project: &Project, join: &Join, faults: &mut Vec<Error>, notices: &mut Vec<Notice>) -> Added {
+fn inspect(
+    upload: &Upload,
+    project: &Project,
+    join: &Join,
+    faults: &mut Vec<Error>,
+    notices: &mut Vec<Notice>,
+) -> Added {
     let name = upload.name.as_ref();
     let survey = &project.survey;
     let is_question = |id: &str| survey.bank.iter().chain(survey.fixed()).any(|question| question.id == id);
@@ -105,10 +111,12 @@ fn inspect(upload: &Upload, project: &Project, join: &Join, faults: &mut Vec<Err
     let outcome = incoming::read(Cursor::new(&upload.bytes), name, survey, join, &mut |item| {
         match item {
             Incoming::Record(incoming) => match incoming.parse() {
-                Ok(record) => match project.identity.check(&record, project.versions.contains_key(&record.version), is_question) {
-                    Ok(()) => found.records += 1,
-                    Err(whose) => *foreign.entry(whose).or_default() += 1,
-                },
+                Ok(record) => {
+                    match project.identity.check(&record, project.versions.contains_key(&record.version), is_question) {
+                        Ok(()) => found.records += 1,
+                        Err(whose) => *foreign.entry(whose).or_default() += 1,
+                    }
+                }
                 Err(cause) => faults.push(Error::file(incoming.place.as_ref(), cause)),
             },
             Incoming::Attribute(_) => found.joined_values += 1,
@@ -117,7 +125,9 @@ fn inspect(upload: &Upload, project: &Project, join: &Join, faults: &mut Vec<Err
         }
         Ok(())
     });
-    faults.extend(foreign.into_iter().map(|(whose, count)| Error::file(name, format!("{} {whose}", counted(count, "record")))));
+    faults.extend(
+        foreign.into_iter().map(|(whose, count)| Error::file(name, format!("{} {whose}", counted(count, "record")))),
+    );
     match outcome {
         Ok(()) => found,
         Err(error) => {
@@ -167,6 +177,7 @@ pub(crate) fn dataset(files: &Workspace, project: &Project, keep: Keep) -> Resul
     for path in files.under(RECORDS).into_iter().filter(|path| path != JOINS_FILE) {
         read.extend(files.read(&path)?.map(|bytes| (path, bytes)));
     }
-    let sources: Vec<_> = read.iter().map(|(path, bytes)| (path.as_str(), &**bytes, joins.get(path).unwrap_or(&usual))).collect();
+    let sources: Vec<_> =
+        read.iter().map(|(path, bytes)| (path.as_str(), &**bytes, joins.get(path).unwrap_or(&usual))).collect();
     Ok(project.dataset(&sources, keep)?)
 }

@@ -72,7 +72,10 @@ fn make_way(context: &mut Context, may_replace: bool) -> Result<()> {
     if !may_replace {
         return Err(Failure::new("StudyExists", "There is a study here already."));
     } else if is_answered || !context.files.under(RECORDS).is_empty() {
-        return Err(Failure::new("StudyExists", "This study has interviews, so start the new one in a place of its own."));
+        return Err(Failure::new(
+            "StudyExists",
+            "This study has interviews, so start the new one in a place of its own.",
+        ));
     }
     for path in context.files.under(PILOT).iter().map(String::as_str).chain([MODEL_FILE]) {
         context.files.remove(path);
@@ -124,7 +127,12 @@ fn write_draft(context: &mut Context, draft: Draft, title: Option<&str>) -> Resu
     write_study(context, &draft.survey, draft.model, title)
 }
 
-fn write_study(context: &mut Context, text: &str, model: Option<askfew_engine::Model>, title: Option<&str>) -> Result<()> {
+fn write_study(
+    context: &mut Context,
+    text: &str,
+    model: Option<askfew_engine::Model>,
+    title: Option<&str>,
+) -> Result<()> {
     let mut document = Document::parse(text)?;
     title.map(|title| document.set(&Path::of("title"), title)).transpose()?;
     if !context.files.has(identity::FILE) && !context.files.has(SURVEY_FILE) {

@@ -27,7 +27,14 @@ impl Answer {
     fn new(column: &Column, level: &Level) -> Self {
         let label = if level.number.is_some() { column.words_for(level) } else { Some(&*level.text) };
         let held = Held::of(level);
-        Self { code: f64::NAN, old_code: None, label: label.map(Text::from), spellings: vec![held.clone()], held, count: level.count }
+        Self {
+            code: f64::NAN,
+            old_code: None,
+            label: label.map(Text::from),
+            spellings: vec![held.clone()],
+            held,
+            count: level.count,
+        }
     }
 
     pub fn is(&self, value: &Held) -> bool {
@@ -150,6 +157,10 @@ impl Answers {
     pub fn pilot_codes(&self) -> Json {
         let is_label = |answer: &Answer| words::folded(&answer.words()) == words::folded(&answer.held.text());
         let are_labels = self.0.iter().all(is_label) && self.0.iter().any(|answer| answer.number().is_none());
-        if are_labels || self.are_held_as_codes() { Json::Null } else { self.0.iter().map(|answer| &answer.held).collect() }
+        if are_labels || self.are_held_as_codes() {
+            Json::Null
+        } else {
+            self.0.iter().map(|answer| &answer.held).collect()
+        }
     }
 }

@@ -46,7 +46,10 @@ pub(crate) fn correct(context: &mut Context, request: Correct) -> Result<Correct
     let text = corrector.document.text();
     if let Err(mistake) = Survey::read(&text) {
         let cause = sentence(&mistake.cause);
-        return Err(Failure::new("BadSurvey", format!("That would leave the survey with an error, so nothing was changed. {cause}")));
+        return Err(Failure::new(
+            "BadSurvey",
+            format!("That would leave the survey with an error, so nothing was changed. {cause}"),
+        ));
     }
     let saved = opened.save(context, text, request.accept_splits)?;
     if saved.is_saved {
@@ -121,7 +124,10 @@ impl<'a> Corrector<'a> {
             return Err(Failure::bad_request("Make a select-all question or a ranking among the questions."));
         } else if kind == ColumnKind::Text && role != Role::Before && role != Role::After {
             if request.role.is_some() {
-                return Err(Failure::bad_request(format!("{} is text, which can only be asked first or last.", column.id)));
+                return Err(Failure::bad_request(format!(
+                    "{} is text, which can only be asked first or last.",
+                    column.id
+                )));
             }
             role = if role == Role::Covariate { Role::Before } else { Role::After };
         }
@@ -142,7 +148,8 @@ impl<'a> Corrector<'a> {
         let stem = column.id[..column.id.floor_char_boundary(MAX_ID_BYTES)].replace(char::is_control, " ");
         let mut ids = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
         let id = ids.find(|id| !is_taken(id)).unwrap_or_default();
-        let wording = [column.wording.as_deref(), Some(&column.name)].into_iter().flatten().find(|text| !text.trim().is_empty());
+        let wording =
+            [column.wording.as_deref(), Some(&column.name)].into_iter().flatten().find(|text| !text.trim().is_empty());
         let text = wording.unwrap_or(&id).replace(char::REPLACEMENT_CHARACTER, "?");
         let mut entry = Object::from([("id".into(), id.as_str().into()), ("text".into(), Json::Text(text))]);
         entry.extend((id != column.id).then(|| ("column".into(), column.id.as_str().into())));
@@ -178,7 +185,9 @@ impl<'a> Corrector<'a> {
     fn detach_rows(&mut self, targets: &[Target]) -> Result<()> {
         let mut grids = IndexMap::<_, Vec<_>>::new();
         for target in targets {
-            if let Some((question, grid)) = target.question.and_then(|question| Some((question, question.grid.as_ref()?))) {
+            if let Some((question, grid)) =
+                target.question.and_then(|question| Some((question, question.grid.as_ref()?)))
+            {
                 grids.entry(&grid.id).or_default().push((target, question));
             }
         }
@@ -223,7 +232,8 @@ impl<'a> Corrector<'a> {
             let shared = name.as_deref().map(|name| Path::of("options").join(name));
             if let Some(owner) = shared.clone().filter(|_| self.change_alike(&group, name.as_deref())) {
                 let entries = group.iter().map(|unit| unit.owner.clone()).collect();
-                group = vec![Unit { owner, entries, targets: group.into_iter().flat_map(|unit| unit.targets).collect() }];
+                group =
+                    vec![Unit { owner, entries, targets: group.into_iter().flat_map(|unit| unit.targets).collect() }];
             }
             for unit in group {
                 let is_changed = is_changed(&unit);
@@ -231,7 +241,8 @@ impl<'a> Corrector<'a> {
                     self.document.unshare_options(&unit.owner)?;
                 }
                 if self.request.settles_order() {
-                    let still_shared = shared.iter().filter(|_| self.document.text_at(&unit.entries[0], "options").is_some());
+                    let still_shared =
+                        shared.iter().filter(|_| self.document.text_at(&unit.entries[0], "options").is_some());
                     let tables: Vec<_> = unit.entries.iter().chain(still_shared).collect();
                     tables.into_iter().try_for_each(|table| self.document.remove(&table.join("unconfirmed")))?;
                 }
@@ -246,7 +257,8 @@ impl<'a> Corrector<'a> {
         let document = &self.document;
         let users = document.entries().iter().filter(|entry| document.text_at(entry, "options") == name).count();
         let is_plain = |unit: &Unit| {
-            let is_single = |target: &&Target| target.kind.is_single_choice() && target.question.is_some_and(|old| old.is_single());
+            let is_single =
+                |target: &&Target| target.kind.is_single_choice() && target.question.is_some_and(|old| old.is_single());
             unit.targets.len() == document.len(&unit.owner.join("rows")).max(1)
                 && unit.targets.iter().all(is_single)
                 && SHARED_KEYS.iter().all(|&key| document.item(&unit.owner.join(key)).is_none())
@@ -257,9 +269,12 @@ impl<'a> Corrector<'a> {
     /// Where the first column of each question or grid stands in the pilot.
     fn column_places(&self, targets: &[Target]) -> HashMap<String, usize> {
         let place = |column: &Column| self.table.position(&column.id);
-        let mut places: HashMap<_, _> = targets.iter().filter_map(|one| Some((one.id.clone(), place(one.column)?))).collect();
+        let mut places: HashMap<_, _> =
+            targets.iter().filter_map(|one| Some((one.id.clone(), place(one.column)?))).collect();
         for question in self.survey.bank.iter().chain(self.survey.fixed()) {
-            let Some(place) = columns_of(question, self.table).first().and_then(|column| place(column)) else { continue };
+            let Some(place) = columns_of(question, self.table).first().and_then(|column| place(column)) else {
+                continue;
+            };
             for id in question.grid.iter().map(|grid| &grid.id).chain([&question.id]) {
                 places.entry(id.clone()).or_insert(place);
             }
@@ -284,7 +299,10 @@ impl<'a> Corrector<'a> {
         }
         let is_short_form = self.survey.adaptive.short_form.contains(&target.id);
         if self.request.role.is_some() || !target.role.is_in_bank() {
-            document.set(&entry.join("always"), if target.role == Role::Always && !is_short_form { true.into() } else { Json::Null })?;
+            document.set(
+                &entry.join("always"),
+                if target.role == Role::Always && !is_short_form { true.into() } else { Json::Null },
+            )?;
         }
         let is_kept = self.request.role.is_none() && target.question.map(ColumnKind::of) == Some(target.kind);
         if is_kept {
@@ -307,7 +325,9 @@ fn likely_kind(column: &Column, role: Role) -> ColumnKind {
     match column.answers().all(|level| level.number.is_some()) {
         true if distinct <= MAX_SCALE_POINTS => ColumnKind::Scale,
         true => ColumnKind::Number,
-        false if distinct <= MAX_CATEGORIES && (2 * distinct < column.cells.len() || role.is_in_bank()) => ColumnKind::Categories,
+        false if distinct <= MAX_CATEGORIES && (2 * distinct < column.cells.len() || role.is_in_bank()) => {
+            ColumnKind::Categories
+        }
         false => ColumnKind::Text,
     }
 }

@@ -13,8 +13,25 @@ use ts_rs::TS;
 
 /// The settings that describe a question's answers.
 const ANSWER_KEYS: [&str; 19] = [
-    "type", "codes", "labels", "ordered", "pilot_codes", "formerly", "nets", "shuffle", "anchored", "other", "exclusive",
-    "ticked", "min", "max", "step", "max_length", "likelihood", "expect", "unconfirmed",
+    "type",
+    "codes",
+    "labels",
+    "ordered",
+    "pilot_codes",
+    "formerly",
+    "nets",
+    "shuffle",
+    "anchored",
+    "other",
+    "exclusive",
+    "ticked",
+    "min",
+    "max",
+    "step",
+    "max_length",
+    "likelihood",
+    "expect",
+    "unconfirmed",
 ];
 
 /// Each part that is given is applied to every one of the columns. With no part, the guess is confirmed.
@@ -65,7 +82,8 @@ impl Target<'_> {
 }
 
 fn is_among(values: &Option<Vec<Held>>, level: &Level) -> bool {
-    let is_same = |held: &Held| held.is_same(&level.value()) || level.code().is_some_and(|code| held.0 == Value::Number(code));
+    let is_same =
+        |held: &Held| held.is_same(&level.value()) || level.code().is_some_and(|code| held.0 == Value::Number(code));
     values.iter().flatten().any(is_same)
 }
 
@@ -110,11 +128,14 @@ impl Correct {
 
     /// Returns all that is then listed as missing.
     fn write_missing(&self, document: &mut Document, unit: &Unit) -> Result<Vec<Value>> {
-        let mut missing: Vec<_> = unit.targets.iter().filter_map(|one| one.question).flat_map(|one| one.pilot.missing.clone()).collect();
+        let mut missing: Vec<_> =
+            unit.targets.iter().filter_map(|one| one.question).flat_map(|one| one.pilot.missing.clone()).collect();
         for target in &unit.targets {
             for level in target.column.values() {
-                let is_no_number = target.kind == ColumnKind::Number && level.code().is_none() && !target.column.is_missing(level);
-                let is_gap = target.question.is_none() && level.number.is_some_and(|code| code < 0.0 && words::is_conventional_gap(code));
+                let is_no_number =
+                    target.kind == ColumnKind::Number && level.code().is_none() && !target.column.is_missing(level);
+                let is_gap = target.question.is_none()
+                    && level.number.is_some_and(|code| code < 0.0 && words::is_conventional_gap(code));
                 if (is_among(&self.missing, level) || is_no_number || is_gap) && !is_listed(&missing, level) {
                     missing.push(level.value());
                     document.include(&unit.owner.join("missing"), (&level.value()).into())?;
@@ -122,7 +143,8 @@ impl Correct {
             }
         }
         let is_restored = |value: &Value| self.not_missing.iter().flatten().any(|held| held.is_same(value));
-        let restored: Vec<Json> = missing.extract_if(.., |value| is_restored(value)).map(|value| (&value).into()).collect();
+        let restored: Vec<Json> =
+            missing.extract_if(.., |value| is_restored(value)).map(|value| (&value).into()).collect();
         for table in unit.entries.iter().chain([&unit.owner]) {
             document.retain(&table.join("missing"), |value| !restored.contains(value))?;
         }
@@ -132,7 +154,8 @@ impl Correct {
     fn write_choice(&self, document: &mut Document, table: &Table, unit: &Unit, missing: &[Value]) -> Result<()> {
         let first = unit.targets[0];
         let mut answers = if first.is_new_kind() {
-            let is_opt_out = |level: &Level| first.question.is_some_and(|old| is_listed(&old.pilot.opt_out_codes, level));
+            let is_opt_out =
+                |level: &Level| first.question.is_some_and(|old| is_listed(&old.pilot.opt_out_codes, level));
             Answers::of_values(&[first.column], |level| is_listed(missing, level) || is_opt_out(level))
         } else {
             let readers: Vec<_> = unit.targets.iter().filter_map(|one| Some((one.question?, one.column))).collect();
@@ -158,7 +181,8 @@ impl Correct {
         document.set(&owner.join("codes"), answers.codes())?;
         document.set(&owner.join("labels"), answers.labels())?;
         document.set(&owner.join("pilot_codes"), answers.pilot_codes())?;
-        document.set(&owner.join("ordered"), if first.kind == ColumnKind::Scale { Json::Null } else { false.into() })?;
+        document
+            .set(&owner.join("ordered"), if first.kind == ColumnKind::Scale { Json::Null } else { false.into() })?;
         if first.is_new_kind() {
             return Ok(());
         }
@@ -174,7 +198,9 @@ impl Correct {
 
 /// For a value that has become an answer.
 fn remove_opt_out(document: &mut Document, unit: &Unit, column: &Column, level: &Level) -> Result<()> {
-    let is_it = |label: &Json| label.text().zip(column.words_for(level)).is_some_and(|(a, b)| words::plain(a) == words::plain(b));
+    let is_it = |label: &Json| {
+        label.text().zip(column.words_for(level)).is_some_and(|(a, b)| words::plain(a) == words::plain(b))
+    };
     for table in unit.entries.iter().chain([&unit.owner]) {
         let lists = [table.join("opt_outs"), table.join("opt_out_codes")];
         let by_code = document.get(&lists[1]).items().iter().position(|code| *code == Json::from(&level.value()));

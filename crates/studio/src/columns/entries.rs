@@ -74,7 +74,9 @@ impl Document {
 
     /// Gives an entry its own copy of the options that it shares.
     pub(super) fn unshare_options(&mut self, entry: &Path) -> Result<()> {
-        let Some(shared) = self.text_at(entry, "options").map(|name| Path::of("options").join(name)) else { return Ok(()) };
+        let Some(shared) = self.text_at(entry, "options").map(|name| Path::of("options").join(name)) else {
+            return Ok(());
+        };
         let Json::Object(settings) = self.get(&shared) else { return Ok(()) };
         let has_own_opt_outs = self.item(&entry.join("opt_outs")).is_some();
         for (key, value) in settings {
@@ -108,7 +110,10 @@ impl Document {
             for list in &lists {
                 if self.retain(list, |member| member.text() != Some(id))? {
                     let name = self.text_at(&scale, "id").unwrap_or_default();
-                    notices.push(Notice::warning(Subject::questions([id]), format!("{id} is no longer part of the scale {name}.")));
+                    notices.push(Notice::warning(
+                        Subject::questions([id]),
+                        format!("{id} is no longer part of the scale {name}."),
+                    ));
                 }
             }
             if lists.iter().all(|list| self.len(list) == 0) {
@@ -156,7 +161,9 @@ impl Document {
             let cause = format!("A condition tests a range of the answers to {id}. Change that condition first.");
             return Err(Failure::bad_request(cause));
         }
-        ["is", "is_not"].iter().try_for_each(|&key| self.set(&path.join(key), recoded(self.get(&path.join(key)), changes)))
+        ["is", "is_not"]
+            .iter()
+            .try_for_each(|&key| self.set(&path.join(key), recoded(self.get(&path.join(key)), changes)))
     }
 }
 

@@ -125,7 +125,8 @@ pub(super) fn usages<'a>(survey: &'a Survey, table: &'a Table) -> HashMap<&'a st
         let role = if is_participant { Role::ParticipantId } else { Role::Parameter };
         usages.extend(column.map(|column| (&*column.id, Usage { role, question: None, parameter: Some(name) })));
     }
-    for (block, questions) in [(Role::After, &survey.after), (Role::Before, &survey.before), (Role::Bank, &survey.bank)] {
+    for (block, questions) in [(Role::After, &survey.after), (Role::Before, &survey.before), (Role::Bank, &survey.bank)]
+    {
         for question in questions {
             let role = match block {
                 Role::Before if covariate(&question.id).is_some() => Role::Covariate,

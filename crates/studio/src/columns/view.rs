@@ -138,14 +138,17 @@ fn entry_paths(document: &Json) -> HashMap<String, Path> {
 }
 
 fn is_untouched(usage: Usage, guess: Usage) -> bool {
-    let is_same = |own: &Question, other: &Question| own.kind == other.kind && own.labels == other.labels && own.pilot == other.pilot;
+    let is_same = |own: &Question, other: &Question| {
+        own.kind == other.kind && own.labels == other.labels && own.pilot == other.pilot
+    };
     usage.role == guess.role && usage.question.zip(guess.question).is_none_or(|(own, other)| is_same(own, other))
 }
 
 fn why(usage: Usage, guess: Usage, fate: Option<&Fate>) -> String {
     let was_guessed = guess.question.is_some_and(|question| question.pilot.unconfirmed);
     let is_confirmed = was_guessed && usage.question.is_some_and(|question| !question.pilot.unconfirmed);
-    let is_as_guessed = usage.role == guess.role && usage.question.map(ColumnKind::of) == guess.question.map(ColumnKind::of);
+    let is_as_guessed =
+        usage.role == guess.role && usage.question.map(ColumnKind::of) == guess.question.map(ColumnKind::of);
     match fate {
         Some(_) if is_as_guessed && is_confirmed => "You have checked its order.".into(),
         Some(fate) if is_as_guessed => fate.why.clone(),
@@ -165,7 +168,11 @@ fn obstacle(usage: Usage, values: &[ColumnValue]) -> Option<String> {
     is_unconfirmed.then(|| "Put the answers from low to high, or say that they have no order.".into())
 }
 
-fn distribution(table: &Table, column: &table::Column, question: Option<&Question>) -> (Vec<ColumnValue>, Option<Vec<Bin>>) {
+fn distribution(
+    table: &Table,
+    column: &table::Column,
+    question: Option<&Question>,
+) -> (Vec<ColumnValue>, Option<Vec<Bin>>) {
     let readings = question.and_then(|question| readings(question, table, column));
     let meaning = |place: usize, level: &Level| match readings.as_ref().map(|readings| &readings[place]) {
         Some(Reading::Answer(_)) => Meaning::Answer,
@@ -181,7 +188,12 @@ fn distribution(table: &Table, column: &table::Column, question: Option<&Questio
     if let Some(question) = question.filter(|question| question.is_single()) {
         others.retain(|(_, meaning)| *meaning != Meaning::Answer);
         for answer in Answers::of_questions(table, &[(question, column)]).0 {
-            values.push(ColumnValue { label: answer.words(), value: answer.held, count: answer.count, meaning: Meaning::Answer });
+            values.push(ColumnValue {
+                label: answer.words(),
+                value: answer.held,
+                count: answer.count,
+                meaning: Meaning::Answer,
+            });
         }
     }
     let answers = others.iter().filter(|(_, meaning)| *meaning == Meaning::Answer);
@@ -218,7 +230,8 @@ fn histogram(numbers: &[(f64, usize)]) -> Option<Vec<Bin>> {
         return None;
     }
     let bin_of = |number: f64| (((number - low) / width) as usize).min(BINS - 1);
-    let empty = |place: usize| Bin { low: low + place as f64 * width, high: low + (place + 1) as f64 * width, count: 0 };
+    let empty =
+        |place: usize| Bin { low: low + place as f64 * width, high: low + (place + 1) as f64 * width, count: 0 };
     let mut bins: Vec<_> = (0..=bin_of(high)).map(empty).collect();
     numbers.iter().for_each(|&(number, count)| bins[bin_of(number)].count += count);
     Some(bins)

@@ -149,7 +149,8 @@ impl Document {
     }
 
     pub fn insert(&mut self, path: &Path, value: &Json) -> Result<()> {
-        let item = if let Json::Object(object) = value { Item::Table(table_of(object)) } else { value_of(value).into() };
+        let item =
+            if let Json::Object(object) = value { Item::Table(table_of(object)) } else { value_of(value).into() };
         self.put(path, item)
     }
 
@@ -296,7 +297,9 @@ fn assign(item: &mut Item, json: &Json, keys: Option<&[&str]>) {
         }
         (Json::List(items), list @ (Item::ArrayOfTables(_) | Item::Value(Value::Array(_))))
             if length(list) == Some(items.len())
-                && items.iter().all(|json| *json != Json::Null && (list.is_value() || matches!(json, Json::Object(_)))) =>
+                && items
+                    .iter()
+                    .all(|json| *json != Json::Null && (list.is_value() || matches!(json, Json::Object(_)))) =>
         {
             for (place, json) in items.iter().enumerate() {
                 assign(&mut list[place], json, under("").as_deref());

@@ -154,8 +154,10 @@ impl Opened {
 fn fielded_versions(context: &Context, survey: &Survey) -> Vec<Arc<Version>> {
     let collector = context.call.collector.as_ref();
     let answered = collector.iter().flat_map(|collector| &collector.answered_versions);
-    let mut fielded: Vec<_> = answered.filter_map(|(id, json)| context.versions.get(id, || Some(json.clone()))).collect();
-    let collects_all = collector.is_some() && survey.endpoint.kind == EndpointKind::Collector && survey.endpoint.url.is_none();
+    let mut fielded: Vec<_> =
+        answered.filter_map(|(id, json)| context.versions.get(id, || Some(json.clone()))).collect();
+    let collects_all =
+        collector.is_some() && survey.endpoint.kind == EndpointKind::Collector && survey.endpoint.url.is_none();
     if !collects_all {
         let archived = |id| context.versions.get(id, || context.files.text(&version_file(id)).ok()?);
         fielded.extend(context.files.version_ids().filter_map(archived));

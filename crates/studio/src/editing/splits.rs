@@ -44,14 +44,18 @@ pub(super) fn new_splits(old: Option<&Survey>, new: &Survey, fielded: &[Arc<Vers
         form_change(&version.questions[version.place(&question.id)?], question, &question.formerly)
     };
     let split = |question: &Question| {
-        let was_pooled = |version: &&Arc<Version>| old.get(&question.id).is_none_or(|old| change_from(version, old).is_none());
-        let (cause, formerly) = match fielded.iter().filter(was_pooled).find_map(|version| change_from(version, question))? {
-            FormChange::Scale => ("its type, codes or ends differ".into(), None),
-            FormChange::Label(change) => match &change {
-                LabelChange::Replaced { old, new } => (change.to_string(), Some([(old.clone(), new.clone())].into())),
-                LabelChange::Moved { .. } => (change.to_string(), None),
-            },
-        };
+        let was_pooled =
+            |version: &&Arc<Version>| old.get(&question.id).is_none_or(|old| change_from(version, old).is_none());
+        let (cause, formerly) =
+            match fielded.iter().filter(was_pooled).find_map(|version| change_from(version, question))? {
+                FormChange::Scale => ("its type, codes or ends differ".into(), None),
+                FormChange::Label(change) => match &change {
+                    LabelChange::Replaced { old, new } => {
+                        (change.to_string(), Some([(old.clone(), new.clone())].into()))
+                    }
+                    LabelChange::Moved { .. } => (change.to_string(), None),
+                },
+            };
         Some(Split { question: question.id.clone(), cause, formerly })
     };
     questions(new).filter_map(split).collect()

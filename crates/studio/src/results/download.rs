@@ -50,7 +50,9 @@ pub(crate) fn download(context: &mut Context, request: DownloadResult) -> Result
             let analysis = project.results(dataset, &settings, progress);
             let outcome = analysis.make(kind)?;
             let output = outcome.outputs.first().ok_or_else(|| match kind {
-                ResultKind::Differences => Failure::bad_request("Differences need two groups. Choose a variable to split by."),
+                ResultKind::Differences => {
+                    Failure::bad_request("Differences need two groups. Choose a variable to split by.")
+                }
                 _ => Failure::bad_request("This study has no such result yet."),
             })?;
             downloader.send(output, &name)?;

@@ -146,14 +146,18 @@ pub(crate) fn fieldwork(context: &mut Context, scope: Scope) -> Result<Job<Field
             versions: dataset.versions.iter().enumerate().map(version).filter(|one| one.interviews > 0).collect(),
             questions: questions(dataset),
             variables: dataset.variable_names().into_iter().filter_map(|name| variable(dataset, name)).collect(),
-            downloads: offered.map(|kind| Offered { name: kind.file_name(), description: kind.description() }).collect(),
+            downloads: offered
+                .map(|kind| Offered { name: kind.file_name(), description: kind.description() })
+                .collect(),
         })
     });
     Ok(job.into_view())
 }
 
 fn days(dataset: &Dataset) -> Vec<Day> {
-    let is_date = |day: &&str| day.bytes().enumerate().all(|(at, byte)| if at == 4 || at == 7 { byte == b'-' } else { byte.is_ascii_digit() });
+    let is_date = |day: &&str| {
+        day.bytes().enumerate().all(|(at, byte)| if at == 4 || at == 7 { byte == b'-' } else { byte.is_ascii_digit() })
+    };
     let mut days = BTreeMap::<&str, Day>::new();
     for case in &dataset.cases {
         let Some(date) = case.started.get(.."2027-03-01".len()).filter(is_date) else { continue };
@@ -207,7 +211,8 @@ fn variable(dataset: &Dataset, name: &str) -> Option<Variable> {
     if source == VariableSource::Own && levels.len() < 2 {
         return None;
     }
-    let values: Vec<_> = dataset.cases.iter().filter_map(|case| dataset.value(variable, case)).take(WEIGHTS_TRIED).collect();
+    let values: Vec<_> =
+        dataset.cases.iter().filter_map(|case| dataset.value(variable, case)).take(WEIGHTS_TRIED).collect();
     let weights = values.iter().filter(|value| value.trim().parse::<f64>().is_ok_and(|weight| weight >= 0.0)).count();
     let can_weight = matches!(source, VariableSource::Parameter | VariableSource::Joined) && 2 * weights > values.len();
     Some(Variable { name: name.into(), label, source, can_split: !levels.is_empty(), can_weight, levels, sizes })

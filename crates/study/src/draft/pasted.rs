@@ -87,9 +87,10 @@ impl<'a> Line<'a> {
             Some(found) if found.name("name").is_some() => Marker::Name,
             Some(found) if found.name("letter").is_some() => Marker::Letter,
             Some(found) if found.name("tick").is_some() => Marker::TickBox,
-            Some(found) => {
-                found.name("number").and_then(|number| number.as_str().parse().ok()).map_or(Marker::Bullet, Marker::Number)
-            }
+            Some(found) => found
+                .name("number")
+                .and_then(|number| number.as_str().parse().ok())
+                .map_or(Marker::Bullet, Marker::Number),
         };
         let text = whole[found.map_or(0, |found| found[0].len())..].trim();
         Self { marker, indent: raw.len() - raw.trim_start().len(), text, follows_blank }
@@ -111,7 +112,9 @@ impl Pasted<'_> {
             (Marker::Number(own), Marker::Number(number)) => {
                 number as usize == self.options.len() + 1 && !(number == own + 1 && line.is_sentence())
             }
-            (own, marker) if marker != Marker::None => own != marker && (self.line.is_sentence() || !line.is_sentence()),
+            (own, marker) if marker != Marker::None => {
+                own != marker && (self.line.is_sentence() || !line.is_sentence())
+            }
             (own, _) => {
                 let is_asking = own != Marker::None || self.line.is_sentence();
                 is_asking && !line.is_sentence() && !(line.follows_blank && !self.options.is_empty())

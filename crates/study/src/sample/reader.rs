@@ -45,7 +45,9 @@ pub fn readings(question: &Question, table: &Table, column: &Column) -> Option<V
         None => Reading::OptOut(reply.opt_out),
     };
     let mut readings: Vec<_> = match &reader.layout {
-        Layout::Whole { column: own, replies } => (own.id == column.id).then(|| replies.iter().map(of_reply).collect())?,
+        Layout::Whole { column: own, replies } => {
+            (own.id == column.id).then(|| replies.iter().map(of_reply).collect())?
+        }
         Layout::Boxes { options, .. } | Layout::Places { options } => {
             let marks = &options.iter().find(|option| option.column.id == column.id)?.marks;
             marks.iter().map(|mark| mark.map_or(Reading::Missing, |_| Reading::Answer(None))).collect()

@@ -44,7 +44,8 @@ impl Lengths {
 
         let longest = (2 * advised.total()).clamp(MIN_COMPARED, curves::MAX_LENGTH).min(folds.open());
         let spacing = longest.div_ceil(SHOWN).max(1);
-        let is_shown = |total: &usize| (total.is_multiple_of(spacing) || *total == longest) && *total != advised.total();
+        let is_shown =
+            |total: &usize| (total.is_multiple_of(spacing) || *total == longest) && *total != advised.total();
         let mut lengths = vec![advised.clone()];
         for total in (least_length(&survey) + 2..=longest).filter(is_shown) {
             lengths.push(planner.recommend(Some(total), knee));

@@ -1,0 +1,5 @@
+// The studio's worker.
+
+import { serveJobs } from './studio/backend/worker.js';
+
+serveJobs();
