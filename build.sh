@@ -5,10 +5,10 @@ cd "$(dirname "$0")"
 usage() {
   cat <<'TEXT'
 ./build.sh               builds target/release/askfew, and the npm package in target/npm
-./build.sh demo [FLAGS]  serves the example study; the flags go to `askfew serve`
+./build.sh demo [FLAGS]  opens the studio on the example study; the flags go to `askfew studio`
 ./build.sh test          runs the Rust tests, on SQLite and PostgreSQL, and the browser tests
 ./build.sh lint          runs rustfmt, clippy, ESLint and tsc, and audits the crates' licences
-./build.sh core-wasm     builds the core for the browser in target/browser, and compares it with the binary
+./build.sh core-wasm     compares the studio's core in wasm with the binary
 ./build.sh bench [NAME]  runs every benchmark beside its peer, or bench/NAME.mjs
 ./build.sh release       writes an archive of the binary to target/dist
 ./build.sh fuzz [SECS]   fuzzes each reader for a minute, or that many seconds
@@ -116,10 +116,14 @@ build() {
 
 demo() {
   build
-  mkdir -p target/demo
-  cp examples/opinions/survey.toml target/demo
-  $ASKFEW fit target/demo examples/opinions/pilot.csv
-  exec $ASKFEW serve target/demo "$@"
+  # A second run keeps whatever was changed in the studio.
+  if [ ! -e target/demo/pilot/pilot.csv ]; then
+    mkdir -p target/demo/pilot
+    cp examples/opinions/survey.toml target/demo
+    $ASKFEW fit target/demo examples/opinions/pilot.csv
+    cp examples/opinions/pilot.csv target/demo/pilot
+  fi
+  exec $ASKFEW studio target/demo "$@"
 }
 
 run_tests() {
@@ -134,9 +138,6 @@ run_tests() {
 core_wasm() {
   need_node
   build
-  local target=wasm32-unknown-unknown
-  cargo build --release --locked --package askfew-browser --target $target
-  cargo run --locked --package askfew-browser --example bindings -- target/$target/release/askfew_browser.wasm target/browser
   node --test --test-reporter=spec crates/browser/against-native.test.mjs
 }
 
@@ -144,7 +145,8 @@ core_wasm() {
 notices() {
   local tree=(cargo tree --locked --edges normal --prefix none --no-dedupe --format '{l}|{p}')
   local licence package name version
-  { "${tree[@]}" --workspace && "${tree[@]}" --package askfew-engine --features bindings --target wasm32-unknown-unknown; } |
+  { "${tree[@]}" --workspace && "${tree[@]}" --package askfew-engine --features bindings --target wasm32-unknown-unknown &&
+    "${tree[@]}" --package askfew-browser --target wasm32-unknown-unknown; } |
     sort -u -t '|' -k 2 | while IFS='|' read -r licence package; do
     read -r name version _ <<<"$package"
     [ -n "$name" ] || continue

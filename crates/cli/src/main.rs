@@ -7,10 +7,11 @@ mod advice;
 mod aligned;
 mod bundle;
 mod commands;
+mod studio_files;
 mod terminal;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{crowd, design, import, init, publish, results, serve, simulate, upkeep};
+use commands::{crowd, design, import, init, publish, results, serve, simulate, studio, upkeep};
 use std::process::ExitCode;
 
 /// Adaptive surveys: ask each respondent the few questions that say most about the rest.
@@ -23,6 +24,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Design, publish and read a study in your browser
+    Studio(studio::Studio),
     /// Start a study from a pilot table, published item parameters or a template
     Init(init::Init),
     /// Check survey.toml and its model, and say what respondents will get
@@ -66,6 +69,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Studio(command) => command.run(),
         Command::Init(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Fit(command) => command.run(),

@@ -2,13 +2,17 @@
 
 use crate::editing::VersionCache;
 use crate::failure::{Failure, Result};
+use crate::paths::PIN_FILE;
 use crate::pilot::PilotCache;
 use crate::workspace::Workspace;
 use askfew_study::fit::Progress;
 use askfew_study::notice::Notice;
-use askfew_study::site::Bundle;
+use askfew_study::site::{Bundle, pin};
+use askfew_study::survey::Survey;
+use askfew_study::version::Version;
 use serde::{Deserialize, Serialize};
 use std::io::Write;
+use std::sync::Arc;
 use ts_rs::TS;
 
 pub struct Call<'a> {
@@ -37,8 +41,12 @@ pub struct Upload {
 pub struct CollectorState {
     /// The version that new respondents get.
     pub live_version: Option<String>,
-    /// The id and JSON of each version on which someone has been interviewed.
-    pub answered_versions: Vec<(String, String)>,
+    /// The PIN of the collector's own kiosk page.
+    pub kiosk_pin: Option<String>,
+    /// Whether it holds a real interview.
+    pub has_interviews: bool,
+    /// The versions on which someone has been interviewed.
+    pub answered_versions: Vec<Arc<Version>>,
     /// crowd.json, for a static site.
     pub crowd_snapshot: Option<String>,
     /// The finished interviews in each quota, by its id.
@@ -72,12 +80,21 @@ impl Context<'_> {
         if uploads.is_empty() { Err(Failure::bad_request("Choose a file.")) } else { Ok(uploads) }
     }
 
+    /// survey.toml's PIN, or one made once for the study.
+    pub fn kiosk_pin(&mut self, survey: &Survey) -> Result<String> {
+        let kept = self.files.text(PIN_FILE)?.map(|text| text.replace(|c: char| c.is_whitespace() || c == '-', ""));
+        let agreed = self.call.collector.as_ref().and_then(|collector| collector.kiosk_pin.clone());
+        let agreed = agreed.filter(|pin| pin.len() >= pin::SAFE_LENGTH);
+        if let Some(pin) = survey.kiosk.pin.clone().or(kept).or(agreed).filter(|pin| !pin.is_empty()) {
+            return Ok(pin);
+        }
+        let pin = pin::from_random(u128::from_le_bytes(self.call.random) as u64);
+        self.files.write(PIN_FILE, format!("{pin}\n"));
+        Ok(pin)
+    }
+
     /// 32 hexadecimal digits.
     pub fn random_id(&self) -> String {
         askfew_engine::hex(&self.call.random)
-    }
-
-    pub fn random_number(&self) -> u64 {
-        u128::from_le_bytes(self.call.random) as u64
     }
 }

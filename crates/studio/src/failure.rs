@@ -10,14 +10,14 @@ pub type Result<T> = std::result::Result<T, Failure>;
 pub struct Failure {
     /// `Conflict`: the file changed since `base`. `NoStudy`, `StudyExists`, `NoPilot`, `BadSurvey`, `BadRequest`,
     /// `NeedsCollector`, or one of the core's own, such as `UnconfirmedOrder`, `PilotTooSmall` or `NoInterviews`.
-    pub kind: &'static str,
+    pub kind: String,
     /// A sentence for the researcher.
     pub message: String,
 }
 
 impl Failure {
-    pub fn new(kind: &'static str, message: impl ToString) -> Self {
-        Self { kind, message: message.to_string() }
+    pub fn new(kind: &str, message: impl ToString) -> Self {
+        Self { kind: kind.into(), message: message.to_string() }
     }
 
     pub fn bad_request(message: impl ToString) -> Self {
@@ -46,7 +46,7 @@ impl From<Error> for Failure {
             Error::File { .. } | Error::Place { .. } | Error::JoiningAnExport { .. } => error.to_string(),
             _ => sentence(&error.to_string()),
         };
-        Self::new((&error).into(), message)
+        Self::new(<&str>::from(&error), message)
     }
 }
 

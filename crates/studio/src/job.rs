@@ -91,7 +91,7 @@ impl Interviews<'_> {
     }
 }
 
-type Work<R> = Box<dyn FnOnce(&mut Interviews) -> Result<R> + Send>;
+type Work<R> = Box<dyn Fn(&mut Interviews) -> Result<R> + Send + Sync>;
 
 /// The part of a request that needs the interviews. They come from a database or from files, and are slow to read,
 /// so the front end keeps them between requests.
@@ -102,6 +102,8 @@ pub struct Job<R = Box<RawValue>> {
     pub wants_themes: bool,
     /// Whether it only looks, so that its answer can be kept while the study and its interviews stay the same.
     pub is_view: bool,
+    /// What else its answer depends on.
+    pub other_inputs: String,
     work: Work<R>,
 }
 
@@ -109,13 +111,17 @@ impl<R: Serialize + 'static> Job<R> {
     pub(crate) fn new(
         project: Project,
         keep: Keep,
-        work: impl FnOnce(&mut Interviews) -> Result<R> + Send + 'static,
+        work: impl Fn(&mut Interviews) -> Result<R> + Send + Sync + 'static,
     ) -> Self {
-        Self { project, keep, wants_themes: false, is_view: false, work: Box::new(work) }
+        Self { project, keep, wants_themes: false, is_view: false, other_inputs: String::new(), work: Box::new(work) }
     }
 
     pub(crate) fn into_view(self) -> Self {
         Self { is_view: true, ..self }
+    }
+
+    pub(crate) fn with_other_inputs(self, other_inputs: String) -> Self {
+        Self { other_inputs, ..self }
     }
 
     pub(crate) fn with_themes(self, wants_themes: bool) -> Self {
@@ -123,15 +129,22 @@ impl<R: Serialize + 'static> Job<R> {
     }
 
     pub(crate) fn into_json(self) -> Job {
-        let Self { project, keep, wants_themes, is_view, work } = self;
-        Job { project, keep, wants_themes, is_view, work: Box::new(|interviews| Ok(raw(&work(interviews)?))) }
+        let Self { project, keep, wants_themes, is_view, other_inputs, work } = self;
+        Job {
+            project,
+            keep,
+            wants_themes,
+            is_view,
+            other_inputs,
+            work: Box::new(move |interviews| Ok(raw(&work(interviews)?))),
+        }
     }
 }
 
 impl Job {
     /// `project` is the job's own, with whatever the database adds. `dataset` is left as it was.
     pub fn run(
-        self,
+        &self,
         project: &Project,
         dataset: &mut Dataset,
         notices: &[Notice],

@@ -8,6 +8,7 @@ use crate::overview::{Overview, overview};
 use crate::pilot::pilot_name;
 use askfew_engine::Target;
 use askfew_study::counts::Keep;
+use askfew_study::learn::Verdict;
 use askfew_study::project::{FitSettings, Project};
 use askfew_study::sample::{OffScale, Sample};
 use askfew_study::simulate::{self, Budget, Choice, Form, Lengths, Settings, Trade};
@@ -215,13 +216,14 @@ pub(crate) fn fit(context: &mut Context, Fit { field, rank }: Fit) -> Result<Eve
     }
     let project = context.files.project()?;
     let pilot = has_pilot.then(|| read_pilot(context, &project)).transpose()?;
-    let mut overview = overview(context, Nothing {})?;
+    let before = overview(context, Nothing {})?;
     let job = Job::new(project, Keep::default(), move |interviews| {
         let mut project = interviews.project.clone();
-        let settings = FitSettings { pilot, interviews: Some(interviews.dataset), rank, seed: SEED };
+        let settings = FitSettings { pilot: pilot.clone(), interviews: Some(interviews.dataset), rank, seed: SEED };
         let outcome = project.fit(settings, interviews.progress)?;
         interviews.write_all(&outcome.outputs)?;
         interviews.notices.extend(outcome.notices);
+        let mut overview = before.clone();
         overview.describe(&project)?;
         Ok(overview)
     });
@@ -229,5 +231,10 @@ pub(crate) fn fit(context: &mut Context, Fit { field, rank }: Fit) -> Result<Eve
 }
 
 pub(crate) fn learn(context: &mut Context, _: Nothing) -> Result<Job<Learnt>> {
-    Ok(Job::new(context.files.project()?, Keep::default(), |_| Err(Failure::bad_request("LEARN"))))
+    Ok(Job::new(context.files.project()?, Keep::default(), |interviews| {
+        let (outcome, refit) = interviews.project.clone().learn(interviews.dataset, SEED, interviews.progress)?;
+        interviews.write_all(&outcome.outputs)?;
+        interviews.notices.extend(outcome.notices);
+        Ok(Learnt { is_improved: refit.verdict == Verdict::Better })
+    }))
 }

@@ -106,17 +106,17 @@ impl MemoryStudy {
         progress: askfew_study::fit::Progress,
         download: &mut dyn std::io::Write,
     ) -> Result<Response> {
-        let project = job.project.clone();
+        let project = &job.project;
         let read = match self.interviews.take().filter(|read| read.serves(job.keep)) {
             Some(read) => read,
             None => {
-                let (dataset, notices) = records::dataset(&Workspace::new(&self.files)?, &project, job.keep)?;
+                let (dataset, notices) = records::dataset(&Workspace::new(&self.files)?, project, job.keep)?;
                 ReadInterviews { keep: job.keep, dataset, notices }
             }
         };
         let read = self.interviews.insert(read);
         let lacks_themes = job.wants_themes && read.dataset.questions.iter().any(|question| question.is_text());
-        let mut response = job.run(&project, &mut read.dataset, &read.notices, progress, download)?;
+        let mut response = job.run(project, &mut read.dataset, &read.notices, progress, download)?;
         if lacks_themes {
             let text = "Written answers are not grouped into themes here. That needs the askfew program.";
             response.notices.push(Notice::info(Subject::Study, text));

@@ -3,6 +3,7 @@
 use crate::call::{Context, Nothing};
 use crate::editing::Fault;
 use crate::failure::{Failure, Result};
+use crate::paths::RECORDS;
 use crate::pilot::pilot_name;
 use crate::workspace::{current_or_unfitted, read_survey};
 use askfew_study::incoming::is_hidden;
@@ -12,7 +13,7 @@ use askfew_study::version::{Version, fixed_seconds};
 use serde::Serialize;
 use ts_rs::TS;
 
-#[derive(Debug, Default, Serialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, TS)]
 pub(crate) struct Overview {
     /// False until `start`.
     exists: bool,
@@ -48,7 +49,7 @@ pub(crate) struct Overview {
 }
 
 /// `stale` no longer matches the survey, and blocks publishing until the next fit.
-#[derive(Debug, Default, Serialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 enum ModelState {
     #[default]
@@ -57,7 +58,7 @@ enum ModelState {
     Stale,
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, TS)]
 struct StudyFile {
     path: String,
     size: u64,
@@ -67,7 +68,9 @@ pub(crate) fn overview(context: &mut Context, _: Nothing) -> Result<Overview> {
     let files = &context.files;
     let collector = context.call.collector.as_ref();
     let (text, revision) = files.text_to_edit(SURVEY_FILE)?;
-    let shown = files.listed().iter().filter(|file| !is_hidden(&file.path));
+    // A collector's records are in its database.
+    let is_shown = |path: &str| !is_hidden(path) && !(collector.is_some() && path.starts_with(RECORDS));
+    let shown = files.listed().iter().filter(|file| is_shown(&file.path));
     let mut overview = Overview {
         exists: !revision.is_empty(),
         revision,
@@ -106,7 +109,7 @@ impl Overview {
         self.fixed_questions = survey.fixed().count();
         self.length = survey.adaptive.length.min(survey.bank.len());
         self.checks = survey.adaptive.checks;
-        self.learns = false; // LEARN
+        self.learns = survey.adaptive.learn;
         self.has_crowd = survey.crowd.is_some();
         let unconfirmed = survey.bank.iter().filter(|question| question.pilot.unconfirmed);
         self.unconfirmed = unconfirmed.map(|question| question.id.clone()).collect();

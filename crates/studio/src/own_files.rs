@@ -62,6 +62,9 @@ pub(crate) fn remove_file(context: &mut Context, FileRequest { path, .. }: FileR
         &path,
         [THEME_FILE, MODEL_FILE].contains(&path.as_str()) || is_picture(&path) || path.starts_with(RECORDS),
     )?;
+    if path.starts_with(RECORDS) && context.call.collector.is_some() {
+        return Err(Failure::bad_request("These records are in the database. Exclude or erase them there."));
+    }
     context.files.remove(&path);
     forget_join(&mut context.files, &path)?;
     Ok(Nothing {})

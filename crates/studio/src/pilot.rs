@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub(crate) struct Pilot {
     pub table: Table,
     /// The files that it was read from.
-    sources: Vec<Listed>,
+    pub sources: Vec<Listed>,
     draft: OnceLock<Option<Draft>>,
 }
 

@@ -132,7 +132,7 @@ pub(crate) fn site(context: &mut Context, Site { form, url }: Site) -> Result<Pu
     }
     let url = url.as_deref().filter(|url| !url.trim().is_empty()).map(folder_address).transpose()?;
     let version = project.current()?;
-    let pin = context.files.kiosk_pin(&project.survey, context.random_number())?;
+    let pin = context.kiosk_pin(&project.survey)?;
     let host = match form {
         SiteForm::Zip => Host::Static,
         SiteForm::SingleFile => Host::SingleFile,
@@ -157,7 +157,7 @@ pub(crate) fn publish(context: &mut Context, _: Nothing) -> Result<Published> {
     }
     context.files.model()?;
     let project = context.files.bare_project()?;
-    let pin = context.files.kiosk_pin(&project.survey, context.random_number())?;
+    let pin = context.kiosk_pin(&project.survey)?;
     Ok(Published { version: project.current()?.id, pin })
 }
 

@@ -15,7 +15,7 @@ use askfew_study::table::Table;
 use serde::Deserialize;
 use ts_rs::TS;
 
-const EXAMPLE: &str = "opinions";
+const EXAMPLE_SURVEY: &str = include_str!("../../../examples/opinions/survey.toml");
 const EXAMPLE_PILOT: &[u8] = include_bytes!("../../../examples/opinions/pilot.csv");
 
 #[derive(Debug, Deserialize, TS)]
@@ -52,13 +52,13 @@ pub(crate) fn start(context: &mut Context, request: Start) -> Result<Overview> {
     let named = |name: &str| template(name).ok_or_else(|| Failure::bad_request("There is no such template."));
     match request.from {
         Origin::File => from_files(context, title)?,
-        Origin::Template => write_study(context, named(&request.template.unwrap_or("blank".into()))?, None, title)?,
+        Origin::Template => write_study(context, &named(&request.template.unwrap_or("blank".into()))?, None, title)?,
         Origin::Questions => {
             let draft = draft_from_text(&request.text.unwrap_or_default(), &request.labels.unwrap_or_default())?;
             write_draft(context, draft, title)?;
         }
         Origin::Example => {
-            write_study(context, named(EXAMPLE)?, None, title)?;
+            write_study(context, EXAMPLE_SURVEY, None, title)?;
             keep_pilot(&mut context.files, Upload { name: "pilot.csv".into(), bytes: EXAMPLE_PILOT.into() }, None);
             fit_pilot(context, None)?;
         }
@@ -68,7 +68,7 @@ pub(crate) fn start(context: &mut Context, request: Start) -> Result<Overview> {
 
 /// The study keeps its id and its versions, since a site may be out there already.
 fn make_way(context: &mut Context, may_replace: bool) -> Result<()> {
-    let is_answered = context.call.collector.as_ref().is_some_and(|collector| !collector.answered_versions.is_empty());
+    let is_answered = context.call.collector.as_ref().is_some_and(|collector| collector.has_interviews);
     if !may_replace {
         return Err(Failure::new("StudyExists", "There is a study here already."));
     } else if is_answered || !context.files.under(RECORDS).is_empty() {

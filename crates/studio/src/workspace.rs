@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Result};
 use crate::files::{Change, Files, Listed, revision};
-use crate::paths::{PIN_FILE, THEME_FILE, is_picture, version_id};
+use crate::paths::{THEME_FILE, is_picture, version_id};
 use askfew_study::identity::{self, Identity, derived_id};
 use askfew_study::project::{EXCLUSIONS_FILE, MODEL_FILE, ModelFile, Output, Project, SURVEY_FILE, parse_exclusions};
 use askfew_study::site;
@@ -153,17 +153,6 @@ impl<'a> Workspace<'a> {
             files.extend(self.read(&file.path)?.map(|bytes| (file.path.clone(), bytes.into())));
         }
         Ok(files)
-    }
-
-    /// survey.toml's PIN, or one made once for the study.
-    pub fn kiosk_pin(&mut self, survey: &Survey, random: u64) -> Result<String> {
-        let kept = self.text(PIN_FILE)?.map(|text| text.replace(|c: char| c.is_whitespace() || c == '-', ""));
-        if let Some(pin) = survey.kiosk.pin.clone().or(kept).filter(|pin| !pin.is_empty()) {
-            return Ok(pin);
-        }
-        let pin = site::pin::from_random(random);
-        self.write(PIN_FILE, format!("{pin}\n"));
-        Ok(pin)
     }
 }
 

@@ -55,7 +55,7 @@ impl Init {
             path.display()
         );
         let Some(pilot) = &self.pilot else {
-            self.write(self.template.as_deref().and_then(template).unwrap_or_default(), None)?;
+            self.write(&self.template.as_deref().and_then(template).unwrap_or_default(), None)?;
             say!("Wrote {}. Edit it, then run: askfew serve {study}", path.display());
             return Ok(());
         };

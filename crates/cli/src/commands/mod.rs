@@ -8,6 +8,7 @@ pub mod publish;
 pub mod results;
 pub mod serve;
 pub mod simulate;
+pub mod studio;
 pub mod upkeep;
 mod wave;
 

@@ -43,21 +43,15 @@ impl Serve {
         // A fault in the survey is reported before anything is written.
         Study::open(&self.stored.study)?;
         let start = if self.publish { Start::PublishAll } else { Start::PublishEdits };
-        run(&self.stored, &self.listen, start, Vec::new(), |address, secret| {
+        run(&self.stored, &self.listen, start, |address, secret| {
             say!("Researcher: http://{address}/researcher{secret}");
         })
     }
 }
 
-/// Runs a collector until it is interrupted. `files` are served whatever is published. `greet` prints the researcher's
-/// address, from the server's and from what goes after its path: the token, or where to find it.
-pub fn run(
-    stored: &Stored,
-    listen: &Listen,
-    start: Start,
-    files: Vec<(String, Vec<u8>)>,
-    greet: impl FnOnce(SocketAddr, &str),
-) -> Result<()> {
+/// Runs a collector until it is interrupted. `greet` prints the researcher's address, from the server's
+/// and from what goes after its path: the token, or where to find it.
+pub fn run(stored: &Stored, listen: &Listen, start: Start, greet: impl FnOnce(SocketAddr, &str)) -> Result<()> {
     let folder = Study::folder_at(&stored.study).to_path_buf();
     let given_token = std::env::var("ASKFEW_TOKEN").ok();
     let has_given_token = given_token.is_some();
@@ -75,7 +69,11 @@ pub fn run(
 
         let limits = Limits { rate: listen.rate, public_proxies: listen.public_proxies };
         let database = stored.database.clone();
-        let collector = Collector::new(Config { folder, database, bundle: BUNDLE, files, token, limits });
+        let files = crate::studio_files::for_collector();
+        // `serve` may stand behind a proxy, under any name.
+        let is_local_studio = start == Start::Follow && listen.host.is_loopback();
+        let collector =
+            Collector::new(Config { folder, database, bundle: BUNDLE, files, token, limits, is_local_studio });
         tell(&collector.start(start).await?);
         if collector.is_shared() && !has_given_token {
             warn("set ASKFEW_TOKEN, or each collector makes a token of its own and keeps it on its own disk");

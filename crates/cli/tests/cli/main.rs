@@ -16,6 +16,7 @@ mod pilots;
 mod quotas;
 mod released;
 mod results;
+mod studio;
 mod study;
 mod support;
 mod upkeep;

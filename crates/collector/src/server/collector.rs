@@ -33,6 +33,8 @@ pub struct Config {
     pub files: Vec<(String, Vec<u8>)>,
     pub token: String,
     pub limits: Limits,
+    /// Whether the researcher's routes answer only this server's own pages, on this machine.
+    pub is_local_studio: bool,
 }
 
 /// What a collector does about its folder when it starts.
@@ -55,6 +57,7 @@ pub struct Published {
 
 pub struct Collector {
     pub folder: PathBuf,
+    pub(super) is_local_studio: bool,
     pub(super) fixtures: Fixtures,
     pub(super) results: Arc<Results>,
     database: Option<String>,
@@ -66,11 +69,12 @@ pub struct Collector {
 
 impl Collector {
     /// It serves nothing of the study until `start`.
-    pub fn new(Config { folder, database, bundle, files, token, limits }: Config) -> Arc<Self> {
+    pub fn new(Config { folder, database, bundle, files, token, limits, is_local_studio }: Config) -> Arc<Self> {
         let guard = Arc::new(Guard::new(&token, limits));
         let assets = Arc::new(Assets::new(files, bundle.build, None));
         Arc::new(Self {
             folder,
+            is_local_studio,
             fixtures: Fixtures { bundle, guard, assets },
             results: Arc::default(),
             database,

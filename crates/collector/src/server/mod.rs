@@ -13,6 +13,7 @@ mod live;
 mod pages;
 mod quotas;
 mod results;
+mod studio;
 mod submit;
 mod versions;
 
@@ -22,7 +23,7 @@ pub use guard::{Limits, token};
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{HeaderValue, header};
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{from_fn, from_fn_with_state};
 use axum::response::Response;
 use axum::routing::get;
 use hyper::service::Service;
@@ -42,10 +43,14 @@ pub async fn serve(collector: Arc<Collector>, listener: tokio::net::TcpListener,
     tasks.spawn(look_after_store(collector.clone()));
 
     let guard = collector.fixtures.guard.clone();
-    let private = admin::routes().merge(history::routes()).route_layer(from_fn_with_state(guard, guard::require_token));
-    let router = Router::new()
-        .nest("/api/admin", private)
-        .fallback(to_publication)
+    let private = admin::routes().merge(history::routes()).merge(studio::routes());
+    let mut router = Router::new()
+        .nest("/api/admin", private.route_layer(from_fn_with_state(guard, guard::require_token)))
+        .fallback(to_publication);
+    if collector.is_local_studio {
+        router = router.layer(from_fn(studio::own_pages_only));
+    }
+    let router = router
         .layer(DefaultBodyLimit::max(askfew_study::record::MAX_BYTES))
         .layer(RequestBodyTimeoutLayer::new(Duration::from_secs(30)))
         .layer(SetResponseHeaderLayer::overriding(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")))

@@ -27,12 +27,12 @@ pub(super) async fn set(connection: &mut AnyConnection, name: &str, value: &str)
 }
 
 impl Store {
-    pub(super) async fn setting(&self, name: &str) -> Result<Option<String>> {
+    pub(crate) async fn setting(&self, name: &str) -> Result<Option<String>> {
         let select = sqlx::query_scalar("SELECT value FROM settings WHERE name = $1");
         Ok(select.bind(name).fetch_optional(&self.pool).await?)
     }
 
-    pub(super) async fn set(&self, name: &str, value: &str) -> Result<()> {
+    pub(crate) async fn set(&self, name: &str, value: &str) -> Result<()> {
         set(&mut *self.pool.acquire().await?, name, value).await
     }
 

@@ -23,6 +23,13 @@ impl Store {
         Ok(sqlx::query_scalar("SELECT id FROM versions ORDER BY id").fetch_all(&self.pool).await?)
     }
 
+    /// The versions of the real interviews that arrived since then, each with the time of its last.
+    pub(crate) async fn versions_answered_since(&self, since: i64) -> Result<Vec<(String, i64)>> {
+        let sql = "SELECT version, MAX(received) FROM records \
+                   WHERE received >= $1 AND preview = 0 AND replayed = 0 GROUP BY version";
+        Ok(sqlx::query_as(sql).bind(since).fetch_all(&self.pool).await?)
+    }
+
     pub(super) async fn version_json(&self, id: &str) -> Result<Option<String>> {
         let select = sqlx::query_scalar("SELECT json FROM versions WHERE id = $1");
         Ok(select.bind(id).fetch_optional(&self.pool).await?)

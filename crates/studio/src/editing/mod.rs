@@ -33,7 +33,7 @@ pub(crate) struct SurveyFile {
 }
 
 /// The first error. `path` leads to its setting, which may be one that the file lacks. Lines count from 1.
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Clone, Serialize, TS)]
 pub(crate) struct Fault {
     message: String,
     path: Path,
@@ -153,9 +153,7 @@ impl Opened {
 /// The versions that may have interviews. Only a collector that takes the records itself can tell which do.
 fn fielded_versions(context: &Context, survey: &Survey) -> Vec<Arc<Version>> {
     let collector = context.call.collector.as_ref();
-    let answered = collector.iter().flat_map(|collector| &collector.answered_versions);
-    let mut fielded: Vec<_> =
-        answered.filter_map(|(id, json)| context.versions.get(id, || Some(json.clone()))).collect();
+    let mut fielded = collector.map(|collector| collector.answered_versions.clone()).unwrap_or_default();
     let collects_all =
         collector.is_some() && survey.endpoint.kind == EndpointKind::Collector && survey.endpoint.url.is_none();
     if !collects_all {

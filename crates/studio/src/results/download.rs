@@ -16,6 +16,8 @@ pub(crate) struct DownloadResult {
     name: String,
     scope: Option<Scope>,
     answers_only: Option<bool>,
+    /// Predicts every interview under the newest model.
+    newest_model: Option<bool>,
     imputations: Option<u16>,
     /// Whether differences are between shares, and not between means.
     shares: Option<bool>,
@@ -38,6 +40,7 @@ pub(crate) fn download(context: &mut Context, request: DownloadResult) -> Result
         unweighted: groups.unweighted,
         shares: request.shares == Some(true),
         answers_only: request.answers_only == Some(true),
+        newest_model: request.newest_model == Some(true),
         spss: name.ends_with(".sav"),
         imputations: request.imputations,
         ..ResultSettings::default()

@@ -114,7 +114,9 @@ fn is_complete(case: &Case) -> bool {
 }
 
 pub(crate) fn fieldwork(context: &mut Context, scope: Scope) -> Result<Job<Fieldwork>> {
-    let counted_quotas = context.call.collector.as_ref().map(|collector| collector.quota_counts.clone());
+    let counted_quotas =
+        context.call.collector.as_ref().map(|collector| collector.quota_counts.clone()).unwrap_or_default();
+    let other_inputs = format!("{counted_quotas:?}");
     let project = context.files.project()?;
     let has_crowd = project.survey.crowd.is_some() && context.call.collector.is_some();
     let job = Job::new(project, scope.keep(), move |interviews| {
@@ -142,7 +144,7 @@ pub(crate) fn fieldwork(context: &mut Context, scope: Scope) -> Result<Job<Field
             },
             median_minutes: finite(median_minutes(dataset.cases.iter())),
             days: days(dataset),
-            quotas: quotas(dataset, &counted_quotas.unwrap_or_default()),
+            quotas: quotas(dataset, &counted_quotas),
             versions: dataset.versions.iter().enumerate().map(version).filter(|one| one.interviews > 0).collect(),
             questions: questions(dataset),
             variables: dataset.variable_names().into_iter().filter_map(|name| variable(dataset, name)).collect(),
@@ -151,7 +153,7 @@ pub(crate) fn fieldwork(context: &mut Context, scope: Scope) -> Result<Job<Field
                 .collect(),
         })
     });
-    Ok(job.into_view())
+    Ok(job.into_view().with_other_inputs(other_inputs))
 }
 
 fn days(dataset: &Dataset) -> Vec<Day> {

@@ -35,16 +35,18 @@ impl Scope {
         &self,
         context: &Context,
         keep: Keep,
-        work: impl FnOnce(&mut Interviews) -> Result<R> + Send + 'static,
+        work: impl Fn(&mut Interviews) -> Result<R> + Send + Sync + 'static,
     ) -> Result<Job<R>> {
         let pilot = (self.since_pilot == Some(true)).then(|| context.pilots.get(&context.files)).transpose()?;
-        Ok(Job::new(context.files.project()?, keep, move |interviews| {
-            if let Some(pilot) = pilot {
+        let other_inputs = format!("{:?}", pilot.as_ref().map(|pilot| &pilot.sources));
+        let job = Job::new(context.files.project()?, keep, move |interviews| {
+            if let Some(pilot) = &pilot {
                 let (wave, notices) = interviews.project.wave_from_table(&pilot.table, interviews.dataset)?;
                 interviews.dataset.earlier = Some(wave.into());
                 interviews.notices.extend(notices);
             }
             work(interviews)
-        }))
+        });
+        Ok(job.with_other_inputs(other_inputs))
     }
 }

@@ -33,7 +33,7 @@ struct Rule {
     rule: &'static str,
 }
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 struct Exclusion {
     id: String,
     reason: String,
@@ -59,7 +59,8 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(crate) fn suspects(context: &mut Context, scope: Scope) -> Result<Job<Suspects>> {
-    let excluded = lines(&context.files.text(EXCLUSIONS_FILE)?.unwrap_or_default()).filter_map(exclusion).collect();
+    let excluded: Vec<_> =
+        lines(&context.files.text(EXCLUSIONS_FILE)?.unwrap_or_default()).filter_map(exclusion).collect();
     let job = Job::new(context.files.project()?, scope.keep(), move |interviews| {
         let suspect = |(index, reasons): (usize, Vec<Reason>)| {
             let case = &interviews.dataset.cases[index];
@@ -68,7 +69,7 @@ pub(crate) fn suspects(context: &mut Context, scope: Scope) -> Result<Job<Suspec
         };
         let suspects = report::suspects(interviews.dataset).into_iter().map(suspect).collect();
         let rules = Reason::ALL.map(|reason| Rule { reason: reason.name(), rule: reason.rule() }).into();
-        Ok(Suspects { suspects, rules, excluded })
+        Ok(Suspects { suspects, rules, excluded: excluded.clone() })
     });
     Ok(job.into_view())
 }

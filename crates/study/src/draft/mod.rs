@@ -95,7 +95,9 @@ pub struct Fate {
 
 /// A draft from questions as they stand in a document. `labels` are for those that list no options.
 pub fn draft_from_text(text: &str, labels: &[String]) -> Result<Draft> {
-    finish(&mut pasted::outline(text, labels)?, &Settings::default())
+    let mut outline = pasted::outline(text, labels)?;
+    outline.learns = true;
+    finish(&mut outline, &Settings::default())
 }
 
 pub fn draft(source: Source, settings: &Settings) -> Result<Draft> {
@@ -125,6 +127,7 @@ pub fn draft(source: Source, settings: &Settings) -> Result<Draft> {
 
 fn from_definition(definition: &Definition, settings: &Settings) -> Result<Draft> {
     let mut outline = definition.alone(&settings.selection)?;
+    outline.learns = true;
     let draft = finish(&mut outline, settings)?;
     let fate = |question: &outline::Question| Fate {
         name: question.id.clone(),

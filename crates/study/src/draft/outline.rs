@@ -31,6 +31,8 @@ pub(super) struct Outline {
     pub notices: Vec<Notice>,
     /// Whether a questionnaire's definition gave the questions, so that little was guessed.
     pub is_defined: bool,
+    /// Whether the model is to be learned in the field, for want of a pilot.
+    pub learns: bool,
     /// Every id in use, among questions, grids and scales.
     taken_ids: FxHashSet<String>,
 }

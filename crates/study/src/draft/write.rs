@@ -10,6 +10,8 @@ use std::fmt::Display;
 const MAX_LINE: usize = 110;
 /// Adaptive questions and checks together.
 const USUAL_TOTAL: usize = 10;
+const LEARN: &str =
+    "# With no pilot, the survey starts at random and learns its model from the interviews.\nlearn = true\n";
 const GUESSED_ORDER: &str = "# This order is a guess. Put the labels from low to high, or add `ordered = false` if they have no order.\n\
     # Then delete the next line.\nunconfirmed = true\n";
 
@@ -250,6 +252,7 @@ fn settings(outline: &Outline, preset: Option<Preset>) -> String {
     let total = USUAL_TOTAL.min(drawn.div_ceil(2) + 2).min(drawn);
     let length = total / 2;
     let checks = total - length;
+    let learn = if outline.learns && length > 0 && preset.is_none() { LEARN } else { "" };
     let top = top.0;
     let parameters = parameters.0;
     format!(
@@ -273,7 +276,7 @@ format = 1
 length = {length}
 # Questions drawn at random at the end. They keep the toplines right whatever the model gets wrong.
 checks = {checks}
-
+{learn}
 [endpoint]
 # Where answers go. With no url, to the `askfew serve` that served the page.
 kind = "collector"

@@ -21,8 +21,14 @@ const IGNORED: &str = "# Respondents' data and the researcher's token stay out o
     responses.db*\ntoken\nkiosk-pin\npilot/\nrecords/\n*.csv\n*.tsv\n*.jsonl\n*.xlsx\n*.sav\n*.dta\nreport.html\n\
     !exclude.csv\n";
 
-pub fn template(name: &str) -> Option<&'static str> {
-    TEMPLATES.iter().find(|(own, _)| *own == name).map(|(_, survey)| *survey)
+/// A template comes with no pilot, so one that has a bank learns its model in the field.
+pub fn template(name: &str) -> Option<String> {
+    let (_, text) = TEMPLATES.iter().find(|(own, _)| *own == name)?;
+    let mut document: toml_edit::DocumentMut = text.parse().ok()?;
+    if document.contains_key("question") {
+        document["adaptive"]["learn"] = toml_edit::value(true);
+    }
+    Some(document.to_string())
 }
 
 /// All but the study's id, which takes randomness. `published` is a model from published parameters, and `ignored`
