@@ -134,6 +134,10 @@ fn write_study(
     title: Option<&str>,
 ) -> Result<()> {
     let mut document = Document::parse(text)?;
+    // A browser cannot publish crowd questions, and a sample survey should work all the way through.
+    if context.call.collector.is_none() && document.len(&Path::of("question")) > 0 {
+        document.remove(&Path::of("crowd"))?;
+    }
     title.map(|title| document.set(&Path::of("title"), title)).transpose()?;
     if !context.files.has(identity::FILE) && !context.files.has(SURVEY_FILE) {
         let id = context.random_id();

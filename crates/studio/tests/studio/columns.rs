@@ -63,7 +63,7 @@ fn a_confirmed_guess_is_no_longer_doubtful() {
 fn shared_options_stay_shared_if_all_their_users_change() {
     let mut study = Study::from_pilot(&pilot());
     correct(&mut study, json!({ "columns": ["a1", "a2", "a3"], "missing": [5] }));
-    assert_eq!(study.text("survey.toml").matches("codes = [1, 2, 3, 4]\n").count(), 2, "with the grid's");
+    assert_eq!(study.text("survey.toml").matches("options = \"scale1\"").count(), 3);
     let columns = correct(&mut study, json!({ "columns": ["a2"], "not_missing": [5] }));
     assert_eq!(labels(with_id(&columns, "a1"), "answer"), ["1", "2", "3", "4"]);
     assert_eq!(labels(with_id(&columns, "a2"), "answer"), ["1", "2", "3", "4", "5"]);

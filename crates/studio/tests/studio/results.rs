@@ -3,7 +3,8 @@ use serde_json::{Value, json};
 
 /// The example, with its pilot played as interviews.
 fn rehearsed() -> Study {
-    let mut study = Study::with_survey(include_str!("../../../../examples/opinions/survey.toml"));
+    let mut study = Study::default();
+    study.call(json!({ "op": "start", "from": "template", "template": "opinions" }));
     let pilot = include_bytes!("../../../../examples/opinions/pilot.csv");
     study.upload(json!({ "op": "set_pilot" }), &[("pilot.csv", pilot)]).unwrap();
     assert_eq!(study.call(json!({ "op": "fit", "rank": 2 }))["model"], "current");
@@ -74,7 +75,10 @@ fn a_stale_model_stops_the_site_and_not_the_preview() {
     let mut study = rehearsed();
     assert_eq!(study.op("preview")["is_adaptive"], true);
     let edits = json!([{ "action": "remove", "path": ["question", 0] }, { "action": "remove", "path": ["scale"] }]);
-    study.change(json!({ "op": "edit", "edits": edits })).unwrap();
+    let learning = json!([{ "action": "remove", "path": ["adaptive", "learn"] }]);
+    for edits in [learning, edits] {
+        study.change(json!({ "op": "edit", "edits": edits })).unwrap();
+    }
     assert_eq!(study.op("overview")["model"], "stale");
     assert_eq!(study.op("preview")["is_adaptive"], false);
     assert_eq!(study.upload(json!({ "op": "site", "form": "zip" }), &[]).unwrap_err().kind, "ModelMismatch");
