@@ -37,7 +37,7 @@ export default [
   },
   // These pages are never inside another, and may ask for a current browser.
   {
-    files: ['www/studio/**', 'www/studio*.js', 'www/researcher/**', 'www/review/**'],
+    files: ['www/studio/**', 'www/studio*.js'],
     languageOptions: { ecmaVersion: 'latest' },
     rules: {
       'no-restricted-globals': 'off',

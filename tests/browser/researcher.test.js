@@ -1,8 +1,14 @@
+// The studio's Results screen on a collector, at the address of the researcher's page.
+
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { accessible, choose, finishShort, keptRecord, press, savedFile, sees, visit } from './support/browser.js';
+import { accessible, choose, finishShort, keptRecord, press, sees, visit } from './support/browser.js';
+import { downloaded, part } from './support/studio.js';
 import { Study, parseCsv, shortSurvey } from './support/study.js';
+
+const saved = async (page, name) => String(await downloaded(page, name));
+const shows = (page, label, value) =>
+  page.locator('.statistics > *', { hasText: label }).getByText(String(value), { exact: true }).first().waitFor();
 
 test('the researcher’s page needs the token, follows the field, and can close the study and erase', async (t) => {
   const study = new Study(shortSurvey());
@@ -12,25 +18,26 @@ test('the researcher’s page needs the token, follows the field, and can close 
   await accessible(page, 'token');
   await page.getByLabel('Token').fill(token);
   await press(page, 'Open');
-  await sees(page, 'Nobody has answered yet.');
-  assert.equal(page.url(), `${url}researcher`);
+  await sees(page, 'Nobody has answered yet');
+  assert.equal(page.url(), `${url}researcher#/results`);
 
   const [finisher, straggler] = [await visit(t, url), await visit(t, url)];
   await finishShort(finisher);
-  await sees(page, /^Finished1$/);
+  await shows(page, /^Finished/, 1);
   await page.reload();
-  const saved = async (name) => readFileSync(await savedFile(page, name), 'utf8');
-  const [{ interview_id }] = parseCsv(await saved('Interviews (CSV)'));
+  await part(page, 'Downloads');
+  const [{ interview_id }] = parseCsv(await saved(page, 'Interviews (CSV)'));
   assert.deepEqual(
-    parseCsv(await saved('Toplines')).map((row) => row.question),
+    parseCsv(await saved(page, 'Means (CSV)')).map((row) => row.question),
     ['tea', 'coffee', 'cocoa'],
   );
-  assert.ok((await saved('Qualtrics snippet')).includes(`"${url}"`));
+  await accessible(page, 'results-downloads');
   await press(page, 'Show the report');
   await sees(page.frameLocator('iframe'), 'Do you like cocoa?');
+  await press(page, 'Close');
+  await part(page, 'Fieldwork');
+  await shows(page, /^Finished/, 1);
   await accessible(page, 'researcher');
-  await page.setViewportSize({ width: 390, height: 800 });
-  await accessible(page, 'researcher-phone');
 
   await choose(straggler, 'No');
   await press(page, 'Close the study');
@@ -43,8 +50,8 @@ test('the researcher’s page needs the token, follows the field, and can close 
   await choose(straggler, 'No');
   await sees(page, /^late$/);
 
-  page.on('dialog', (dialog) => dialog.accept());
   await press(page, `Erase ${interview_id}`);
+  await press(page, 'Erase it');
   await sees(page, 'The interview was erased.');
   assert.ok((await study.exported()).every((row) => row.interview_id !== interview_id));
   await stop();
@@ -66,17 +73,16 @@ async function openDashboard(t, study, options) {
 test('the list goes on after a cancelled Erase, fits a small phone, and says what exclude.csv leaves out', async (t) => {
   const study = new Study(shortSurvey());
   const { page, respond } = await openDashboard(t, study, { viewport: { width: 320, height: 640 } });
-  await sees(page, 'Interviews that you list in exclude.csv are left out');
   const first = await respond();
-  page.on('dialog', (dialog) => dialog.dismiss());
   await press(page, `Erase ${first}`);
+  await press(page, 'Cancel');
   const second = await respond();
   await page.getByRole('button', { name: `Erase ${second}` }).waitFor();
   assert.equal(await page.evaluate(() => document.activeElement.ariaLabel), `Erase ${first}`);
 
   study.write('exclude.csv', `${first}\n`);
-  await sees(page, 'Left out of these totals and of the results: 1 listed in exclude.csv.');
-  await sees(page, /^Finished1$/);
+  await sees(page, 'Left out of these totals and of the results: 1 that you excluded.');
+  await shows(page, /^Finished/, 1);
   await sees(page, /^excluded$/);
   assert.ok(await page.locator('.recent .scroller').evaluate((list) => list.scrollWidth <= list.clientWidth));
   await accessible(page, 'researcher-small-phone');
@@ -86,11 +92,12 @@ test('every download works, split by the chosen variable', async (t) => {
   const { page, respond } = await openDashboard(t, new Study(shortSurvey('url_parameters = ["wave"]')));
   await respond('?wave=spring');
   await respond('?wave=autumn');
+  await part(page, 'Downloads');
   await page.getByLabel('Split by').selectOption('wave');
-  const saved = async (name) => readFileSync(await savedFile(page, name), 'utf8');
-  assert.match(await saved('Toplines'), /autumn[^]*spring/);
+  assert.match(await saved(page, 'Means (CSV)'), /autumn[^]*spring/);
   // Imputations need a model, which this study lacks.
-  const labels = await page.locator('.files button', { hasNotText: 'imputations' }).allTextContents();
-  assert.ok(labels.length >= 9);
-  for (const label of labels) assert.ok((await saved(label)).length, label);
+  const buttons = page.locator('.download', { hasNotText: 'imputations' }).locator('button[aria-label]');
+  const labels = await buttons.evaluateAll((all) => all.map((button) => button.ariaLabel));
+  assert.ok(labels.length >= 20);
+  for (const label of labels) assert.ok((await saved(page, label)).length, label);
 });

@@ -2,7 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { inflateRawSync } from 'node:zlib';
@@ -29,14 +29,22 @@ export async function localStudio(t, folder = scratchFolder(), port = 0) {
   let log = '';
   server.stderr.on('data', (text) => (log += text));
   for await (const line of createInterface(server.stdout)) {
-    const url = /http\S+#token=\S+/.exec(line)?.[0];
-    if (url) return { url, folder, stop, port: new URL(url).port };
+    const address = /^Studio: +([^\s#]+)/.exec(line)?.[1];
+    if (!address) continue;
+    const token = readFileSync(join(folder, 'token'), 'utf8').trim();
+    return { url: `${address}#token=${token}`, folder, stop, port: new URL(address).port };
   }
   throw new Error(`The studio did not start: ${log}`);
 }
 
 /** Goes to a step by the side bar. */
 export const step = (page, name) => page.getByRole('navigation', { name: 'Steps' }).getByRole('link', { name }).click();
+
+/** Goes to one of a screen's tabs. */
+export async function part(page, name) {
+  await page.locator('main .tabs').getByRole('link', { name }).click();
+  await page.locator('main .tabs [aria-current]', { hasText: name }).waitFor();
+}
 
 export const saved = (page) => page.locator('.save-state').getByText('Saved', { exact: true }).waitFor();
 

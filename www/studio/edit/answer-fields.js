@@ -7,7 +7,8 @@ import { dialog } from '../ui/dialog.js';
 import { h } from '../ui/dom.js';
 import { counted } from '../ui/format.js';
 import { notice, row } from '../ui/layout.js';
-import { SHARED_KEYS, detaching, holderOfAnswers, rearranging, relabelling, usersOf } from './answers.js';
+import { toast } from '../ui/toast.js';
+import { SHARED_KEYS, detaching, holderOfAnswers, rearranging, recoding, relabelling, usersOf } from './answers.js';
 import { codeTicks } from './condition-fields.js';
 import { appending, choicesOf, inherited, listOf, setting, tableOf, unlessEmpty } from './document.js';
 import { linesOf } from './form.js';
@@ -60,7 +61,7 @@ function sourceField(form, path) {
       : setting([...path, 'labels'], USUAL_SCALES[name]);
     return [...stale.map((key) => setting([...path, key], undefined)), fresh];
   };
-  return form.choice('Answers from', [...path, 'options'], sources, {
+  return form.choice('Source', [...path, 'options'], sources, {
     chosen: entry.options && !entry.labels ? `set:${entry.options}` : '',
     edits,
   });
@@ -89,6 +90,32 @@ function orderNote(form, holder) {
 }
 
 /**
+ * @param {Form} form
+ * @param {Path} path
+ * @param {number} place
+ */
+function codeInput(form, path, place) {
+  const codes = () => choicesOf(form.survey, form.draft.get(path)).map(({ code }) => code);
+  /** @param {number} code */
+  const edits = (code) => {
+    const isFree = Number.isFinite(code) && !codes().toSpliced(place, 1).includes(code);
+    if (!isFree) toast('Each answer needs a number of its own as its code.', { tone: 'warn' });
+    form.draft.pinLabels(path);
+    return isFree ? recoding(form.survey, path, { place, code }, form.draft.hasPilot) : [];
+  };
+  const parse = (/** @type {string} */ typed) => (typed.trim() ? Number(typed) : NaN);
+  const input = form.input([...path, 'codes', place], String(codes()[place]), parse, {
+    whenDone: true,
+    redraws: true,
+    edits,
+  });
+  input.className = 'edit-code';
+  input.ariaLabel = `Code ${place + 1}`;
+  input.title = 'The code that is stored';
+  return input;
+}
+
+/**
  * The answers of a question, or the crowd's rating scale.
  * @param {Form} form
  * @param {Path} path
@@ -98,8 +125,11 @@ export function answerFields(form, path) {
   const holder = holderOfAnswers(survey, path);
   const choices = choicesOf(survey, draft.get(path));
   const places = choices.map((_, place) => place);
-  const arranged = (/** @type {(number | { label: string })[]} */ order) =>
-    rearranging(survey, path, order, draft.hasPilot);
+  /** @param {(number | { label: string })[]} order */
+  const arranged = (order) => {
+    draft.pinLabels(path);
+    return rearranging(survey, path, order, draft.hasPilot);
+  };
   const add = (/** @type {string[]} */ labels) =>
     form.restructure(arranged([...places, ...labels.map((label) => ({ label }))]), [
       ...holder,
@@ -117,13 +147,16 @@ export function answerFields(form, path) {
 
   const items = choices.map(({ code }, place) => ({
     noun: `answer ${place + 1}`,
-    lead: h('span', { class: 'edit-code', title: 'The code that is stored' }, String(code)),
+    lead: codeInput(form, path, place),
     input: form.wordsInput([...holder, 'labels', place], {
       required: true,
       placeholder: String(code),
       // Each letter of a new label would count as a change of meaning.
       whenDone: draft.isPublished || !draft.get([...holder, 'labels']),
-      edits: (label) => relabelling(survey, holder, place, label),
+      edits: (label) => {
+        draft.pinLabels(path);
+        return relabelling(survey, holder, place, label);
+      },
     }),
   }));
   const list = listRows(form, items, {

@@ -2,7 +2,7 @@
 
 /** @import { Edit, Json, Path } from '../protocol.js' */
 /** @import { Table } from './document.js' */
-import { choicesOf, entriesOf, idsOf, inherited, isTable, listOf } from './document.js';
+import { choicesOf, entriesOf, freshName, idsOf, inherited, isTable, listOf } from './document.js';
 import { setting, tableOf, unlessEmpty, valueAt } from './document.js';
 import { testsOf } from './references.js';
 
@@ -80,70 +80,134 @@ export function relabelling(survey, holder, place, label) {
 }
 
 /**
+ * @typedef {object} Answer One answer as it is to be.
+ * @property {number} [from] Its earlier place, unless it is new.
+ * @property {number} code
+ * @property {Json} label
+ */
+
+/**
  * Adds, removes or moves answers. A scale's codes must rise, so they stay in order and the labels move over them.
  * Any other answer keeps its code.
  * @param {Table} survey
  * @param {Path} path The question's.
  * @param {(number | { label: string })[]} order Each answer's earlier place, or a new answer.
  * @param {boolean} hasPilot
- * @returns {Edit[]}
  */
 export function rearranging(survey, path, order, hasPilot) {
+  const entry = valueAt(survey, path);
+  const present = answersOf(survey, entry);
+  let highest = present.length ? Math.max(...present.map(({ code }) => code)) : 0;
+  const answers = order.map((item) => (typeof item === 'number' ? present[item] : { ...item, code: ++highest }));
+  const isScale = ['single', 'grid'].includes(entry.type ?? 'single') && inherited(survey, entry, 'ordered') !== false;
+  if (!isScale) return replacing(survey, path, answers, hasPilot);
+  const rising = answers.map(({ code }) => code).sort((a, b) => a - b);
+  const codes = inherited(survey, entry, 'codes') ? rising : rising.map((_, place) => place + 1);
+  return replacing(
+    survey,
+    path,
+    answers.map((answer, place) => ({ ...answer, code: codes[place] })),
+    hasPilot,
+  );
+}
+
+/**
+ * Gives one answer another code.
+ * @param {Table} survey
+ * @param {Path} path The question's.
+ * @param {{ place: number, code: number }} change
+ * @param {boolean} hasPilot
+ */
+export function recoding(survey, path, { place, code }, hasPilot) {
+  const answers = answersOf(survey, valueAt(survey, path));
+  return replacing(survey, path, answers.with(place, { ...answers[place], code }), hasPilot);
+}
+
+/**
+ * @param {Table} survey
+ * @param {Table} entry
+ * @returns {Answer[]}
+ */
+function answersOf(survey, entry) {
+  const labels = listOf(inherited(survey, entry, 'labels'));
+  return choicesOf(survey, entry).map(({ code, label }, from) => ({ from, code, label: labels[from] ?? label }));
+}
+
+/**
+ * @param {Table} survey
+ * @param {Path} path
+ * @param {Answer[]} answers
+ * @param {boolean} hasPilot
+ * @returns {Edit[]}
+ */
+function replacing(survey, path, answers, hasPilot) {
   const holder = holderOfAnswers(survey, path);
   const entry = valueAt(survey, path);
-  const choices = choicesOf(survey, entry);
-  const oldCodes = choices.map(({ code }) => code);
-  let highest = oldCodes.length ? Math.max(...oldCodes) : 0;
-  const ownCodes = order.map((from) => (typeof from === 'number' ? oldCodes[from] : ++highest));
-  const isScale = ['single', 'grid'].includes(entry.type ?? 'single') && inherited(survey, entry, 'ordered') !== false;
-  const codes = isScale ? ownCodes.toSorted((a, b) => a - b) : ownCodes;
-  const recoding = new Map(ownCodes.map((code, place) => [code, codes[place]]));
-
-  const labels = inherited(survey, entry, 'labels') ?? choices.map(({ label }) => label);
-  const newLabels = order.map((from) => (typeof from === 'number' ? labels[from] : from.label));
+  const oldCodes = choicesOf(survey, entry).map(({ code }) => code);
+  const newCodes = new Map(answers.flatMap(({ from, code }) => (from === undefined ? [] : [[oldCodes[from], code]])));
+  const codes = answers.map(({ code }) => code);
+  const labels = answers.map(({ label }) => label);
   const areUsual = !inherited(survey, entry, 'codes') && codes.every((code, place) => code === place + 1);
-  const edits = [
-    setting([...holder, 'labels'], newLabels),
-    setting([...holder, 'codes'], areUsual ? undefined : codes),
-  ];
+  const edits = [setting([...holder, 'labels'], labels), setting([...holder, 'codes'], areUsual ? undefined : codes)];
 
   const users = usersOf(survey, holder);
-  const tables = holder[0] === 'options' ? [holder, ...users] : users;
-  for (const place of tables) {
+  for (const place of holder[0] === 'options' ? [holder, ...users] : users) {
     const table = valueAt(survey, place);
-    for (const key of place === holder ? ['pilot_codes', 'columns'] : ['pilot_codes', 'columns', 'codes']) {
-      const list = place === holder ? inherited(survey, table, key) : table[key];
-      const fresh = (/** @type {number} */ at) => (key === 'codes' ? ownCodes[at] : `new_${ownCodes[at]}`);
-      const moved = list && order.map((from, at) => (typeof from === 'number' ? list[from] : fresh(at)));
-      if (moved) edits.push(setting([...place, key], moved));
+    for (const key of ['pilot_codes', 'columns']) {
+      const list = inherited(survey, table, key);
+      if (list && (place === holder || key in table)) edits.push(setting([...place, key], following(list, answers)));
     }
-    edits.push(...recodingWithin(table, place, recoding), ...keepingFormerly(table, place, newLabels));
+    if (place !== holder && table.codes) edits.push(setting([...place, 'codes'], codes));
+    edits.push(...recodingWithin(table, place, newCodes), ...keepingFormerly(table, place, labels));
   }
-  edits.push(...recodingTests(survey, users, recoding));
+  edits.push(...recodingTests(survey, users, newCodes));
+  const readsPilot = hasPilot && !entry.columns && holder[0] !== 'crowd';
+  return readsPilot ? [...edits, ...keepingPilot(survey, holder, answers)] : edits;
+}
 
-  if (!hasPilot || entry.columns || holder[0] === 'crowd') return edits;
-  // The pilot still holds the old codes.
-  const pilotCodes = inherited(survey, entry, 'pilot_codes');
-  if (!pilotCodes && String(codes) !== String(ownCodes)) edits.push(setting([...holder, 'pilot_codes'], ownCodes));
-  const dropped = (pilotCodes ?? oldCodes).filter(
-    (/** @type {unknown} */ _, /** @type {number} */ at) => !order.includes(at),
-  );
-  if (dropped.length)
-    edits.push(setting([...holder, 'missing'], [...listOf(valueAt(survey, holder).missing), ...dropped]));
+/**
+ * A list with a value for each answer, in the answers' new order. A new answer gets a value that no pilot holds.
+ * @param {Json[]} list
+ * @param {Answer[]} answers
+ */
+function following(list, answers) {
+  const values = list.map(String);
+  return answers.map(({ from }) => {
+    if (from !== undefined) return list[from];
+    values.push(freshName('new_', values));
+    return values[values.length - 1];
+  });
+}
+
+/**
+ * The pilot still holds the old codes, those of removed answers too.
+ * @param {Table} survey
+ * @param {Path} holder
+ * @param {Answer[]} answers
+ */
+function keepingPilot(survey, holder, answers) {
+  const table = valueAt(survey, holder);
+  const oldCodes = choicesOf(survey, table).map(({ code }) => code);
+  const pilotCodes = inherited(survey, table, 'pilot_codes');
+  const isRecoded = answers.some(({ from, code }) => from !== undefined && oldCodes[from] !== code);
+  const dropped = listOf(pilotCodes ?? oldCodes).filter((_, place) => !answers.some(({ from }) => from === place));
+  const edits = [];
+  if (isRecoded && !pilotCodes) edits.push(setting([...holder, 'pilot_codes'], following(oldCodes, answers)));
+  if (dropped.length) edits.push(setting([...holder, 'missing'], [...listOf(table.missing), ...dropped]));
   return edits;
 }
 
 /**
  * @param {Table} table
  * @param {Path} path
- * @param {Map<number, number>} recoding From the old code of each answer that stays.
+ * @param {Map<number, number>} newCodes By the old code of each answer that stays.
  */
-function recodingWithin(table, path, recoding) {
-  const recode = (/** @type {unknown} */ list) => unlessEmpty(listOf(list).flatMap((code) => recoding.get(code) ?? []));
+function recodingWithin(table, path, newCodes) {
+  const recode = (/** @type {unknown} */ list) => unlessEmpty(listOf(list).flatMap((code) => newCodes.get(code) ?? []));
   return [
     ...CODE_LISTS.filter((key) => table[key]).map((key) => setting([...path, key], recode(table[key]))),
     ...Object.entries(tableOf(table.nets)).map(([name, net]) => setting([...path, 'nets', name], recode(net))),
-    ...('expect' in table ? [setting([...path, 'expect'], recoding.get(table.expect))] : []),
+    ...('expect' in table ? [setting([...path, 'expect'], newCodes.get(table.expect))] : []),
   ];
 }
 
@@ -160,18 +224,18 @@ function keepingFormerly(table, path, labels) {
 }
 
 /**
- * A test of a removed answer alone keeps its code, so that it shows as an error and is not quietly dropped.
+ * A test of a removed answer alone is left with no codes, so that it shows as an error and is not quietly dropped.
  * @param {Table} survey
  * @param {Path[]} users
- * @param {Map<number, number>} recoding
+ * @param {Map<number, number>} newCodes
  */
-function recodingTests(survey, users, recoding) {
+function recodingTests(survey, users, newCodes) {
   const ids = new Set(users.flatMap((path) => idsOf(valueAt(survey, path))));
   const tests = testsOf(survey).filter(({ subject }) => subject && ids.has(subject));
   return tests.flatMap(({ path, test }) =>
     ['is', 'is_not'].flatMap((key) => {
-      const codes = listOf(test[key]).flatMap((code) => recoding.get(code) ?? []);
-      return codes.length && String(codes) !== String(test[key]) ? [setting([...path, key], codes)] : [];
+      const codes = listOf(test[key]).flatMap((code) => newCodes.get(code) ?? []);
+      return key in test && String(codes) !== String(test[key]) ? [setting([...path, key], codes)] : [];
     }),
   );
 }

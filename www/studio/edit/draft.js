@@ -7,6 +7,13 @@ import { h } from '../ui/dom.js';
 import { acceptsSplits } from '../study/questions.js';
 import { applyEdit, entriesOf, idsOf, setting, valueAt } from './document.js';
 import { holderOfAnswers } from './answers.js';
+import { pinningLabels, wordedColumns } from './pilot-labels.js';
+
+/**
+ * Whether results could exist, which an edit could split.
+ * @param {Study} study
+ */
+export const isPublished = ({ overview }) => overview.versions.length > 0 || overview.live_version !== null;
 
 /**
  * The survey with every edit made so far, saved or not. Fields read only this, so a late reply changes none of them.
@@ -24,12 +31,12 @@ export class Draft extends EventTarget {
     super();
     this.study = study;
     this.survey = structuredClone(study.survey.document ?? {});
+    wordedColumns(study);
     study.on('replaced', () => this.#reread(), signal);
   }
 
-  /** Whether results could exist, which an edit could split. */
   get isPublished() {
-    return this.study.overview.versions.length > 0;
+    return isPublished(this.study);
   }
 
   get hasPilot() {
@@ -54,6 +61,7 @@ export class Draft extends EventTarget {
    * @param {string} [merge] Names the field that is being typed in.
    */
   edit(edits, merge) {
+    if (!edits.length) return;
     for (const edit of edits) applyEdit(this.survey, edit);
     this.dispatchEvent(new Event('edit'));
     const onSplits = (/** @type {Split[]} */ splits) => this.#settle(splits, merge);
@@ -61,6 +69,14 @@ export class Draft extends EventTarget {
       this.#reread();
       throw error;
     });
+  }
+
+  /**
+   * Call it before working out a change to a question's answers.
+   * @param {Path} path
+   */
+  pinLabels(path) {
+    this.edit(pinningLabels(this.survey, path, wordedColumns(this.study)));
   }
 
   #reread() {

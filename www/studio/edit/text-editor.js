@@ -5,6 +5,7 @@ import { button } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
 import { sentence } from '../ui/format.js';
 import { notice, row } from '../ui/layout.js';
+import { isPublished } from './draft.js';
 
 /**
  * @param {Study} study
@@ -16,7 +17,7 @@ export function textEditor(study, signal) {
   const fault = h('div', { id: 'toml-fault' });
   area.setAttribute('aria-describedby', fault.id);
   // Half of an edit could split results, and the question about that would interrupt the typing.
-  const waitsForSave = study.overview.versions.length > 0;
+  const waitsForSave = isPublished(study);
   let lineCount = 0;
   let shownFault = '';
   let isReplacing = false;

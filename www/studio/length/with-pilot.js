@@ -11,13 +11,14 @@ import { notices } from '../ui/figures.js';
 import { icon } from '../ui/icons.js';
 import { isCancelled } from '../ui/toast.js';
 import { designChooser, isSameDesign, totalOf } from './chooser.js';
+import { newQuestionsState } from './new-questions.js';
 
 const USUAL_RESPONDENTS = 1000;
 
 /** @type {[Aim, string][]} */
 const AIMS = [
-  ['balance', 'Both'],
   ['toplines', 'Toplines'],
+  ['balance', 'A balance'],
   ['individuals', 'Individuals'],
 ];
 
@@ -107,7 +108,11 @@ export class PilotLength {
       this.#plan.played.set(key, designs);
       this.#showDesigns(designs);
     } catch (error) {
-      if (playing === this.#playing) this.#showObstacle(error);
+      const added =
+        !isCancelled(error) && (await newQuestionsState(this.#study, () => this.#play()).catch(() => undefined));
+      if (playing !== this.#playing) return;
+      if (added) fill(this.#body, h('div', { class: 'card length-wait' }, added));
+      else this.#showObstacle(error);
     }
   }
 

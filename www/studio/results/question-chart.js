@@ -13,20 +13,17 @@ const NUMBER = new Intl.NumberFormat('en', { minimumFractionDigits: 2, maximumFr
 const isShare = ({ kind }) => kind !== 'mean' && kind !== 'mean_place';
 
 /**
- * The ends of the axis that a figure is drawn on. A question's shares have one, so that its bars can be compared.
+ * The ends of the axis that a figure is drawn on. All shares have the same, so that any two bars can be compared.
  * @param {QuestionToplines} question
  * @param {Figure} figure
  */
 function axisOf(question, figure) {
-  const alike = isShare(figure)
-    ? question.figures.filter(isShare)
-    : question.figures.filter(({ kind }) => kind === figure.kind);
+  if (isShare(figure)) return [0, 1];
+  const alike = question.figures.filter(({ kind }) => kind === figure.kind);
   const ends = alike.flatMap(({ estimates }) =>
     estimates.flatMap((one) => (one ? [one.low ?? one.value, one.high ?? one.value] : [])),
   );
-  const highest = ends.reduce((a, b) => Math.max(a, b), -Infinity);
-  if (isShare(figure)) return [0, highest > 0.5 ? 1 : 0.5];
-  return question.range ?? [ends.reduce((a, b) => Math.min(a, b), Infinity), highest];
+  return question.range ?? [Math.min(...ends), Math.max(...ends)];
 }
 
 /**

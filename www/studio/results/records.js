@@ -116,7 +116,7 @@ export function recordsCard(field) {
  */
 export function noInterviews(field, text) {
   const { study } = field;
-  const isPublished = study.overview.versions.length > 0;
+  const isPublished = field.isCollecting || (!study.overview.has_collector && study.overview.versions.length > 0);
   const rehearse = async () => {
     await study.run('Playing the pilot', 'rehearse');
     await field.refresh();

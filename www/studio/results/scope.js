@@ -15,7 +15,8 @@ const UNWEIGHTED = ' none';
 export function scopeControls(field, onChange, { several } = {}) {
   const { scope, study } = field;
   const node = h('div', { class: 'row scope' });
-  let drawn = '';
+  /** @type {string | undefined} */
+  let drawn;
 
   /** @param {number} place */
   function splitField(place) {

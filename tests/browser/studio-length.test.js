@@ -1,0 +1,48 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { accessible, press, sees, visit } from './support/browser.js';
+import { eventually } from './support/host.js';
+import { dropFile, localStudio, step } from './support/studio.js';
+import { ROOT, Study, shortSurvey } from './support/study.js';
+
+const example = (name) => readFileSync(join(ROOT, 'examples/opinions', name), 'utf8');
+
+test('a length is chosen by keyboard and fitted, after the comparison was cancelled once', async (t) => {
+  const study = new Study(example('survey.toml'));
+  const page = await visit(t, (await localStudio(t, study.folder)).url);
+  await step(page, 'Length');
+  const isSimulation = (route) => route.request().postDataBuffer()?.includes('"simulate"');
+  await page.route('**/studio/call', (route) => isSimulation(route) || route.continue());
+  await dropFile(page, 'pilot.csv', example('pilot.csv').split('\n').slice(0, 301).join('\n'));
+  await sees(page, 'Trying each length');
+  await press(page, 'Cancel');
+  await sees(page, 'Cancelled');
+  await page.unrouteAll();
+  await press(page, 'Try each length');
+  await sees(page, /^Recommended$/);
+  await accessible(page, 'length');
+
+  await page.getByRole('slider').press('ArrowRight');
+  await sees(page, 'Recommended: ');
+  const [, length, checks] = /(\d+) adaptive, (\d+) at random/.exec(await page.locator('.statistics').innerText());
+  await press(page, 'Use this length and fit');
+  await sees(page, 'Ready to publish');
+  assert.match(study.read('survey.toml'), new RegExp(`length = ${length}\nchecks = ${checks}\n`));
+  assert.ok(existsSync(join(study.folder, 'model.json')));
+  await page.setViewportSize({ width: 360, height: 740 });
+  await accessible(page, 'length-phone');
+});
+
+test('a study with no pilot is told how it will learn, and sets its length', async (t) => {
+  const study = new Study(shortSurvey());
+  const page = await visit(t, (await localStudio(t, study.folder)).url);
+  await step(page, 'Length');
+  await sees(page, 'It learns as they come in');
+  await page.getByLabel('Learn in the field').check();
+  await page.getByLabel('Random questions').fill('1');
+  await sees(page, '2 of 3');
+  await eventually(() => /checks = 1\nlearn = true/.test(study.read('survey.toml')));
+  await accessible(page, 'length-no-pilot');
+});
