@@ -10,7 +10,7 @@ import { chromium } from 'playwright-core';
 import { TYPES } from '../tests/browser/support/host.js';
 import { CHROMIUM } from '../tests/browser/support/programs.js';
 import { ASKFEW, enterScratch, measure, printTable, writePilot } from './processes.mjs';
-import { whole } from './serving.mjs';
+import { SECRET, whole } from './serving.mjs';
 
 const RECORDS = Number(process.env.ASKFEW_BENCH_RECORDS ?? 100_000);
 const TYPED = ' and a few more words, typed at speed';
@@ -55,9 +55,12 @@ const browser = await chromium.launch({ executablePath: CHROMIUM });
 let folders = 0;
 
 async function folderUrl(folder) {
-  const child = spawn(ASKFEW, ['studio', folder, '--port', '0'], { stdio: ['ignore', 'pipe', 'ignore'] });
+  const env = { ...process.env, ASKFEW_TOKEN: SECRET };
+  const child = spawn(ASKFEW, ['studio', folder, '--port', '0'], { env, stdio: ['ignore', 'pipe', 'ignore'] });
   process.on('exit', () => child.kill());
-  for await (const line of createInterface(child.stdout)) if (line.includes('#token=')) return line.match(/http\S+/)[0];
+  for await (const line of createInterface(child.stdout)) {
+    if (line.startsWith('Studio:')) return `${line.match(/http\S+/)[0]}#token=${SECRET}`;
+  }
 }
 
 async function seconds(work) {

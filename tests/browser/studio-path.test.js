@@ -20,7 +20,9 @@ const TOLERANCE = 1e-6;
 function rawExport() {
   const rows = parseCsv(readFileSync(join(ROOT, 'examples/opinions/pilot.csv'), 'utf8')).slice(0, ROWS);
   const ids = Object.keys(rows[0]).slice(0, QUESTIONS);
-  const wordings = ids.map((id, place) => (place ? `${id.replace('_', ' ')}: a good thing?` : MARKUP));
+  // Qualtrics exports wording as HTML, whose tags are dropped and whose entities are read.
+  const escaped = MARKUP.replace('<', '&lt;').replace('>', '&gt;');
+  const wordings = ids.map((id, place) => (place ? `${id.replace('_', ' ')}: a good thing?` : escaped));
   return toCsv([
     ['StartDate', ...ids],
     ['Start Date', ...wordings],

@@ -18,7 +18,7 @@ const MAX_VALUES = 60;
  */
 function askMissing(columns, correct) {
   const byValue = Map.groupBy(
-    columns.flatMap((column) => column.values),
+    columns.flatMap(({ kind, values }) => (kind && kind !== 'text' ? values : [])),
     ({ value }) => value,
   );
   /** @type {Map<Held, boolean>} */
@@ -35,6 +35,7 @@ function askMissing(columns, correct) {
   const onAccept = () => changes.size && correct({ missing: changedTo(true), not_missing: changedTo(false) });
   return dialog(
     { title: 'Which values mean no answer?', accept: 'Apply', wide: true, onAccept },
+    !widespread.length && h('p', {}, 'None of these columns is a question with answers to choose from.'),
     h('div', { class: 'tiles missing-values' }, ...widespread.map(choice)),
   );
 }

@@ -24,6 +24,15 @@ const FILTERS = {
 };
 
 /**
+ * Doubtful columns come first, then the questions, and last what an export adds of its own.
+ * @param {Column} column
+ */
+function rankOf({ doubt, kind }) {
+  if (doubt) return 0;
+  return kind ? 1 : 2;
+}
+
+/**
  * An arrow key on a closed select would make a correction for each option that it passes.
  * @param {KeyboardEvent} event
  */
@@ -68,7 +77,7 @@ export class ColumnList {
     this.#study = study;
     this.#onChange = onChange;
     this.rows = pilot.rows;
-    const doubtfulFirst = pilot.columns.toSorted((a, b) => Number(!a.doubt) - Number(!b.doubt));
+    const doubtfulFirst = pilot.columns.toSorted((a, b) => rankOf(a) - rankOf(b));
     this.#all = doubtfulFirst.map((column) => new ColumnRow(column, this));
     this.#search.addEventListener('input', () => this.#match());
     this.#tickAll.addEventListener('change', () => this.#tick(this.#matching, this.#tickAll.checked));

@@ -49,7 +49,7 @@ export function goLive(study, requireSettled, signal) {
     fill(state, ...stateOf(study));
     if (!study.overview.live_version) return;
     const panel = await sharingPanel(study, new URL('.', location.href).href).catch(() => undefined);
-    if (panel) fill(sharing, panel, OWN_MACHINE.includes(location.hostname) && notice('neutral', LOCAL_WARNING));
+    if (panel) fill(sharing, OWN_MACHINE.includes(location.hostname) && notice('neutral', LOCAL_WARNING), panel);
   }
 
   study.on('overview', update, signal);

@@ -37,7 +37,8 @@ async function begin(app, start, uploads) {
   if (replaced) {
     const text = 'This folder holds one study. To keep the present one, cancel and choose Save as zip first.';
     const title = `Replace “${replaced.overview.title}”?`;
-    if (!(await confirm({ title, text, accept: 'Replace it', danger: true }))) return;
+    if (!(await confirm({ title, text, accept: 'Replace it', danger: true })))
+      throw new DOMException('Cancelled', 'AbortError');
   }
   const request = { ...start, replace: Boolean(replaced) };
   const label = uploads ? `Reading ${uploads[0].name}` : 'Making the study';

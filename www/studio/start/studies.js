@@ -37,7 +37,7 @@ async function saveZip({ key }) {
 function studyRow(app, entry) {
   const isOpen = entry.key === chosenKey();
   function open() {
-    if (isOpen) return location.assign(addressOf('edit'));
+    if (isOpen && app.study) return location.assign(addressOf('edit'));
     requireSaved(app);
     chooseKey(entry.key);
     app.reopen('edit');

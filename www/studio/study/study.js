@@ -122,7 +122,10 @@ export class Study {
    * @param {File[]} [uploads]
    */
   async run(label, op, request, uploads) {
-    const outcome = await withProgress(label, (options) => this.call(op, request, { ...options, uploads }));
+    const askFirst = (/** @type {Event} */ event) => event.preventDefault();
+    addEventListener('beforeunload', askFirst);
+    const work = withProgress(label, (options) => this.call(op, request, { ...options, uploads }));
+    const outcome = await work.finally(() => removeEventListener('beforeunload', askFirst));
     if (outcome.download) saveFile(outcome.download.name, outcome.download);
     return outcome;
   }

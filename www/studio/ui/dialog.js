@@ -2,6 +2,7 @@ import { button } from './controls.js';
 import { fill, h, newId } from './dom.js';
 import { messageOf } from './format.js';
 import { notice } from './layout.js';
+import { isCancelled } from './toast.js';
 
 /** @typedef {import('./dom.js').Child} Child */
 
@@ -27,7 +28,7 @@ export function dialog({ title, accept, danger, wide, onAccept }, ...children) {
       await onAccept?.();
       node.close('accepted');
     } catch (error) {
-      fill(fault, notice('bad', messageOf(error))).hidden = false;
+      fill(fault, notice('bad', messageOf(error))).hidden = isCancelled(error);
     }
     acceptButton.ariaDisabled = null;
   }
