@@ -9,7 +9,7 @@ import { ROOT, Study } from './support/study.js';
 
 const TEMPLATE = readFileSync(join(ROOT, 'examples/issues/survey.toml'), 'utf8');
 const hash = (text) => createHash('sha256').update(text).digest('hex').slice(0, 32);
-const items = (page) => page.getByRole('main').getByRole('listitem');
+const listed = (page) => page.getByRole('main').getByRole('listitem');
 
 async function issues(t, answers) {
   const toml = TEMPLATE.replace('ratings = 8', 'ratings = 2\nwait_seconds = 60').replace('top = 10', 'top = 3');
@@ -69,7 +69,7 @@ test('a double click approves one item, and not the next as well', DOUBLE_CLICKS
   await sees(page, 'Turtles');
   await page.getByRole('button', { name: 'Approve' }).first().dblclick();
   await server.becomes('Bus fares', 'active');
-  assert.equal(await items(page).count(), 1);
+  assert.equal(await listed(page).count(), 1);
 });
 
 test('a decision that does not reach the collector is not shown as made', async (t) => {
@@ -78,17 +78,17 @@ test('a decision that does not reach the collector is not shown as made', async 
   await page.route('**/decisions', (route) => route.abort());
   await press(page, 'Approve');
   await sees(page, 'Not saved');
-  await items(page).getByText('Bus fares').waitFor();
+  await listed(page).getByText('Bus fares').waitFor();
 });
 
 test('a theme is split and an answer moved, and Undo puts back each count', async (t) => {
   const said = ['Buses', 'The buses are late', 'Run night buses', 'We need more night buses', 'Turtles'];
   const server = await issues(t, said);
   const page = await visit(t, server.review);
-  const row = (text) => items(page).filter({ has: page.getByText(text, { exact: true }).and(page.locator('strong')) });
+  const row = (text) => listed(page).filter({ has: page.getByText(text, { exact: true }).and(page.locator('strong')) });
   const counts = (text, count) => row(text).getByText(`Suggested by ${count}`).waitFor();
   await counts('Buses', 4);
-  assert.match(await items(page).first().innerText(), /^Buses.*The buses are late/s);
+  assert.match(await listed(page).first().innerText(), /^Buses.*The buses are late/s);
 
   await row('Buses').getByRole('button', { name: 'Split' }).click();
   await page.keyboard.type('Night buses');
@@ -177,7 +177,7 @@ for (const [size, viewport] of Object.entries({
     await page.getByRole('button', { name: 'Bank' }).click();
     await page.getByLabel('Add a seed').fill('Water quality');
     await press(page, 'Add');
-    await items(page).getByText('Water quality').waitFor();
+    await listed(page).getByText('Water quality').waitFor();
     await accessible(page, `review-bank-${size}`);
     await press(page, 'Ranking');
     await page.getByRole('row', { name: /^1 Cost of living 4\.50 .* 40$/ }).waitFor();

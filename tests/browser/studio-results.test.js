@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { accessible, press, sees, visit } from './support/browser.js';
 import { eventually } from './support/host.js';
-import { dropFile, localStudio, part, step } from './support/studio.js';
+import { downloaded, dropFile, localStudio, part, staticStudio, step } from './support/studio.js';
 import { Study, parseCsv, shortSurvey, toCsv } from './support/study.js';
 
 const MARKUP = '<img src=x>';
@@ -102,4 +102,55 @@ test('a tick leaves a suspect out, and taking it back restores the interview', a
   await page.reload();
   await page.getByRole('checkbox', { name: id }).uncheck();
   await eventually(() => !study.read('exclude.csv').includes(id));
+});
+
+/** A study that learns, and the records of 400 people whose answers all go together. */
+async function learningStudy() {
+  const ids = ['a', 'b', 'c', 'd', 'e', 'f'];
+  const questions = ids.map(
+    (id) => `[[question]]\nid = "${id}"\ntext = "About ${id}"\nlabels = ["No", "Maybe", "Yes"]`,
+  );
+  const study = new Study(`[adaptive]\nlength = 2\nchecks = 2\nlearn = true\n${questions.join('\n')}`);
+  const person = (_, row) => ids.map((_, place) => 1 + ((row + Number((row + place) % 7 === 0)) % 3));
+  const table = study.write('people.csv', toCsv([ids, ...Array.from({ length: 400 }, person)]));
+  const path = join(study.home, 'records.jsonl');
+  await study.command('replay', table, '--record', path);
+  return { study, records: readFileSync(path, 'utf8').replaceAll(/,"replayed":true/g, '') };
+}
+
+test('a collector’s learned version shows with its gain, and can be paused and gone back from', async (t) => {
+  const { study, records } = await learningStudy();
+  await study.command('import', study.write('records.jsonl', records));
+  const { url, token, admin } = await study.serve(t);
+  const page = await visit(t, `${url}researcher#token=${token}`);
+  await part(page, 'Learning');
+  await page.getByRole('row', { name: /Learned 400 [\d.]+% less error Live/ }).waitFor();
+  await accessible(page, 'results-learning');
+  await press(page, 'Pause');
+  await sees(page, /^Paused$/);
+  await press(page, 'Resume');
+  await sees(page, 'The last refit');
+  await press(page, 'Go back to version 1');
+  await press(page, 'Go back');
+  await sees(page, 'Went back to version 1.');
+  const { paused, versions } = await admin('versions');
+  assert.ok(paused);
+  assert.equal(versions.find(({ live }) => live).version, versions.at(-1).version);
+});
+
+test('with no collector, dropped records bring the offer to learn from them', async (t) => {
+  const { study, records } = await learningStudy();
+  const native = await visit(t, (await localStudio(t, study.folder)).url);
+  const zip = await downloaded(native, 'Save as zip');
+  const page = await visit(t, (await staticStudio(t)).url);
+  await dropFile(page, 'study.zip', zip);
+  await page.locator('.top-bar').waitFor();
+  await step(page, 'Results');
+  await sees(page, 'Drop records here');
+  await dropFile(page, 'records.jsonl', records);
+  await press(page, 'Learn from them');
+  await sees(page, 'The new model predicts better.');
+  await accessible(page, 'results-learned');
+  await step(page, 'Length');
+  await sees(page, /^Fitted$/);
 });

@@ -1,4 +1,4 @@
-// The pieces of the screens for staff and researchers, which panel.css styles.
+// The pieces of the screens for a kiosk's staff, which panel.css styles.
 
 /** @import { Child } from './dom.js' */
 import { fill, h } from './dom.js';
@@ -50,7 +50,7 @@ export function dataTable(label, headings, rows) {
 }
 
 /**
- * Asks for a PIN or a token.
+ * Asks for a PIN.
  * @param {string} title
  * @param {string} label
  * @param {{ [name: string]: string }} attributes The input's.

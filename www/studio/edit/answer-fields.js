@@ -152,7 +152,7 @@ export function answerFields(form, path) {
       required: true,
       placeholder: String(code),
       // Each letter of a new label would count as a change of meaning.
-      whenDone: draft.isPublished || !draft.get([...holder, 'labels']),
+      whenDone: draft.isFielded || !draft.get([...holder, 'labels']),
       edits: (label) => {
         draft.pinLabels(path);
         return relabelling(survey, holder, place, label);
@@ -244,7 +244,7 @@ export function idField(form, label, path) {
     const pinning = needsColumn ? [setting([...path, 'column'], old)] : [];
     return [...pinning, ...(id && old ? renaming(form.survey, old, id) : []), setting([...path, 'id'], id)];
   };
-  const hint = form.draft.isPublished ? 'Under a new id, its results start afresh.' : undefined;
+  const hint = form.draft.isFielded ? 'Under a new id, its results start afresh.' : undefined;
   return form.name(label, [...path, 'id'], { required: true, whenDone: true, edits, hint });
 }
 

@@ -9,11 +9,7 @@ import { applyEdit, entriesOf, idsOf, setting, valueAt } from './document.js';
 import { holderOfAnswers } from './answers.js';
 import { pinningLabels, wordedColumns } from './pilot-labels.js';
 
-/**
- * Whether results could exist, which an edit could split.
- * @param {Study} study
- */
-export const isPublished = ({ overview }) => overview.versions.length > 0 || overview.live_version !== null;
+const TYPING_PAUSE_MS = 600;
 
 /**
  * The survey with every edit made so far, saved or not. Fields read only this, so a late reply changes none of them.
@@ -22,21 +18,21 @@ export const isPublished = ({ overview }) => overview.versions.length > 0 || ove
 export class Draft extends EventTarget {
   /** @type {Table} */
   survey;
+  #lastTyped = -Infinity;
 
   /**
    * @param {Study} study
+   * @param {boolean} isFielded Whether there may be results, which an edit could split.
    * @param {AbortSignal} signal
    */
-  constructor(study, signal) {
+  constructor(study, isFielded, signal) {
     super();
+    this.isFielded = isFielded;
     this.study = study;
     this.survey = structuredClone(study.survey.document ?? {});
     wordedColumns(study);
+    addEventListener('beforeinput', () => (this.#lastTyped = performance.now()), { signal });
     study.on('replaced', () => this.#reread(), signal);
-  }
-
-  get isPublished() {
-    return isPublished(this.study);
   }
 
   get hasPilot() {
@@ -90,6 +86,9 @@ export class Draft extends EventTarget {
    * @param {string} [merge]
    */
   async #settle(splits, merge) {
+    // A dialog that opened in the middle of a word would take the next keys.
+    while (performance.now() - this.#lastTyped < TYPING_PAUSE_MS)
+      await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS / 4));
     const formerly = splits.every((split) => split.formerly) && splits[0].formerly;
     if (!formerly) return acceptsSplits(splits);
     const [[old, present]] = Object.entries(formerly);

@@ -57,7 +57,7 @@ function pictureFields(form, path) {
  */
 function numberFields(form, path, type) {
   // A slider's ends are part of what its answers mean.
-  const whenDone = type === 'slider' && form.draft.isPublished;
+  const whenDone = type === 'slider' && form.draft.isFielded;
   /** @type {(label: string, end: number) => HTMLElement} */
   const endLabel = (label, end) => {
     /** @param {any} text */

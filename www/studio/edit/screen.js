@@ -3,6 +3,8 @@
 import { addressOf } from '../frame/route.js';
 import { tabs } from '../ui/controls.js';
 import { h } from '../ui/dom.js';
+import { Draft } from './draft.js';
+import { isFielded } from './fielded.js';
 import { Workbench } from './workbench.js';
 
 /** @type {Record<Tab, string>} */
@@ -29,11 +31,12 @@ const allSaved = (study, signal) =>
 
 /** @type {import('../frame/screen.js').Screen} */
 export async function editScreen({ study, route, signal }) {
+  const mayHaveResults = await isFielded(study);
   await allSaved(study, signal);
   const asked = /** @type {Tab} */ (Object.hasOwn(TABS, route[0]) ? route[0] : 'questions');
   // A file that is not TOML has no fields.
   const tab = study.survey.document ? asked : 'text';
-  const workbench = new Workbench(study, tab, signal);
+  const workbench = new Workbench(new Draft(study, mayHaveResults, signal), tab, signal);
   await workbench.open(route);
   const parts = Object.entries(TABS).map(([name, label]) => ({
     label,
@@ -46,6 +49,9 @@ export async function editScreen({ study, route, signal }) {
     h('h1', { tabindex: -1 }, 'Edit'),
     tabs('Parts of the survey', parts),
     workbench.tools,
+  );
+  requestAnimationFrame(() =>
+    head.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' }),
   );
   return h('div', { class: 'edit' }, head, workbench.node);
 }

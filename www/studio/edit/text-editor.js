@@ -1,23 +1,22 @@
 // survey.toml as text.
 
-/** @import { Study } from '../study/study.js' */
+/** @import { Draft } from './draft.js' */
 import { button } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
 import { sentence } from '../ui/format.js';
 import { notice, row } from '../ui/layout.js';
-import { isPublished } from './draft.js';
 
 /**
- * @param {Study} study
+ * @param {Draft} draft
  * @param {AbortSignal} signal
  */
-export function textEditor(study, signal) {
+export function textEditor({ study, isFielded }, signal) {
   const area = h('textarea', { 'aria-label': 'survey.toml', spellcheck: 'false', autocapitalize: 'off', wrap: 'off' });
   const numbers = h('pre', { 'aria-hidden': 'true' });
   const fault = h('div', { id: 'toml-fault' });
   area.setAttribute('aria-describedby', fault.id);
   // Half of an edit could split results, and the question about that would interrupt the typing.
-  const waitsForSave = isPublished(study);
+  const waitsForSave = isFielded;
   let lineCount = 0;
   let shownFault = '';
   let isReplacing = false;
@@ -71,6 +70,7 @@ export function textEditor(study, signal) {
   showStored();
 
   const how = waitsForSave ? 'It is saved when you leave the box, or press Ctrl+S.' : 'It is saved as you type.';
-  const lead = h('p', { class: 'hint' }, `This file is the whole survey, and the other tabs edit it too. ${how}`);
-  return h('div', { class: 'toml' }, lead, h('div', { class: 'toml-box' }, numbers, area), fault);
+  const lead = h('p', { class: 'hint grow' }, `This file is the whole survey, and the other tabs edit it too. ${how}`);
+  const head = h('div', { class: 'row' }, lead, waitsForSave && button('Save', save));
+  return h('div', { class: 'toml' }, head, h('div', { class: 'toml-box' }, numbers, area), fault);
 }

@@ -5,6 +5,7 @@
 /** @import { Study } from '../study/study.js' */
 /** @import { Child } from '../ui/dom.js' */
 /** @import { Block } from './document.js' */
+/** @import { Draft } from './draft.js' */
 import { addressOf, go, noteAddress } from '../frame/route.js';
 import { button, linkButton, segmented, select } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
@@ -13,7 +14,7 @@ import { emptyState, notice, row } from '../ui/layout.js';
 import { quotasForm, scalesForm, settingsForm } from './analysis-forms.js';
 import { addQuestion, deleteQuestion, duplicateQuestion, moveQuestion } from './arranging.js';
 import { entriesOf, idsOf, languagesOf, listOf } from './document.js';
-import { Draft } from './draft.js';
+
 import { Form } from './form.js';
 import { languagesForm, nameOfLanguage } from './languages-form.js';
 import { Theme, lookForm } from './look-form.js';
@@ -62,14 +63,15 @@ export class Workbench {
   #paneSwitch = h('div', { class: 'edit-switch' });
 
   /**
-   * @param {Study} study
+   * @param {Draft} draft
    * @param {Tab} tab
    * @param {AbortSignal} signal
    */
-  constructor(study, tab, signal) {
+  constructor(draft, tab, signal) {
+    const { study } = draft;
     this.#study = study;
     this.#tab = tab;
-    this.#draft = new Draft(study, signal);
+    this.#draft = draft;
     this.#theme = new Theme(study);
     this.#memory = memories.get(study) ?? { language: '', opened: new Set() };
     memories.set(study, this.#memory);
@@ -88,7 +90,7 @@ export class Workbench {
       'div',
       { class: 'edit-form' },
       this.#banner,
-      tab === 'text' ? textEditor(study, signal) : this.#fields,
+      tab === 'text' ? textEditor(draft, signal) : this.#fields,
     );
     const outline = tab === 'questions' && this.#outline.node;
     this.node = h(
@@ -102,6 +104,8 @@ export class Workbench {
 
     this.#draft.addEventListener('edit', () => this.#noteSelection());
     this.#draft.addEventListener('replaced', () => this.#reselect());
+    // The crowd block has two screens, and the preview follows the field.
+    this.#fields.addEventListener('focusin', () => this.#selected[0] === 'crowd' && this.#preview.jump());
     study.on('edit', () => this.#showFault(), signal);
     study.on('saving', () => study.unsaved || this.#showFault(), signal);
     // A field that saves when it is left must be left.

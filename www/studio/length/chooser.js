@@ -3,7 +3,7 @@
 /** @import { Design, Designs } from '../protocol.js' */
 import { fill, h, newId } from '../ui/dom.js';
 import { dataTable, statistics } from '../ui/figures.js';
-import { counted, percent, whole } from '../ui/format.js';
+import { counted, inMinutes, percent, whole } from '../ui/format.js';
 import { badge, notice } from '../ui/layout.js';
 import { tradeChart } from './chart.js';
 
@@ -18,9 +18,6 @@ export const isSameDesign = (a, b) => a.length === b.length && a.checks === b.ch
 
 /** @param {number | null} margin */
 const points = (margin) => (margin === null ? '–' : `±${(100 * margin).toFixed(1)}`);
-
-/** @param {number} minutes */
-export const inMinutes = (minutes) => `${minutes.toFixed(1)} min`;
 
 /**
  * @param {Design} design

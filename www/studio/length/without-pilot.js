@@ -5,8 +5,9 @@ import { addressOf } from '../frame/route.js';
 import { checkbox, dropZone, field, linkButton, showFault } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
 import { statistics } from '../ui/figures.js';
+import { inMinutes } from '../ui/format.js';
 import { card, notice, row } from '../ui/layout.js';
-import { inMinutes, totalOf } from './chooser.js';
+import { totalOf } from './chooser.js';
 
 /** @param {boolean} hasCollector */
 const stagesOf = (hasCollector) => [

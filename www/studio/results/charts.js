@@ -3,7 +3,7 @@
 /** @import { Notice, Toplines } from '../protocol.js' */
 /** @import { Field } from './live.js' */
 import { isKind } from '../backend/backend.js';
-import { button, checkbox, field as labelled } from '../ui/controls.js';
+import { button, field as labelled } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
 import { notices, replaceIfChanged } from '../ui/figures.js';
 import { counted, messageOf, sentence, whole } from '../ui/format.js';
@@ -87,17 +87,12 @@ export function chartsPart(field) {
     showOnly(loading('Working out the results…'));
     return read();
   };
-  const setSince = (/** @type {boolean} */ isOn) => {
-    scope.since_pilot = isOn || undefined;
-    return readAfresh();
-  };
-  const since = study.overview.pilot && checkbox('Change since the pilot', Boolean(scope.since_pilot), setSince);
+
   const controls = h(
     'div',
     { class: 'row scope' },
-    scopeControls(field, readAfresh),
     labelled('Find a question', search),
-    since,
+    scopeControls(field, readAfresh),
   );
   field.onChange(read);
   study.on('replaced', readAfresh, signal);

@@ -9,6 +9,7 @@ import { notices } from '../ui/figures.js';
 import { sentence } from '../ui/format.js';
 import { card, row } from '../ui/layout.js';
 import { withProgress } from '../ui/progress.js';
+import { toast } from '../ui/toast.js';
 import { noInterviews } from './records.js';
 import { scopeControls } from './scope.js';
 
@@ -62,6 +63,11 @@ export function downloadsPart(field) {
     const request = { name, scope, ...options, ...(isImputed && { imputations: imputations.valueAsNumber }) };
     const outcome = await study.run(`Making ${name}`, 'download', request);
     fill(said, notices(outcome.notices, `Notes on ${name}`));
+    if (outcome.notices.some(({ level }) => level === 'warning'))
+      toast(`Saved ${name}, with a warning.`, {
+        tone: 'warn',
+        action: { label: 'Show', run: () => said.scrollIntoView() },
+      });
   }
 
   async function showReport() {
@@ -108,6 +114,12 @@ export function downloadsPart(field) {
     ),
     labelled('Imputed tables', imputations),
   );
+  const ofShares = checkbox(
+    'Differences between shares',
+    false,
+    (isOn) => (options.shares = isOn),
+    'Otherwise they are between means.',
+  );
   const offered = field.fieldwork.downloads;
   const known = Object.values(CATALOGUE).flatMap(Object.keys);
   const others = offered
@@ -115,7 +127,7 @@ export function downloadsPart(field) {
     .map(({ name, description }) => entry(name, [name, sentence(description)]));
   const cards = Object.entries(CATALOGUE).map(([title, files]) => {
     const entries = Object.entries(files).filter(([file]) => offered.some(({ name }) => name === file));
-    const extras = title === 'Data' ? [...others, settings] : [];
+    const extras = { Data: [...others, settings], Estimates: [ofShares] }[title] ?? [];
     return entries.length > 0 && card(title, ...entries.map(([file, words]) => entry(file, words)), ...extras);
   });
   const files = h(

@@ -6,7 +6,7 @@ import { button } from '../ui/controls.js';
 import { confirm, dialog } from '../ui/dialog.js';
 import { fill, h } from '../ui/dom.js';
 import { notices, replaceIfChanged, statistics } from '../ui/figures.js';
-import { percent, whole } from '../ui/format.js';
+import { inMinutes, percent, whole } from '../ui/format.js';
 import { badge, card, row } from '../ui/layout.js';
 import { toast } from '../ui/toast.js';
 import { dayChart } from './days.js';
@@ -24,7 +24,7 @@ function totals({ interviews, finished, broke_off, screened_out, over_quota, med
     { label: 'Unfinished', value: whole(broke_off) },
     { label: 'Screened out', value: whole(screened_out) },
     ...(quotas.length || over_quota ? [{ label: 'Over quota', value: whole(over_quota) }] : []),
-    { label: 'Median time', value: median_minutes === null ? '–' : `${median_minutes.toFixed(1)} min` },
+    { label: 'Median time', value: median_minutes === null ? '–' : inMinutes(median_minutes) },
   ]);
 }
 

@@ -2,8 +2,8 @@
 
 /** @import { Field } from './live.js' */
 import { addressOf } from '../frame/route.js';
-import { button, linkButton } from '../ui/controls.js';
-import { confirm } from '../ui/dialog.js';
+import { button, checkbox, linkButton } from '../ui/controls.js';
+import { dialog } from '../ui/dialog.js';
 import { fill, h } from '../ui/dom.js';
 import { dataTable, notices } from '../ui/figures.js';
 import { counted, dateAndTime, percent, sentence, whole } from '../ui/format.js';
@@ -97,11 +97,17 @@ async function versionCards(field) {
 
   /** @param {Publication} publication */
   async function goBack({ number, origin }) {
-    const what = origin === 'learned' ? 'that version, with its model and its wording' : 'the survey as it was then';
-    const text = `New respondents get ${what}. Interviews so far keep their own version.${known.learn ? ' Learning is paused.' : ''}`;
-    if (!(await confirm({ title: `Go back to version ${number}?`, text, accept: 'Go back' }))) return;
-    draw(await askCollector(`versions/${number}/restore`, 'POST'));
-    toast(`Version ${number} is live again.`);
+    let isModelOnly = origin === 'learned';
+    const text = `New respondents get it at once. Interviews so far keep their own version.${known.learn ? ' Learning is paused.' : ''}`;
+    const onAccept = async () =>
+      draw(await askCollector(`versions/${number}/restore?model_only=${isModelOnly}`, 'POST'));
+    const isAccepted = await dialog(
+      { title: `Go back to version ${number}?`, accept: 'Go back', onAccept },
+      h('p', {}, text),
+      checkbox('Only its model', isModelOnly, (isOn) => (isModelOnly = isOn), 'The questions stay as they are now.'),
+    );
+    if (!isAccepted) return;
+    toast(`Went back to version ${number}.`);
     await study.refresh();
   }
 

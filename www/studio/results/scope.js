@@ -1,7 +1,7 @@
 // The choice of subgroups and weights, for the charts and the downloads alike.
 
 /** @import { Field } from './live.js' */
-import { field as labelled, select } from '../ui/controls.js';
+import { checkbox, field as labelled, select } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
 
 /** No variable's name has a space at its start. */
@@ -54,11 +54,24 @@ export function scopeControls(field, onChange, { several } = {}) {
     return labelled('Weight by', control);
   }
 
+  function sinceField() {
+    const setSince = (/** @type {boolean} */ isOn) => {
+      scope.since_pilot = isOn || undefined;
+      return onChange();
+    };
+    return study.overview.pilot && checkbox('Change since the pilot', Boolean(scope.since_pilot), setSince);
+  }
+
   function draw() {
     const count = scope.by?.length ?? 0;
     const splittable = field.fieldwork.variables.filter(({ can_split }) => can_split).length;
     const places = several ? Math.min(count + 1, splittable) : count;
-    fill(node, ...Array.from({ length: Math.max(places, 1) }, (_, place) => splitField(place)), weightField());
+    fill(
+      node,
+      ...Array.from({ length: Math.max(places, 1) }, (_, place) => splitField(place)),
+      weightField(),
+      sinceField(),
+    );
   }
 
   // A joined table may add to the variables.

@@ -27,3 +27,6 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
  * @param {string} text
  */
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {number} minutes */
+export const inMinutes = (minutes) => (minutes < 1 ? `${whole(60 * minutes)} s` : `${minutes.toFixed(1)} min`);
