@@ -111,11 +111,11 @@ export function questionChart(question, groups) {
   );
   const rows = figures.map((figure, place) => {
     const axis = axisOf(question, figure);
-    const startsKind = place > 0 && figure.kind !== figures[place - 1].kind;
+    const endsKind = figure.kind !== figures[place + 1]?.kind;
     const label = h('th', { scope: 'row' }, h('bdi', {}, figure.label));
     return h(
       'tr',
-      { class: `${figure.kind} ${startsKind ? 'starts-kind' : ''}` },
+      { class: `${figure.kind} ${endsKind ? 'ends-kind' : ''}` },
       label,
       ...groups.map((_, group) => cell(figure, group, axis)),
     );
