@@ -17,6 +17,9 @@ const hasRole = (page, column, value) =>
     [column, value],
   );
 
+const asksBeforeClosing = (page) =>
+  page.evaluate(() => !dispatchEvent(new Event('beforeunload', { cancelable: true })));
+
 async function startFromPilot(t, url, options) {
   const page = await visit(t, url, options);
   await dropFile(page, 'pilot.csv', PILOT);
@@ -54,9 +57,12 @@ test('a study in the browser survives a bad file, a second tab, a full store and
   });
   await role(page, 'car_free').selectOption('left_out');
   await sees(page, 'storage is full');
+  assert.ok(await asksBeforeClosing(page));
   assert.match(await surveyText(page), /car_free/, 'what was stored can still be rescued');
   await page.evaluate(() => void (IDBObjectStore.prototype.put = window.put));
   await saved(page);
+
+  assert.ok(!(await asksBeforeClosing(page)));
 
   await offlineReady(page);
   site.down = true;
@@ -92,6 +98,26 @@ test('many columns are corrected at once, and undone, and a saved zip opens as t
   await dropFile(page, 'study.zip', zip);
   await hasRole(page, 'tax_cut', 'after');
   assert.equal(await surveyText(page), corrected);
+});
+
+test('screens answer during a fit, and a cancelled fit changes nothing', async (t) => {
+  const page = await startFromPilot(t, (await staticStudio(t)).url);
+  // A fit that never ends, on any machine.
+  await page.evaluate(() => {
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (job) {
+      if (job.request.op !== 'fit') postMessage.call(this, job);
+    };
+  });
+  await step(page, 'Publish');
+  await press(page, 'Fit the model');
+  await step(page, 'Columns');
+  await role(page, 'trees').selectOption('left_out');
+  await page.locator('.is-left-out').waitFor();
+  await press(page, 'Cancel');
+  await step(page, 'Publish');
+  await sees(page, 'The survey is not adaptive yet');
+  assert.doesNotMatch(await surveyText(page), /id = "trees"/);
 });
 
 test('an edit to a folder waits for a server that is down, and asks before it overwrites another', async (t) => {

@@ -8,7 +8,7 @@ import { dialog } from '../ui/dialog.js';
 import { fill, h } from '../ui/dom.js';
 import { counted, whole } from '../ui/format.js';
 import { emptyState, notice, page } from '../ui/layout.js';
-import { noticeList } from '../ui/notices.js';
+import { noticeList, warningsOf } from '../ui/notices.js';
 import { ColumnList } from './list.js';
 import { ROLES } from './words.js';
 
@@ -47,7 +47,10 @@ function withNoPilot(study, setPilot) {
   const text = study.overview.learns
     ? 'You do not need one. The survey starts by asking questions at random, and learns which to ask from the answers.'
     : 'You do not need one. Until a model is fitted, each respondent gets a few of the questions at random.';
-  const zone = { label: 'Add a pilot', hint: 'Its headings must be the ids of this survey’s questions.' };
+  const zone = {
+    label: 'Add a pilot',
+    hint: 'Its headings must be the ids, or the wording, of this survey’s questions.',
+  };
   const state = emptyState({ icon: 'columns', title: 'This study has no pilot', text }, nextStep(study));
   return page({ title: TITLE }, h('div', { class: 'card' }, state), dropZone(zone, setPilot));
 }
@@ -70,13 +73,17 @@ async function withPilot(study, setPilot, signal) {
   const lead = `${pilot.file} has ${size}. Here is what each was taken for, with the doubtful ones first.`;
   const actions = [
     button('Roles', explainRoles, { kind: 'quiet', icon: 'info' }),
-    button('Replace the pilot', () => chooseFile(setPilot)),
+    button('Change pilot', () => chooseFile(setPilot)),
     nextStep(study),
   ];
   return page(
     { title: TITLE, lead, actions },
     figures,
-    notes.length > 0 && notice('neutral', h('details', { class: 'draft-notes' }, summary, noticeList(notes))),
+    notes.length > 0 &&
+      notice(
+        'neutral',
+        h('details', { class: 'draft-notes', open: warningsOf(notes).length > 0 }, summary, noticeList(notes)),
+      ),
     list.node,
   );
 }

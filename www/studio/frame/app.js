@@ -8,7 +8,7 @@ import { button, linkButton } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
 import { messageOf } from '../ui/format.js';
 import { emptyState, loading, page } from '../ui/layout.js';
-import { showError, toast, toasts } from '../ui/toast.js';
+import { clearToasts, showError, toast, toasts } from '../ui/toast.js';
 import { addressOf, currentRoute, go, noteAddress } from './route.js';
 import { SideBar } from './side-bar.js';
 import { STEPS } from './steps.js';
@@ -38,6 +38,7 @@ export class App {
 
   /** @param {Promise<Study | undefined>} coming */
   open(coming) {
+    clearToasts();
     this.#adopt(undefined);
     const { signal } = this.#studyLife;
     this.opening = coming.then((study) => void (signal.aborted || this.#adopt(study)), showError);
@@ -69,8 +70,8 @@ export class App {
   }
 
   #onDeleted() {
-    toast('The study that was open here has been deleted elsewhere.', { tone: 'bad' });
     this.reopen('start');
+    toast('The study that was open here has been deleted elsewhere.', { tone: 'bad' });
   }
 
   #label() {

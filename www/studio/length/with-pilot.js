@@ -9,7 +9,7 @@ import { counted, messageOf } from '../ui/format.js';
 import { emptyState, row } from '../ui/layout.js';
 import { notices } from '../ui/figures.js';
 import { icon } from '../ui/icons.js';
-import { isCancelled } from '../ui/toast.js';
+import { isCancelled } from '../ui/cancelled.js';
 import { designChooser, isSameDesign, totalOf } from './chooser.js';
 import { newQuestionsState } from './new-questions.js';
 

@@ -10,7 +10,7 @@ import { messageOf } from '../ui/format.js';
 import { icon } from '../ui/icons.js';
 import { notice, row } from '../ui/layout.js';
 import { noticeList, warningsOf } from '../ui/notices.js';
-import { isCancelled } from '../ui/toast.js';
+import { isCancelled } from '../ui/cancelled.js';
 import { needsOwnCollector } from './endpoint.js';
 import { sharingPanel } from './sharing.js';
 

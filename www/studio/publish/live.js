@@ -5,7 +5,7 @@ import { button } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
 import { messageOf } from '../ui/format.js';
 import { badge, notice, row } from '../ui/layout.js';
-import { isCancelled } from '../ui/toast.js';
+import { isCancelled } from '../ui/cancelled.js';
 import { publishedNotices } from './files.js';
 import { sharingPanel } from './sharing.js';
 

@@ -11,7 +11,7 @@ import { icon } from '../ui/icons.js';
 import { notice, page } from '../ui/layout.js';
 import { noticeList, warningsOf } from '../ui/notices.js';
 import { withProgress } from '../ui/progress.js';
-import { isCancelled } from '../ui/toast.js';
+import { isCancelled } from '../ui/cancelled.js';
 import { askQuestions, askTemplate, pilotFirst } from './sources.js';
 import { browserStudies, folderStudy, requireSaved } from './studies.js';
 

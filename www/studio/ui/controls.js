@@ -1,5 +1,6 @@
 // Buttons and fields, all native controls underneath.
 
+import { isCancelled } from './cancelled.js';
 import { h, newId } from './dom.js';
 import { icon } from './icons.js';
 
@@ -21,7 +22,13 @@ export function button(label, action, look = {}) {
     if (!(work instanceof Promise)) return;
     // `disabled` would drop the focus.
     node.ariaDisabled = 'true';
-    await work.finally(() => (node.ariaDisabled = null));
+    try {
+      await work;
+    } catch (error) {
+      if (!isCancelled(error)) throw error;
+    } finally {
+      node.ariaDisabled = null;
+    }
   }
   const attributes = { type: 'button', class: `button ${look.kind ?? ''}`, disabled: look.disabled, onclick };
   const node = h('button', attributes, look.icon && icon(look.icon), label);

@@ -2,7 +2,7 @@ import { button } from './controls.js';
 import { fill, h, newId } from './dom.js';
 import { messageOf } from './format.js';
 import { notice } from './layout.js';
-import { isCancelled } from './toast.js';
+import { isCancelled } from './cancelled.js';
 
 /** @typedef {import('./dom.js').Child} Child */
 

@@ -1,6 +1,5 @@
 /** @import { Notice } from '../protocol.js' */
 import { h } from './dom.js';
-import { sentence } from './format.js';
 
 /**
  * The core's notices, warnings first.
@@ -8,7 +7,7 @@ import { sentence } from './format.js';
  */
 export function noticeList(notices) {
   const warningsFirst = notices.toSorted((a, b) => Number(b.level === 'warning') - Number(a.level === 'warning'));
-  return h('ul', { class: 'notice-list' }, ...warningsFirst.map(({ text }) => h('li', {}, sentence(text))));
+  return h('ul', { class: 'notice-list' }, ...warningsFirst.map(({ text }) => h('li', {}, text)));
 }
 
 /** @param {Notice[]} notices */

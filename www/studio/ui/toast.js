@@ -1,5 +1,6 @@
 // Passing messages, in a corner.
 
+import { isCancelled } from './cancelled.js';
 import { button, iconButton } from './controls.js';
 import { h } from './dom.js';
 import { messageOf } from './format.js';
@@ -38,6 +39,10 @@ export function toast(text, { tone = 'good', action } = {}) {
   if (tone !== 'bad') setTimeout(() => node.remove(), SHOWN_MS);
 }
 
+export function clearToasts() {
+  for (const message of toasts.querySelectorAll('.message')) message.remove();
+}
+
 /**
  * Says what went wrong. Work that was cancelled needs no word.
  * @param {unknown} error
@@ -45,6 +50,3 @@ export function toast(text, { tone = 'good', action } = {}) {
 export function showError(error) {
   if (!isCancelled(error)) toast(messageOf(error), { tone: 'bad' });
 }
-
-/** @param {unknown} error */
-export const isCancelled = (error) => error instanceof DOMException && error.name === 'AbortError';
