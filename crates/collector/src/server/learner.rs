@@ -7,7 +7,6 @@ use crate::store::{LastRefit, Origin};
 use askfew_study::counts::Keep;
 use askfew_study::learn::{FIRST_REFIT, Refit};
 use askfew_study::project::MODEL_FILE;
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::sleep;
@@ -64,7 +63,7 @@ async fn refit_if_due(collector: &Collector) -> Result<()> {
         }
     };
     let outcome = tokio::select! {
-        outcome = pin!(refit(collector)) => outcome,
+        outcome = refit(collector) => outcome,
         never = keep_lease => never,
     };
     app.store.release(lease).await?;

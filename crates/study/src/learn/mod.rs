@@ -49,7 +49,7 @@ pub struct Learned {
 
 /// `unknown` has the places in the bank of the questions that are still to be learned. For them the study is only as
 /// large as it has grown since they were added.
-pub(crate) fn wait(dataset: &Dataset, unknown: impl Iterator<Item = usize>) -> usize {
+pub(crate) fn wait(dataset: &Dataset, verdict: Verdict, unknown: impl Iterator<Item = usize>) -> usize {
     let mut by_version = vec![0; dataset.versions.len()];
     dataset.cases.iter().filter_map(|case| case.version).for_each(|version| by_version[version] += 1);
     let since_added = |question: usize| {
@@ -57,7 +57,9 @@ pub(crate) fn wait(dataset: &Dataset, unknown: impl Iterator<Item = usize>) -> u
         versions.map(|version| by_version[version]).sum::<usize>()
     };
     let size = unknown.map(since_added).min().unwrap_or(dataset.cases.len());
-    FIRST_REFIT.max((GROWTH * size as f64) as usize)
+    // The interviews that did not settle it are held out again next time, so fewer new ones will do.
+    let growth = if verdict == Verdict::Better { GROWTH } else { GROWTH / 2.0 };
+    FIRST_REFIT.max((growth * size as f64) as usize)
 }
 
 impl std::fmt::Display for Refit {
@@ -70,7 +72,7 @@ impl std::fmt::Display for Refit {
                 write!(out, "A model from {interviews} has {gain}% less squared error on {checks}.")
             }
             Verdict::NoBetter => {
-                write!(out, "A model from {interviews} did no better on {checks}, so nothing changes.")
+                write!(out, "A model from {interviews} did no better on {checks}, so the present one stays.")
             }
             Verdict::TooFew => write!(out, "There are too few new interviews with checks to learn from."),
         }

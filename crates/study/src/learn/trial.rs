@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::fit::{self, Options, Progress};
 use crate::sample::Sample;
 use crate::survey::Survey;
-use crate::version::Version;
+use crate::version::{Version, usual_answers};
 use askfew_engine::{Bank, Model};
 use rayon::prelude::*;
 
@@ -21,6 +21,12 @@ const MIN_ANSWERS: usize = 20;
 /// A candidate that rests on fewer answers than the present model, as it may after a pilot, is probably worse. It
 /// must win by this many standard errors, or one lucky draw in many refits would throw the pilot away.
 const STANDARD_ERRORS: f64 = 2.5;
+
+/// A model is mature once the usual question has this many answers. Sooner, it would keep choosing the questions that
+/// chance first favoured, and never learn that others are better.
+const MATURE_ANSWERS: f64 = 240.0;
+/// A large bank does not wait for that beyond this many respondents.
+const MATURE_RESPONDENTS: f64 = 750.0;
 
 /// What the present model was fitted to.
 #[derive(Debug, Clone, Copy, Default)]
@@ -83,6 +89,14 @@ impl<'a> Trial<'a> {
         (0..self.sample.len()).filter(is_answered).count()
     }
 
+    /// How far the field has come towards what a model needs before it chooses the questions. None once it is there.
+    pub fn maturity(&self) -> Option<f64> {
+        let answers: Vec<_> = (0..self.survey.bank.len()).map(|question| self.answers_to(question)).collect();
+        let respondents = (0..self.sample.len()).filter(|&row| self.sample.answered(row).next().is_some()).count();
+        let maturity = (usual_answers(&answers) as f64 / MATURE_ANSWERS).max(respondents as f64 / MATURE_RESPONDENTS);
+        (maturity < 1.0).then_some(maturity)
+    }
+
     pub fn checks(&self) -> usize {
         self.held_out.iter().map(|interview| interview.questions.len()).sum()
     }
@@ -136,10 +150,9 @@ impl<'a> Trial<'a> {
     }
 
     fn refit_errors(&self, seed: u64, progress: Progress) -> Result<Vec<f64>> {
-        let collected_with = self.current().is_fitted().then(|| self.current().bank.model());
         self.errors(|fold, rows| {
             let progress = |done: f64| progress((fold as f64 + done) / FOLDS as f64);
-            let options = Options { seed, collected_with, progress: &progress, ..Options::default() };
+            let options = Options { seed, progress: &progress, ..Options::default() };
             Ok(fit::fit(self.survey, &self.sample.select(rows), options)?.model)
         })
     }

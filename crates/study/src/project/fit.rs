@@ -23,6 +23,17 @@ pub struct FitSettings<'a> {
 impl Project {
     /// Replaces the model. The outputs are the study's files that have changed, in the order to write them.
     pub fn fit(&mut self, settings: FitSettings, progress: Progress) -> Result<Outcome<'static>> {
+        let start = settings.interviews.and_then(newest_model_in_the_field);
+        self.fit_from(start, settings, progress)
+    }
+
+    /// As `fit`, starting from the model that chose the interviews' questions, or else afresh.
+    pub(super) fn fit_from(
+        &mut self,
+        collected_with: Option<&Model>,
+        settings: FitSettings,
+        progress: Progress,
+    ) -> Result<Outcome<'static>> {
         let FitSettings { pilot, interviews, rank, seed } = settings;
         let mut outcome = Outcome::default();
         let mut survey = self.survey.clone();
@@ -42,7 +53,6 @@ impl Project {
                 outcome.notices.push(Notice::info(Subject::Study, text));
             }
         }
-        let collected_with = interviews.and_then(newest_model_in_the_field);
         let fitted =
             fit::fit(&survey, &sample, fit::Options { rank, seed, collected_with, field: interviews, progress })?;
         let method = method_name(survey.model.method);

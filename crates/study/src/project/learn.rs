@@ -13,8 +13,9 @@ const JUDGING: f64 = 0.75;
 const GRAFTED: &str = "Questions that were added in the field were then fitted with the others held fixed.";
 
 impl Project {
-    /// Replaces the model if one from these interviews predicts held-out checks better. The outputs are then the
-    /// study's files that have changed, in the order to write them. `dataset` is this project's, as it now stands.
+    /// Replaces the model if one from these interviews predicts held-out checks better. The outputs are the
+    /// study's files that have changed, in the order to write them. They also change once, with the same model, if it
+    /// reaches maturity without being replaced. `dataset` is this project's, as it now stands.
     pub fn learn(&mut self, dataset: &Dataset, seed: u64, progress: Progress) -> Result<(Outcome<'static>, Refit)> {
         let current = self.current()?;
         let survey = self.survey.clone();
@@ -23,30 +24,43 @@ impl Project {
         let interviews = dataset.cases.len();
         let checks = trial.checks();
 
-        let mut outcome = Outcome::default();
+        let was_young = self.model.as_ref().is_none_or(|model| model.maturity.is_some());
+        let maturity = trial.maturity().filter(|_| was_young);
+
         let verdict = match &best {
             None => Verdict::TooFew,
-            Some(best) if !best.is_better => Verdict::NoBetter,
+            Some(best) if best.is_better => Verdict::Better,
+            Some(_) => Verdict::NoBetter,
+        };
+        let mut outcome = Outcome::default();
+        let successor = match best.as_ref().filter(|best| best.is_better) {
             Some(best) => {
+                let last_fit = |done| progress(JUDGING + (1.0 - JUDGING) * done);
                 let mut model = match best.candidate {
-                    Candidate::Refit => {
-                        self.refitted(dataset, seed, &|done| progress(JUDGING + (1.0 - JUDGING) * done))?
-                    }
+                    Candidate::Refit => self.refitted(dataset, seed, &last_fit)?,
                     Candidate::Graft => self.grafted(&trial, &current),
                 };
                 model.interviews = interviews;
                 model.learned = Some(Learned { interviews, checks, gain: best.gain });
-                // Interviews may still arrive for the version that this replaces.
-                self.archive(&current);
-                outcome.outputs.push(Output::bytes(version_file(&current.id), current.json));
-                outcome.outputs.push(Output::bytes(MODEL_FILE, model.json()));
-                self.model = Some(model);
-                Verdict::Better
+                Some(model)
             }
+            // A young model that no refit beats is still good enough to choose the questions.
+            None => self.model.clone().filter(|_| was_young && maturity.is_none()),
         };
-        let wait = learn::wait(dataset, self.unknown(&self.current()?).into_iter());
+        if let Some(mut model) = successor {
+            model.maturity = maturity;
+            // Interviews may still arrive for the version that this replaces.
+            self.archive(&current);
+            outcome.outputs.push(Output::bytes(version_file(&current.id), current.json));
+            outcome.outputs.push(Output::bytes(MODEL_FILE, model.json()));
+            self.model = Some(model);
+        }
+        let wait = learn::wait(dataset, verdict, self.unknown(&self.current()?).into_iter());
         let refit = Refit { verdict, interviews, checks, gain: best.map(|best| best.gain), wait };
         outcome.notices.push(Notice::info(Subject::Study, refit.to_string()));
+        if was_young && maturity.is_none() && self.model.is_some() {
+            outcome.notices.push(Notice::info(Subject::Study, "The model now chooses all of the adaptive questions."));
+        }
         Ok((outcome, refit))
     }
 
@@ -67,9 +81,10 @@ impl Project {
         boosted().filter(|&question| is_new(question) || !has_new_follow_up(question)).collect()
     }
 
+    /// It starts afresh, as the trial's fits do. Starting from a young model, a fit seldom finds the factors it lacks.
     fn refitted(&self, dataset: &Dataset, seed: u64, progress: Progress) -> Result<ModelFile> {
         let mut fitted = self.clone();
-        fitted.fit(FitSettings { pilot: None, interviews: Some(dataset), rank: None, seed }, progress)?;
+        fitted.fit_from(None, FitSettings { pilot: None, interviews: Some(dataset), rank: None, seed }, progress)?;
         Ok(fitted.model.expect("a fit leaves a model"))
     }
 

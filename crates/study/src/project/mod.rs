@@ -28,7 +28,7 @@ pub use site::SiteSettings;
 use crate::error::{Error, InFile, Result, quoted};
 use crate::identity::Identity;
 use crate::survey::Survey;
-use crate::version::{Version, mismatch};
+use crate::version::{Experience, Version, mismatch};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -71,7 +71,9 @@ impl Project {
 /// The version that a survey and its model make, if they agree.
 pub fn current_version(survey: &Survey, model: Option<&ModelFile>) -> Result<Version> {
     let Some(file) = model else { return Version::new(survey, None) };
-    let version = match Version::with_answers(survey, Some(&file.model), &|question| file.answers_to(question)) {
+    let answers_to = |question: &_| file.answers_to(question);
+    let experience = Experience { answers_to: &answers_to, maturity: file.maturity.unwrap_or(1.0) };
+    let version = match Version::with_experience(survey, Some(&file.model), experience) {
         Err(damage @ Error::Engine(_)) => Err(damage).in_file(Path::new(MODEL_FILE)),
         other => other,
     }?;

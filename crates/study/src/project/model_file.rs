@@ -34,6 +34,9 @@ pub struct ModelFile {
     /// Set if it was learned in the field.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub learned: Option<Learned>,
+    /// Set, from 0 to 1, while it is young and the survey still draws most of its questions at random.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) maturity: Option<f64>,
     #[serde(flatten)]
     pub model: Model,
 }
@@ -83,7 +86,17 @@ impl ModelFile {
     pub fn new(survey: &Survey, model: Model, Provenance { source, answers }: Provenance) -> Self {
         let labels = survey.bank.iter().map(|question| (question.id.clone(), question.code_labels()));
         let labels = labels.filter(|(_, labels)| !labels.is_empty()).collect();
-        Self { format: FORMAT, source, answers, labels, pilot: IndexMap::new(), interviews: 0, learned: None, model }
+        Self {
+            format: FORMAT,
+            source,
+            answers,
+            labels,
+            pilot: IndexMap::new(),
+            interviews: 0,
+            learned: None,
+            maturity: None,
+            model,
+        }
     }
 
     /// `path` is for messages.

@@ -9,13 +9,26 @@ use askfew_engine::{Design, Item, Kind, Model};
 const KNOWN_ANSWERS: usize = 100;
 /// With two checks among thirty questions, this gets a new question four times its share of them.
 const BOOST: f64 = 8.0;
-/// A model is young until the usual question has this many answers.
-const MATURE_ANSWERS: f64 = 150.0;
+/// Exploring ends quickly as a model nears maturity. Half-adaptive interviews teach it nearly as little as adaptive ones.
+const STEEPNESS: i32 = 6;
 
-/// The number of answers to a question that a model was fitted to. None if that was not recorded.
-pub type AnswersTo<'a> = &'a dyn Fn(&Question) -> Option<usize>;
+/// What a model has seen.
+#[derive(Clone, Copy)]
+pub struct Experience<'a> {
+    /// The number of answers to a question that it was fitted to. None if that was not recorded.
+    pub answers_to: &'a dyn Fn(&Question) -> Option<usize>,
+    /// From 0 for a model that has only begun to learn, to 1.
+    pub maturity: f64,
+}
 
-pub(super) fn model_and_design(survey: &Survey, model: &Model, answers_to: AnswersTo) -> (Model, Design) {
+impl Default for Experience<'_> {
+    fn default() -> Self {
+        Self { answers_to: &|_| None, maturity: 1.0 }
+    }
+}
+
+pub(super) fn model_and_design(survey: &Survey, model: &Model, experience: Experience) -> (Model, Design) {
+    let Experience { answers_to, maturity } = experience;
     let fitted = FittedItems::new(model);
     let mut items = Vec::new();
     let mut answers = Vec::new();
@@ -33,7 +46,7 @@ pub(super) fn model_and_design(survey: &Survey, model: &Model, answers_to: Answe
     let mut design = design(survey, Some(&model));
     let usual = usual_answers(&answers);
     boost_unknown(&mut design, &answers, KNOWN_ANSWERS.min(usual / 2).max(1));
-    explore(&mut design, survey, 1.0 - (usual as f64 / MATURE_ANSWERS).min(1.0));
+    explore(&mut design, survey, 1.0 - maturity.clamp(0.0, 1.0).powi(STEEPNESS));
     (model, design)
 }
 
@@ -44,7 +57,7 @@ fn has_whole_chain(question: &Question, items: &[Item]) -> bool {
 }
 
 /// The median among the questions that have any.
-fn usual_answers(answers: &[usize]) -> usize {
+pub(crate) fn usual_answers(answers: &[usize]) -> usize {
     let mut counts: Vec<usize> = answers.iter().copied().filter(|&count| count > 0).collect();
     counts.sort_unstable();
     counts.get(counts.len() / 2).copied().unwrap_or(0)

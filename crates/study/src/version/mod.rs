@@ -9,7 +9,8 @@ mod read;
 pub use design::{design, fixed_seconds, outline};
 pub(crate) use design::{mismatch, unfitted};
 pub use format::FORMAT;
-pub use learning::AnswersTo;
+pub use learning::Experience;
+pub(crate) use learning::usual_answers;
 
 use crate::error::{Error, Result};
 use crate::survey::{Question, Survey};
@@ -37,13 +38,13 @@ pub struct Version {
 impl Version {
     /// Without a model the bank is a random split questionnaire.
     pub fn new(survey: &Survey, model: Option<&Model>) -> Result<Self> {
-        Self::with_answers(survey, model, &|_| None)
+        Self::with_experience(survey, model, Experience::default())
     }
 
     /// A survey that learns takes its design from how well its model knows each question.
-    pub fn with_answers(survey: &Survey, model: Option<&Model>, answers_to: AnswersTo) -> Result<Self> {
+    pub fn with_experience(survey: &Survey, model: Option<&Model>, experience: Experience) -> Result<Self> {
         let (model, design) = match model.filter(|_| !survey.bank.is_empty()) {
-            Some(model) if survey.adaptive.learn => learning::model_and_design(survey, model, answers_to),
+            Some(model) if survey.adaptive.learn => learning::model_and_design(survey, model, experience),
             Some(model) => (design::matched(survey, model)?, design(survey, Some(model))),
             None => (design::unfitted_model(survey), design::random_split(design(survey, None))),
         };

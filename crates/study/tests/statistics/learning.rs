@@ -61,9 +61,9 @@ impl Field {
     }
 
     pub fn refit(&mut self) -> Refit {
-        let (_, refit) = self.project.learn(&self.dataset, 1, &|_| {}).unwrap();
+        let (outcome, refit) = self.project.learn(&self.dataset, 1, &|_| {}).unwrap();
         self.refits.push(refit);
-        if refit.verdict == Verdict::Better {
+        if !outcome.outputs.is_empty() {
             self.publish();
         }
         refit
@@ -93,9 +93,12 @@ fn without_last(model: &Model) -> Model {
 #[test]
 fn with_no_pilot_it_nears_the_true_model_and_its_first_respondents_gain() {
     let truth = truth(20, 2);
-    let people = respondents(&truth, 500, 1);
+    let people = respondents(&truth, 600, 1);
     let mut field = Field::new(survey(&truth, LEARN));
     field.interview(&people);
+    let lengths: Vec<_> = field.dataset.versions.iter().rev().map(|version| version.bank.design().length).collect();
+    assert!(lengths.is_sorted() && lengths[..2] == [0, 1] && lengths.ends_with(&[8]), "{lengths:?}");
+    assert!(field.dataset.cases.iter().all(|case| case.log.len() == 10));
     let fresh = respondents(&truth, 1000, 2);
     let ideal = error(&Version::new(&survey(&truth, ""), Some(&truth)).unwrap(), &fresh);
     let learned = error(field.live(), &fresh);

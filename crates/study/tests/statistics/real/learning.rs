@@ -23,7 +23,7 @@ fn runs(usual: u64) -> u64 {
 fn learning_nears_a_full_pilot() {
     println!("\n| Data | Error with a full pilot | Learned | Ratio | Worst run | Ratio of squares | Versions |");
     let mut failures = Vec::new();
-    for name in NAMES.into_iter().filter(|name| std::env::var("ONLY").map_or(true, |only| only.contains(name))) {
+    for name in NAMES {
         let table = read(name);
         let run = |seed| {
             let mut rows = all(&table);
@@ -34,15 +34,6 @@ fn learning_nears_a_full_pilot() {
             let mut field = Field::new(survey_for(&table, LEARN));
             field.interview(&people);
             let versions = field.refits.iter().filter(|refit| refit.verdict == Verdict::Better).count();
-            let design = field.live().bank.design();
-            eprintln!(
-                "{name} rank {} vs {} split {}+{} at {:?}",
-                field.live().bank.model().rank(),
-                piloted.live().bank.model().rank(),
-                design.length,
-                design.checks,
-                field.project.model.as_ref().and_then(|m| m.learned).map(|l| l.interviews)
-            );
             [error(piloted.live(), &others).sqrt(), error(field.live(), &others).sqrt(), versions as f64]
         };
         let found: Vec<_> = (0..runs(10)).into_par_iter().map(run).collect();
