@@ -266,3 +266,16 @@ fn collectors_make_one_refit_between_them_and_outlast_one_that_is_killed() {
     assert_eq!(origins(&servers[1]), ["learned", "folder"]);
     assert_eq!(folders.iter().filter(|folder| folder.read("log").contains("less squared error")).count(), 1);
 }
+
+#[test]
+fn a_pilot_may_lack_a_question_that_will_be_learned() {
+    let scratch = learner();
+    let added = "\n[[question]]\nid = 'added'\ntext = 'New?'\nlabels = ['No', 'Yes']\n";
+    scratch.write("study/survey.toml", scratch.read("study/survey.toml") + added);
+    let pilot = scratch.read("pilot.csv");
+    scratch.write("pilot.csv", pilot.lines().take(200).collect::<Vec<_>>().join("\n"));
+    assert_says(&scratch.run("fit study pilot.csv --rank 2"), &["no column for added"]);
+    assert_says(&scratch.run("check study"), &["until the model knows them: added."]);
+    scratch.run("simulate study pilot.csv");
+    assert!(!scratch.read("study/design.csv").contains("NaN"));
+}

@@ -23,7 +23,12 @@ impl<'a> Answers<'a> {
     pub fn read(survey: &'a Survey, table: &'a Table, off_scale: OffScale) -> Result<Self> {
         let mut notices = Vec::new();
         let bank = bank_readers(survey, table, off_scale, &mut notices)?;
-        let mut readers: FxHashMap<_, _> = survey.bank.iter().map(|question| question.id.as_str()).zip(bank).collect();
+        let mut readers: FxHashMap<_, _> = survey
+            .bank
+            .iter()
+            .zip(bank)
+            .filter_map(|(question, reader)| Some((question.id.as_str(), reader?)))
+            .collect();
         let mut absent = Vec::new();
         for question in survey.fixed().filter(|question| question.kind != Kind::Info) {
             match fixed_reader(survey, question, table, off_scale, &mut notices)? {
@@ -92,28 +97,36 @@ impl AnswersRow<'_> {
     }
 }
 
-/// A reader for each bank question. The table must have them all.
+/// A reader for each bank question. The table must have them all, unless the survey can learn a few in the field.
 pub(super) fn bank_readers<'a>(
     survey: &Survey,
     table: &'a Table,
     off_scale: OffScale,
     notices: &mut Vec<Notice>,
-) -> Result<Vec<Reader<'a>>> {
-    let readers: Vec<_> = survey.bank.par_iter().map(|question| Reader::new(question, table, off_scale)).collect();
+) -> Result<Vec<Option<Reader<'a>>>> {
+    let mut readers: Vec<_> = survey.bank.par_iter().map(|question| Reader::new(question, table, off_scale)).collect();
     let absent = survey.bank.iter().zip(&readers).filter(|(_, reader)| reader.is_none());
     let absent: Vec<_> = absent.map(|(question, _)| absent_name(question, table)).collect();
-    if !absent.is_empty() {
+    // A table that lacks most of them is probably the wrong one.
+    if survey.adaptive.learn && (1..=survey.bank.len() / 2).contains(&absent.len()) {
+        let text = format!("there is no column for {}, which will be learned in the field", listed(absent));
+        notices.push(Notice::warning(Subject::file(table.path.display()), text));
+    } else if !absent.is_empty() {
         let cause = format!(
             "there is no column for {}; add it, or set `column` on the question in survey.toml",
             listed(absent)
         );
         return Err(Error::file(&table.path, cause));
     }
-    let mut readers: Vec<_> = readers.into_iter().flatten().collect();
-    if readers.iter().any(|reader| !reader.notices.is_empty() || reader.strays.iter().any(|stray| stray.is_unknown)) {
+    if readers
+        .iter()
+        .flatten()
+        .any(|reader| !reader.notices.is_empty() || reader.strays.iter().any(|stray| stray.is_unknown))
+    {
         check_first_code(survey, table)?;
     }
     for (question, reader) in survey.bank.iter().zip(&mut readers) {
+        let Some(reader) = reader else { continue };
         reader.check(question, table)?;
         notices.append(&mut reader.notices);
     }

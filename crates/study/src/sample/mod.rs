@@ -73,7 +73,8 @@ impl Sample {
         answers.par_chunks_mut(width.max(1)).enumerate().for_each(|(row, mut codes)| {
             for (reader, coding) in readers.iter().zip(&codings) {
                 let own = codes.split_off_mut(..coding.width()).unwrap_or_default();
-                coding.encode(reader.reply(row).answer.as_ref(), own);
+                let reply = reader.as_ref().map(|reader| reader.reply(row));
+                coding.encode(reply.as_ref().and_then(|reply| reply.answer.as_ref()), own);
             }
         });
         let mut covariates = vec![Vec::new(); table.rows.len()];
