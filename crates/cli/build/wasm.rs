@@ -54,7 +54,9 @@ pub fn core(root: &Path, out: &Path) -> Result<Module> {
 
 /// Returns the folder that holds it.
 fn build_core(root: &Path, folder: &Path) -> Result<PathBuf> {
-    for input in ["crates/browser/src", "crates/fit/src", "crates/studio/src", "crates/study/src", "examples", "Cargo.lock"] {
+    for input in
+        ["crates/browser/src", "crates/fit/src", "crates/studio/src", "crates/study/src", "examples", "Cargo.lock"]
+    {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
     compile(root, folder, &["--package", "askfew-browser", "--profile", "core"], &["-Ctarget-feature=+simd128"])?;

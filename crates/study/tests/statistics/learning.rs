@@ -93,7 +93,7 @@ fn without_last(model: &Model) -> Model {
 #[test]
 fn with_no_pilot_it_nears_the_true_model_and_its_first_respondents_gain() {
     let truth = truth(20, 2);
-    let people = respondents(&truth, 600, 1);
+    let people = respondents(&truth, 800, 1);
     let mut field = Field::new(survey(&truth, LEARN));
     field.interview(&people);
     let lengths: Vec<_> = field.dataset.versions.iter().rev().map(|version| version.bank.design().length).collect();
