@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { accessible, press, sees, visit } from './support/browser.js';
@@ -45,4 +45,19 @@ test('a study with no pilot is told how it will learn, and sets its length', asy
   await sees(page, '2 of 3');
   await eventually(() => /checks = 1\nlearn = true/.test(study.read('survey.toml')));
   await accessible(page, 'length-no-pilot');
+});
+
+test('a bank question that the pilot lacks can be left to learn in the field', async (t) => {
+  const study = await Study.example((toml) => toml.split('# `serve`')[0]);
+  cpSync(join(study.folder, 'pilot.csv'), join(study.folder, 'pilot/pilot.csv'));
+  const page = await visit(t, (await localStudio(t, study.folder)).url, { viewport: { width: 1400, height: 900 } });
+  await step(page, 'Edit');
+  await press(page, 'Add to the question bank');
+  await page.getByRole('button', { name: 'Rating scale' }).click();
+  await page.locator('textarea:focus').waitFor();
+  await step(page, 'Length');
+  await sees(page, 'Your pilot lacks 1 question: q1');
+  await press(page, 'Learn them in the field');
+  await sees(page, 'Ready to publish');
+  await study.command('check');
 });

@@ -23,7 +23,7 @@ import { Words } from './words.js';
 const NO_OUTBOX = /** @type {Outbox} */ ({ route: { kind: 'none', url: '' } });
 
 /**
- * The questions that share a screen with this one.
+ * The questions that share a screen with this one. A grid in the bank shows every row, though few come up at once.
  * @param {Survey} survey
  * @param {string} id
  */
@@ -33,7 +33,7 @@ function screenOf(survey, id) {
     if (first < 0) continue;
     while (first > 0 && block[first].same_screen) first--;
     let end = first + 1;
-    while (block[end]?.same_screen) end++;
+    while (block[end]?.same_screen || block[end]?.grid?.id === id) end++;
     return block.slice(first, end);
   }
   return [];

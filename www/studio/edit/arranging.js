@@ -42,7 +42,7 @@ export async function addQuestion(draft, block, selected) {
     ? 'A bank question that the pilot lacks is learned from your first respondents.'
     : undefined;
   const types = h('div', { class: 'tiles edit-types' }, ...buttons);
-  if (!(await dialog({ title: 'Add a question', wide: true }, types, field('Asked in', place, hint)))) return undefined;
+  if (!(await dialog({ title: 'Add a question', wide: true }, field('Asked in', place, hint), types))) return undefined;
 
   const wanted = /** @type {Block} */ (place.value);
   const target = typesFor(wanted).includes(chosen) ? wanted : 'after';

@@ -111,6 +111,7 @@ export class Outline {
         h('small', {}, isFaulty ? 'Has an error' : item.note),
       );
       fill(row.node, icon(isFaulty ? 'error' : item.icon), words);
+      row.node.title = item.text;
       row.node.classList.toggle('is-faulty', isFaulty);
       row.node.ariaCurrent = place === selected ? 'true' : null;
       row.node.tabIndex = isTabStop ? 0 : -1;
@@ -181,6 +182,7 @@ export class Outline {
     node.ondrop = () => {
       delete node.dataset.drop;
       if (this.#dragged && String(this.#dragged) !== String(to)) this.#actions.move(this.#dragged, to);
+      this.reveal(true);
     };
   }
 

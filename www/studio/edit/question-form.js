@@ -204,7 +204,7 @@ export function questionForm(form, placed, actions) {
     form.fold(
       'Hint and picture',
       form.words('Hint', [...path, 'hint'], {
-        hint: 'Smaller text under the question. Here and there, {id} stands for an earlier answer.',
+        hint: 'Smaller text under the question. In either, {id} stands for an earlier answer.',
       }),
       ...pictureFields(form, path),
     ),

@@ -10,7 +10,7 @@ import { counted, messageOf, sentence, whole } from '../ui/format.js';
 import { loading, notice } from '../ui/layout.js';
 import { questionChart } from './question-chart.js';
 import { noInterviews } from './records.js';
-import { scopeControls } from './scope.js';
+import { ScopeControls } from './scope.js';
 
 /** More at once would make a long bank slow to draw. */
 const PAGE_SIZE = 30;
@@ -92,7 +92,7 @@ export function chartsPart(field) {
     'div',
     { class: 'row scope' },
     labelled('Find a question', search),
-    scopeControls(field, readAfresh),
+    new ScopeControls(field, readAfresh).node,
   );
   field.onChange(read);
   study.on('replaced', readAfresh, signal);

@@ -11,7 +11,7 @@ import { card, row } from '../ui/layout.js';
 import { withProgress } from '../ui/progress.js';
 import { toast } from '../ui/toast.js';
 import { noInterviews } from './records.js';
-import { scopeControls } from './scope.js';
+import { ScopeControls } from './scope.js';
 
 /** @type {{ [extension: string]: string }} */
 const FORMATS = { xlsx: 'Excel', csv: 'CSV', sav: 'SPSS', html: 'Web page' };
@@ -133,7 +133,7 @@ export function downloadsPart(field) {
   const files = h(
     'div',
     { class: 'stack' },
-    scopeControls(field, () => {}, { several: true }),
+    new ScopeControls(field, () => {}, { isBanner: true }).node,
     said,
     ...cards,
   );

@@ -5,6 +5,7 @@ import { button, field, select } from '../ui/controls.js';
 import { dialog } from '../ui/dialog.js';
 import { fill, h } from '../ui/dom.js';
 import { row } from '../ui/layout.js';
+import { titleOf } from './scope.js';
 
 /** Published shares are rounded, and seldom add up exactly. */
 const SUM_TOLERANCE = 0.5;
@@ -30,7 +31,7 @@ export async function askForTargets(variables, present) {
   const list = h('div', { class: 'stack targets' });
   const total = h('p', { class: 'grow number', role: 'status' });
   const chooser = select(
-    variables.map(({ name }) => [name, name]),
+    variables.map((variable) => [variable.name, titleOf(variable)]),
     variables[0].name,
     () => start({}),
   );
@@ -45,7 +46,12 @@ export async function askForTargets(variables, present) {
   /** @type {(level?: string, share?: number) => HTMLElement} */
   const addLine = (level, share) => {
     const place = list.children.length + 1;
-    const name = h('input', { value: level, 'aria-label': `Value ${place}`, placeholder: '18-29', dir: 'auto' });
+    const name = h('input', {
+      value: level,
+      'aria-label': `Value ${place}`,
+      placeholder: 'A value or a band',
+      dir: 'auto',
+    });
     const amount = h('input', {
       type: 'number',
       min: 0,
