@@ -1,7 +1,7 @@
 // The studio in Chromium, as static files and on a folder: loading, a pilot, a fit, typing and results.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { extname } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -33,19 +33,15 @@ process.env.RAYON_NUM_THREADS = '1';
 const nativeFit = (await measure(ASKFEW, 'fit', 'native', 'pilot.csv')).seconds;
 delete process.env.RAYON_NUM_THREADS;
 
-const packed = new Map();
-function gzipped(name) {
-  if (!packed.has(name)) packed.set(name, gzipSync(readFileSync(`app/${name}`), { level: 9 }));
-  return packed.get(name);
-}
+const gzipped = new Map(readdirSync('app').map((name) => [name, gzipSync(readFileSync(`app/${name}`), { level: 9 })]));
 const host = createServer((request, response) => {
   const name = new URL(request.url, 'http://host').pathname.slice(1) || 'index.html';
   const headers = { 'content-type': TYPES[extname(name)] ?? 'application/octet-stream', 'content-encoding': 'gzip' };
-  response.writeHead(200, { ...headers, 'cache-control': 'max-age=600' }).end(gzipped(name));
+  response.writeHead(200, { ...headers, 'cache-control': 'max-age=600' }).end(gzipped.get(name));
 });
 await once(host.listen(0, '127.0.0.1'), 'listening');
 const staticUrl = `http://127.0.0.1:${host.address().port}/`;
-const kilobytes = (...names) => `${Math.round(names.reduce((sum, name) => sum + gzipped(name).length, 0) / 1000)} kB`;
+const kilobytes = (...names) => `${Math.round(names.reduce((sum, name) => sum + gzipped.get(name).length, 0) / 1000)} kB`;
 const sizes = [
   ['The first screen', kilobytes('index.html', 'studio.js', 'studio.css')],
   ['The core', kilobytes('studio-core.wasm', 'studio-worker.js')],
