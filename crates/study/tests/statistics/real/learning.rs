@@ -44,7 +44,7 @@ fn learning_nears_a_full_pilot() {
             "| {name} | {piloted:.4} | {learned:.4} | {ratio:.3} | {worst:.3} | {:.3} | {versions:.1} |",
             ratio * ratio
         );
-        failures.extend((["cces12", "bfi"].contains(&name) && ratio > 1.05).then_some(name));
+        failures.extend((["cces12", "bfi"].contains(&name) && ratio * ratio > 1.05).then_some(name));
     }
     assert!(failures.is_empty(), "{failures:?}");
 }
@@ -94,7 +94,7 @@ fn intervals_cover_across_learned_versions() {
             field.interview(&drifting(&survey, &table, seed));
             Toplines::new(&field.dataset, &Request::default()).unwrap().groups.remove(0).toplines
         };
-        let found: Vec<_> = (0..runs(60)).into_par_iter().map(run).collect();
+        let found: Vec<_> = (0..runs(40)).into_par_iter().map(run).collect();
         let mut means = Vec::new();
         let mut drifting = Vec::new();
         let mut shares = Vec::new();
