@@ -79,6 +79,15 @@ fn it_recovers_a_model_from_adaptive_interviews_that_a_wrong_one_led() {
 }
 
 #[test]
+fn a_refit_finds_far_more_factors_than_the_previous_model_had() {
+    let previous = truth(60, 1);
+    let truth = truth(60, 12);
+    let options = Options { collected_with: Some(&previous), ..Options::default() };
+    let rank = fit(&survey(&truth, ""), &respondents(&truth, 1000, 1), options).unwrap().model.rank();
+    assert!((12..=14).contains(&rank), "{rank}");
+}
+
+#[test]
 fn awkward_columns_and_rows_leave_the_rest_alone() {
     let truth = truth(10, 2);
     let (survey, mut sample) = (survey(&truth, ""), respondents(&truth, 1500, 3));
