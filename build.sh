@@ -166,6 +166,7 @@ lint() {
   cargo deny --locked --all-features check licenses
   cargo clippy --release --locked --all-targets -- -D warnings
   cargo clippy --release --locked --package askfew-engine --features bindings --target wasm32-unknown-unknown -- -D warnings
+  cargo clippy --release --locked --package askfew-browser --target wasm32-unknown-unknown -- -D warnings
   npm run lint
 }
 

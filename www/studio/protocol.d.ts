@@ -152,6 +152,10 @@ versions: Array<string>,
  */
 live_version: string | null, 
 /**
+ * Whether `publish` would change anything, be it only the theme or a picture.
+ */
+has_unpublished: boolean, 
+/**
  * Whether a collector serves the studio. Crowd review, themes and `publish` need one.
  */
 has_collector: boolean, files: Array<StudyFile>, };

@@ -2,9 +2,7 @@
 
 use crate::files::{decoded, read_text, write_bytes};
 use crate::published::{THEME_FILE, published_files};
-use askfew_engine::Model;
 use askfew_study::error::{Error, InFile, Result};
-use askfew_study::fit::Provenance;
 use askfew_study::identity::{self, Identity, derived_id};
 use askfew_study::project::{
     EXCLUSIONS_FILE, Exclusions, MODEL_FILE, ModelFile, Project, SURVEY_FILE, current_version, parse_exclusions,
@@ -146,10 +144,6 @@ impl Study {
             return Err(Error::file(&path, "this file is empty; delete it, and a new PIN is made"));
         }
         Ok(pin)
-    }
-
-    pub fn save_model(&self, model: &Model, provenance: Provenance) -> Result<()> {
-        write_bytes(&self.path(MODEL_FILE), ModelFile::new(&self.survey, model.clone(), provenance).json().as_bytes())
     }
 
     /// The survey and model as they stand.

@@ -41,6 +41,8 @@ pub struct Upload {
 pub struct CollectorState {
     /// The version that new respondents get.
     pub live_version: Option<String>,
+    /// Whether the folder's survey, model, theme and pictures are those that are live.
+    pub is_folder_live: bool,
     /// The PIN of the collector's own kiosk page.
     pub kiosk_pin: Option<String>,
     /// Whether it holds a real interview.

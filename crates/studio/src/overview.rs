@@ -43,6 +43,8 @@ pub(crate) struct Overview {
     versions: Vec<String>,
     /// The version that the collector gives to new respondents.
     live_version: Option<String>,
+    /// Whether `publish` would change anything, be it only the theme or a picture.
+    has_unpublished: bool,
     /// Whether a collector serves the studio. Crowd review, themes and `publish` need one.
     has_collector: bool,
     files: Vec<StudyFile>,
@@ -77,6 +79,7 @@ pub(crate) fn overview(context: &mut Context, _: Nothing) -> Result<Overview> {
         pilot: pilot_name(files).map(String::from),
         versions: files.version_ids().map(String::from).collect(),
         live_version: collector.and_then(|collector| collector.live_version.clone()),
+        has_unpublished: collector.is_some_and(|collector| !collector.is_folder_live),
         has_collector: collector.is_some(),
         files: shown.map(|file| StudyFile { path: file.path.clone(), size: file.size }).collect(),
         ..Overview::default()
@@ -118,6 +121,7 @@ impl Overview {
         match project.current() {
             Ok(version) => {
                 self.minutes = Some(minutes(&version));
+                self.has_unpublished |= self.live_version.as_ref().is_some_and(|live| *live != version.id);
                 self.version = Some(version.id);
             }
             Err(mismatch) => {

@@ -11,8 +11,17 @@ use askfew_study::project::SURVEY_FILE;
 use std::path::{Path, PathBuf};
 
 /// What a backup copies as it is. The survey, the versions and the database have their own steps.
-const BACKED_UP: [&str; 8] =
-    ["study-id", "survey.schema.json", "model.json", "exclude.csv", "theme.css", "images", "kiosk-pin", ".gitignore"];
+const BACKED_UP: [&str; 9] = [
+    "study-id",
+    "survey.schema.json",
+    "model.json",
+    "exclude.csv",
+    "theme.css",
+    "images",
+    "pilot",
+    "kiosk-pin",
+    ".gitignore",
+];
 /// A backup is made in a folder of this name, and moved up out of it when it is whole.
 const UNFINISHED: &str = "unfinished-backup";
 

@@ -67,6 +67,9 @@ fn a_survey_with_an_error_can_be_mended() {
     upload(&server, mend.clone(), &[]);
     assert_eq!(send(&server, mend, &[]).0["failure"]["kind"], "Conflict");
     assert_eq!(op(&server, "publish")["version"], server.version());
+    assert_eq!(op(&server, "overview")["has_unpublished"], false);
+    upload(&server, json!({ "op": "write_file", "path": "theme.css" }), &[("theme.css", "a {}")]);
+    assert_eq!(op(&server, "overview")["has_unpublished"], true);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use askfew_folder::Study;
 use askfew_study::counts::Keep;
 use askfew_study::dataset::Dataset;
 use askfew_study::notice::{Notice, Subject};
-use askfew_study::project::Project;
+use askfew_study::project::{Project, SURVEY_FILE};
 use askfew_study::site::{Bundle, Files};
 use axum::body::Bytes;
 use axum::http::StatusCode;
@@ -95,6 +95,7 @@ impl Collector {
         };
         match outcome {
             Ok(()) => {}
+            Err(Error::Study(_)) if start == Start::Follow && !self.folder.join(SURVEY_FILE).exists() => {}
             Err(Error::Study(error)) if start == Start::Follow => {
                 notices.push(Notice::info(Subject::Study, format!("Nothing is live yet: {error}")));
             }

@@ -35,6 +35,8 @@ const OVERLAP_MICROSECONDS: i64 = 60_000_000;
 const RESULTS: [&str; 4] = ["fieldwork", "toplines", "suspects", "download"];
 /// Those that must know whether there are interviews, and on which versions.
 const EDITS: [&str; 4] = ["start", "correct", "edit", "write"];
+/// Those that reply with an overview.
+const OVERVIEWS: [&str; 4] = ["overview", "start", "set_pilot", "fit"];
 
 #[derive(Default)]
 struct Shared {
@@ -163,6 +165,10 @@ impl Exchange {
                     state.answered_versions.extend(app.versions.find(id).await?);
                 }
             }
+        }
+        if let Some(app) = app.as_ref().filter(|_| OVERVIEWS.contains(&&*self.op)) {
+            let in_folder = block_in_place(|| published_files(&self.collector.folder));
+            state.is_folder_live = in_folder.ok() == Some(app.study.published_files()?);
         }
         if let Some(app) = app.filter(|_| self.op == "fieldwork") {
             state.quota_counts = app.quotas.counts().await?.into_iter().map(|quota| (quota.id, quota.count)).collect();
