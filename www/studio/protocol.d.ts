@@ -96,7 +96,191 @@ export type Operations = {
   export_study: { request: Nothing; reply: Nothing };
 };
 
+export type AddRecords = { 
+/**
+ * What a table joins on.
+ */
+key?: string, 
+/**
+ * Its column, if that has another name.
+ */
+key_column?: string, columns?: Array<string>, };
+
+/**
+ * What could not be read is in the notices. If nothing could, the request fails.
+ */
+export type Added = { records: number, joined_values: number, };
+
+export type Aim = "balance" | "toplines" | "individuals" | "scales";
+
+export type Base = { answers: number, effective_base: number, 
+/**
+ * Why an estimate or an interval is withheld.
+ */
+note: string | null, };
+
+export type Bin = { low: number, high: number, count: number, };
+
+export type Choose = { base: string, length: number, checks: number, aim?: Aim, };
+
+export type Column = { id: string, heading: string, 
+/**
+ * The question's wording, or else the file's.
+ */
+wording: string | null, 
+/**
+ * Null unless a question reads it.
+ */
+kind: ColumnKind | null, role: Role, question: string | null, 
+/**
+ * Where its question stands in survey.toml.
+ */
+path: Path | null, 
+/**
+ * Why it was taken for this, as a sentence.
+ */
+why: string, 
+/**
+ * What to check, if the guess is doubtful and has not been confirmed.
+ */
+doubt: string | null, blanks: number, 
+/**
+ * The number of different values.
+ */
+distinct: number, 
+/**
+ * A choice's answers in the question's order, and then the other values. Of many values, the commonest.
+ */
+values: Array<ColumnValue>, 
+/**
+ * For a column of many numbers.
+ */
+histogram: Array<Bin> | null, };
+
+/**
+ * `multiple` and `ranking` may span several columns. No correction gives them.
+ */
+export type ColumnKind = "scale" | "categories" | "number" | "text" | "multiple" | "ranking";
+
+export type ColumnValue = { value: Held, label: string, count: number, meaning: Meaning, };
+
+export type Columns = { file: string, rows: number, revision: string, columns: Array<Column>, };
+
+/**
+ * Each part that is given is applied to every one of the columns. With no part, the guess is confirmed.
+ */
+export type Correct = { base: string, 
+/**
+ * By id.
+ */
+columns: Array<string>, kind?: ColumnKind, role?: Role, 
+/**
+ * The answers from low to high, each as a `ColumnValue`'s value.
+ */
+order?: Array<Held>, 
+/**
+ * Turns the order round.
+ */
+reverse?: boolean, 
+/**
+ * Values that are to mean no answer.
+ */
+missing?: Array<Held>, 
+/**
+ * Values that are to be answers again.
+ */
+not_missing?: Array<Held>, accept_splits?: boolean, };
+
+export type Corrected = { saved: Saved, columns: Columns, };
+
+/**
+ * The interviews that started on a day, such as "2027-03-01".
+ */
+export type Day = { day: string, started: number, finished: number, };
+
+export type Design = { length: number, checks: number, minutes: number, 
+/**
+ * The share of the information about individuals that is kept, from 0 to 1.
+ */
+kept: number, 
+/**
+ * The margin of error on shares, such as 0.03, for nine questions in ten. Null with no checks.
+ */
+margin: number | null, subgroup_margin: number | null, 
+/**
+ * The share of questions that get an interval.
+ */
+with_interval: number, 
+/**
+ * What the toplines are worth in full interviews.
+ */
+full_interviews: number | null, 
+/**
+ * The mean correlation of scale scores with the full scales.
+ */
+scale_correlation: number | null, };
+
+export type Designs = { 
+/**
+ * What `askfew simulate` recommends.
+ */
+advised: Design, 
+/**
+ * From short to long, each divided as the aim says. The advised one is among them.
+ */
+lengths: Array<Design>, 
+/**
+ * Other ways to divide the advised number of questions, from the fewest checks up.
+ */
+divisions: Array<Design>, respondents: number, subgroup: number, whole: WholeSurvey, };
+
 export type Download = { name: string, type: string, size: number, };
+
+export type DownloadResult = { 
+/**
+ * Such as tables.xlsx, shares.csv, wide.sav or report.html.
+ */
+name: string, scope?: Scope, answers_only?: boolean, 
+/**
+ * Predicts every interview under the newest model.
+ */
+newest_model?: boolean, imputations?: number, 
+/**
+ * Whether differences are between shares, and not between means.
+ */
+shares?: boolean, };
+
+/**
+ * `set` makes any tables on its way, and with null it removes. The paths of `insert` and `move` end in a place in a
+ * list. `to` is the place that the item has afterwards, which may be in another block.
+ */
+export type Edit = { "action": "set", path: Path, value: Json, } | { "action": "remove", path: Path, } | { "action": "insert", path: Path, value: Json, } | { "action": "move", path: Path, to: Path, };
+
+export type EditSurvey = { base: string, edits: Array<Edit>, accept_splits?: boolean, };
+
+/**
+ * What to paste into Apps Script or Supabase.
+ */
+export type EndpointScripts = { "apps-script": string, supabase: string, };
+
+export type EndpointSetup = { 
+/**
+ * As `routeFor` takes it.
+ */
+endpoint: Endpoint, scripts: EndpointScripts, 
+/**
+ * A new preview, which counts in no result. Send it with `postRecord`.
+ */
+test_record: StoredRecord, };
+
+/**
+ * With a 95% interval, unless that is withheld.
+ */
+export type Estimate = { value: number, low: number | null, high: number | null, };
+
+export type Exclude = { add?: Array<Exclusion>, remove?: Array<string>, };
+
+export type Exclusion = { id: string, reason: string, };
 
 export type Failure = { 
 /**
@@ -110,9 +294,85 @@ kind: string,
 message: string, };
 
 /**
+ * The first error. `path` leads to its setting, which may be one that the file lacks. Lines count from 1.
+ */
+export type Fault = { message: string, path: Path, line: number | null, };
+
+export type Fieldwork = { 
+/**
+ * Those that count. The next four divide them.
+ */
+interviews: number, finished: number, screened_out: number, over_quota: number, broke_off: number, 
+/**
+ * Of those that count, the number that were played from the pilot.
+ */
+rehearsed: number, left_out: LeftOut, median_minutes: number | null, days: Array<Day>, quotas: Array<QuotaCount>, versions: Array<VersionCount>, questions: Array<QuestionFieldwork>, 
+/**
+ * What `by` and `weight` may name.
+ */
+variables: Array<Variable>, downloads: Array<Offered>, };
+
+export type Figure = { kind: FigureKind, label: string, 
+/**
+ * One for each group. Shares run from 0 to 1.
+ */
+estimates: Array<Estimate | null>, 
+/**
+ * The same for the change since the pilot. Empty unless it was asked for.
+ */
+changes: Array<Estimate | null>, };
+
+export type FigureKind = "mean" | "share" | "net" | "dont_know" | "mean_place";
+
+export type FileRequest = { path: string, 
+/**
+ * For `write_file`, the revision that was read, or "" for no file. If left out, any file is replaced.
+ */
+base?: string, };
+
+export type FileRevision = { revision: string, };
+
+/**
+ * It fits the pilot, or the interviews if there is none. With `field` it fits both.
+ */
+export type Fit = { field?: boolean, rank?: number, };
+
+/**
+ * A value as the pilot holds it.
+ */
+export type Held = number | string;
+
+export type Json = null | boolean | number | string | Array<Json> | { [key: string]: Json };
+
+/**
+ * The notices say what was found.
+ */
+export type Learnt = { is_improved: boolean, };
+
+export type LeftOut = { previews: number, excluded: number, rehearsed: number, unknown_versions: number, other_studies: number, };
+
+export type Meaning = "answer" | "opt_out" | "missing" | "unknown";
+
+/**
+ * `stale` no longer matches the survey, and blocks publishing until the next fit.
+ */
+export type ModelState = "none" | "current" | "stale";
+
+/**
  * A request or a reply that holds nothing.
  */
 export type Nothing = Record<never, never>;
+
+/**
+ * A result that the study has. A name that ends in .csv may end in .xlsx or .sav too.
+ */
+export type Offered = { name: string, description: string, };
+
+/**
+ * `file`: one upload is a pilot, a questionnaire's definition, published parameters or a study's zip, and a second is
+ * the pilot's dictionary. `example` comes with its pilot, and is fitted.
+ */
+export type Origin = "file" | "template" | "questions" | "example";
 
 export type Overview = { 
 /**
@@ -161,125 +421,52 @@ has_unpublished: boolean,
 has_collector: boolean, files: Array<StudyFile>, };
 
 /**
- * `stale` no longer matches the survey, and blocks publishing until the next fit.
- */
-export type ModelState = "none" | "current" | "stale";
-
-export type StudyFile = { path: string, size: number, };
-
-/**
- * The first error. `path` leads to its setting, which may be one that the file lacks. Lines count from 1.
- */
-export type Fault = { message: string, path: Path, line: number | null, };
-
-/**
  * The way from the top of survey.toml to a setting, such as `['question', 3, 'labels', 0]`.
  */
 export type Path = Array<string | number>;
 
-export type Start = { from: Origin, template?: 'blank' | 'opinions' | 'issues', 
+export type Preview = { 
 /**
- * Pasted questions, one on a line, each with any options on the lines under it.
+ * The text of survey.json. Pictures in the study are in it as data URLs.
  */
-text?: string, 
+survey_json: string, 
 /**
- * The labels for pasted questions that have no options. Five points of agreement if left out.
+ * False if bank questions come at random, for want of a model that matches.
  */
-labels?: Array<string>, title?: string, 
-/**
- * Replaces a study that has no interviews.
- */
-replace?: boolean, };
+is_adaptive: boolean, theme_css: string | null, };
 
+export type Published = { version: string, 
 /**
- * `file`: one upload is a pilot, a questionnaire's definition, published parameters or a study's zip, and a second is
- * the pilot's dictionary. `example` comes with its pilot, and is fitted.
+ * Opens the kiosk's staff screen.
  */
-export type Origin = "file" | "template" | "questions" | "example";
+pin: string, };
 
-export type Columns = { file: string, rows: number, revision: string, columns: Array<Column>, };
+export type QuestionFieldwork = { id: string, text: string, shown: number, skipped: number, dont_know: number, left_here: number, median_seconds: number | null, };
 
-export type Column = { id: string, heading: string, 
-/**
- * The question's wording, or else the file's.
- */
-wording: string | null, 
-/**
- * Null unless a question reads it.
- */
-kind: ColumnKind | null, role: Role, question: string | null, 
-/**
- * Where its question stands in survey.toml.
- */
-path: Path | null, 
-/**
- * Why it was taken for this, as a sentence.
- */
-why: string, 
-/**
- * What to check, if the guess is doubtful and has not been confirmed.
- */
-doubt: string | null, blanks: number, 
-/**
- * The number of different values.
- */
-distinct: number, 
-/**
- * A choice's answers in the question's order, and then the other values. Of many values, the commonest.
- */
-values: Array<ColumnValue>, 
-/**
- * For a column of many numbers.
- */
-histogram: Array<Bin> | null, };
+export type QuestionKind = "scale" | "categories" | "multiple" | "ranking" | "number" | "score";
 
+export type QuestionToplines = { id: string, text: string, kind: QuestionKind, 
 /**
- * `multiple` and `ranking` may span several columns. No correction gives them.
+ * To whom it applies, if not to everyone.
  */
-export type ColumnKind = "scale" | "categories" | "number" | "text" | "multiple" | "ranking";
-
-export type Bin = { low: number, high: number, count: number, };
-
-export type ColumnValue = { value: Held, label: string, count: number, meaning: Meaning, };
-
+base: string | null, 
 /**
- * A value as the pilot holds it.
+ * The lowest and highest mean, if it has such.
  */
-export type Held = number | string;
+range: [number, number] | null, figures: Array<Figure>, 
+/**
+ * One for each group.
+ */
+bases: Array<Base>, };
 
-export type Meaning = "answer" | "opt_out" | "missing" | "unknown";
+export type QuotaCount = { id: string, limit: number, count: number, };
 
 /**
  * `covariate` is asked first and informs the model. `parameter` comes from the link, and is not asked.
  */
 export type Role = "bank" | "always" | "before" | "covariate" | "after" | "parameter" | "participant_id" | "left_out";
 
-/**
- * Each part that is given is applied to every one of the columns. With no part, the guess is confirmed.
- */
-export type Correct = { base: string, 
-/**
- * By id.
- */
-columns: Array<string>, kind?: ColumnKind, role?: Role, 
-/**
- * The answers from low to high, each as a `ColumnValue`'s value.
- */
-order?: Array<Held>, 
-/**
- * Turns the order round.
- */
-reverse?: boolean, 
-/**
- * Values that are to mean no answer.
- */
-missing?: Array<Held>, 
-/**
- * Values that are to be answers again.
- */
-not_missing?: Array<Held>, accept_splits?: boolean, };
-
-export type Corrected = { saved: Saved, columns: Columns, };
+export type Rule = { reason: string, rule: string, };
 
 /**
  * A survey with a fault is saved too, so that no work is lost.
@@ -298,43 +485,18 @@ survey: SurveyFile,
  */
 splits: Array<Split>, };
 
-export type SurveyFile = { text: string, 
 /**
- * Names this text. Send it as `base` with the next change.
+ * Which interviews count, and how.
  */
-revision: string, 
+export type Scope = { by?: Array<string>, weight?: string, unweighted?: boolean, previews?: boolean, 
 /**
- * The file as it is written, with no defaults. Null if it is not TOML.
+ * Also gives the change since the pilot.
  */
-document: { [key: string]: Json } | null, fault: Fault | null, };
+since_pilot?: boolean, };
 
-export type Split = { question: string, cause: string, 
-/**
- * If a label was replaced, the `formerly` that says that the two mean the same.
- */
-formerly: { [old: string]: string } | null, };
+export type Share = { url: string, };
 
-export type Json = null | boolean | number | string | Array<Json> | { [key: string]: Json };
-
-export type EditSurvey = { base: string, edits: Array<Edit>, accept_splits?: boolean, };
-
-/**
- * `set` makes any tables on its way, and with null it removes. The paths of `insert` and `move` end in a place in a
- * list. `to` is the place that the item has afterwards, which may be in another block.
- */
-export type Edit = { "action": "set", path: Path, value: Json, } | { "action": "remove", path: Path, } | { "action": "insert", path: Path, value: Json, } | { "action": "move", path: Path, to: Path, };
-
-export type WriteSurvey = { base: string, text: string, accept_splits?: boolean, };
-
-export type Preview = { 
-/**
- * The text of survey.json. Pictures in the study are in it as data URLs.
- */
-survey_json: string, 
-/**
- * False if bank questions come at random, for want of a model that matches.
- */
-is_adaptive: boolean, theme_css: string | null, };
+export type Sharing = { link: string, kiosk_link: string, qr_svg: string, iframe: string, script: string, qualtrics: string, };
 
 export type Simulate = { aim?: Aim, 
 /**
@@ -350,131 +512,57 @@ questions?: number, minutes?: number,
  */
 margin?: number, };
 
-export type Aim = "balance" | "toplines" | "individuals" | "scales";
-
-export type Designs = { 
-/**
- * What `askfew simulate` recommends.
- */
-advised: Design, 
-/**
- * From short to long, each divided as the aim says. The advised one is among them.
- */
-lengths: Array<Design>, 
-/**
- * Other ways to divide the advised number of questions, from the fewest checks up.
- */
-divisions: Array<Design>, respondents: number, subgroup: number, whole: WholeSurvey, };
-
-export type Design = { length: number, checks: number, minutes: number, 
-/**
- * The share of the information about individuals that is kept, from 0 to 1.
- */
-kept: number, 
-/**
- * The margin of error on shares, such as 0.03, for nine questions in ten. Null with no checks.
- */
-margin: number | null, subgroup_margin: number | null, 
-/**
- * The share of questions that get an interval.
- */
-with_interval: number, 
-/**
- * What the toplines are worth in full interviews.
- */
-full_interviews: number | null, 
-/**
- * The mean correlation of scale scores with the full scales.
- */
-scale_correlation: number | null, };
-
-/**
- * Asking every question.
- */
-export type WholeSurvey = { questions: number, minutes: number, margin: number | null, };
-
-export type Choose = { base: string, length: number, checks: number, aim?: Aim, };
-
-/**
- * It fits the pilot, or the interviews if there is none. With `field` it fits both.
- */
-export type Fit = { field?: boolean, rank?: number, };
-
 export type Site = { form: SiteForm, url?: string, };
 
 export type SiteForm = "zip" | "single_file";
 
-export type Published = { version: string, 
+export type Split = { question: string, cause: string, 
 /**
- * Opens the kiosk's staff screen.
+ * If a label was replaced, the `formerly` that says that the two mean the same.
  */
-pin: string, };
+formerly: { [old: string]: string } | null, };
 
-export type Share = { url: string, };
+export type Start = { from: Origin, template?: 'blank' | 'opinions' | 'issues', 
+/**
+ * Pasted questions, one on a line, each with any options on the lines under it.
+ */
+text?: string, 
+/**
+ * The labels for pasted questions that have no options. Five points of agreement if left out.
+ */
+labels?: Array<string>, title?: string, 
+/**
+ * Replaces a study that has no interviews.
+ */
+replace?: boolean, };
 
-export type Sharing = { link: string, kiosk_link: string, qr_svg: string, iframe: string, script: string, qualtrics: string, };
+export type StudyFile = { path: string, size: number, };
 
-export type EndpointSetup = { 
-/**
- * As `routeFor` takes it.
- */
-endpoint: Endpoint, scripts: EndpointScripts, 
-/**
- * A new preview, which counts in no result. Send it with `postRecord`.
- */
-test_record: StoredRecord, };
+export type Subgroup = { variable: string, level: string, interviews: number, };
 
+export type SurveyFile = { text: string, 
 /**
- * What to paste into Apps Script or Supabase.
+ * Names this text. Send it as `base` with the next change.
  */
-export type EndpointScripts = { "apps-script": string, supabase: string, };
+revision: string, 
+/**
+ * The file as it is written, with no defaults. Null if it is not TOML.
+ */
+document: { [key: string]: Json } | null, fault: Fault | null, };
 
-export type AddRecords = { 
-/**
- * What a table joins on.
- */
-key?: string, 
-/**
- * Its column, if that has another name.
- */
-key_column?: string, columns?: Array<string>, };
+export type Suspect = { id: string, reasons: Array<string>, started: string, seconds: number | null, };
 
+export type Suspects = { suspects: Array<Suspect>, rules: Array<Rule>, 
 /**
- * What could not be read is in the notices. If nothing could, the request fails.
+ * The lines of exclude.csv. These interviews are no longer among the suspects.
  */
-export type Added = { records: number, joined_values: number, };
+excluded: Array<Exclusion>, };
 
+export type Toplines = { 
 /**
- * Which interviews count, and how.
+ * Everyone first, with an empty variable and level.
  */
-export type Scope = { by?: Array<string>, weight?: string, unweighted?: boolean, previews?: boolean, 
-/**
- * Also gives the change since the pilot.
- */
-since_pilot?: boolean, };
-
-export type Fieldwork = { 
-/**
- * Those that count. The next four divide them.
- */
-interviews: number, finished: number, screened_out: number, over_quota: number, broke_off: number, 
-/**
- * Of those that count, the number that were played from the pilot.
- */
-rehearsed: number, left_out: LeftOut, median_minutes: number | null, days: Array<Day>, quotas: Array<QuotaCount>, versions: Array<VersionCount>, questions: Array<QuestionFieldwork>, 
-/**
- * What `by` and `weight` may name.
- */
-variables: Array<Variable>, downloads: Array<Offered>, };
-
-export type LeftOut = { previews: number, excluded: number, rehearsed: number, unknown_versions: number, other_studies: number, };
-
-/**
- * The interviews that started on a day, such as "2027-03-01".
- */
-export type Day = { day: string, started: number, finished: number, };
-
-export type QuestionFieldwork = { id: string, text: string, shown: number, skipped: number, dont_know: number, left_here: number, median_seconds: number | null, };
+groups: Array<Subgroup>, questions: Array<QuestionToplines>, weights: Weights | null, };
 
 export type Variable = { name: string, label: string, source: VariableSource, can_split: boolean, can_weight: boolean, 
 /**
@@ -490,60 +578,6 @@ export type VariableSource = "question" | "parameter" | "joined" | "own";
 
 export type VersionCount = { id: string, interviews: number, };
 
-/**
- * A result that the study has. A name that ends in .csv may end in .xlsx or .sav too.
- */
-export type Offered = { name: string, description: string, };
-
-export type QuotaCount = { id: string, limit: number, count: number, };
-
-export type Toplines = { 
-/**
- * Everyone first, with an empty variable and level.
- */
-groups: Array<Subgroup>, questions: Array<QuestionToplines>, weights: Weights | null, };
-
-export type Subgroup = { variable: string, level: string, interviews: number, };
-
-export type QuestionToplines = { id: string, text: string, kind: QuestionKind, 
-/**
- * To whom it applies, if not to everyone.
- */
-base: string | null, 
-/**
- * The lowest and highest mean, if it has such.
- */
-range: [number, number] | null, figures: Array<Figure>, 
-/**
- * One for each group.
- */
-bases: Array<Base>, };
-
-export type Figure = { kind: FigureKind, label: string, 
-/**
- * One for each group. Shares run from 0 to 1.
- */
-estimates: Array<Estimate | null>, 
-/**
- * The same for the change since the pilot. Empty unless it was asked for.
- */
-changes: Array<Estimate | null>, };
-
-export type FigureKind = "mean" | "share" | "net" | "dont_know" | "mean_place";
-
-/**
- * With a 95% interval, unless that is withheld.
- */
-export type Estimate = { value: number, low: number | null, high: number | null, };
-
-export type QuestionKind = "scale" | "categories" | "multiple" | "ranking" | "number" | "score";
-
-export type Base = { answers: number, effective_base: number, 
-/**
- * Why an estimate or an interval is withheld.
- */
-note: string | null, };
-
 export type Weights = { 
 /**
  * As in "raked to sex, age".
@@ -554,43 +588,9 @@ description: string,
  */
 min: number, max: number, design_effect: number, effective_interviews: number, };
 
-export type Suspects = { suspects: Array<Suspect>, rules: Array<Rule>, 
 /**
- * The lines of exclude.csv. These interviews are no longer among the suspects.
+ * Asking every question.
  */
-excluded: Array<Exclusion>, };
+export type WholeSurvey = { questions: number, minutes: number, margin: number | null, };
 
-export type Suspect = { id: string, reasons: Array<string>, started: string, seconds: number | null, };
-
-export type Exclusion = { id: string, reason: string, };
-
-export type Rule = { reason: string, rule: string, };
-
-export type Exclude = { add?: Array<Exclusion>, remove?: Array<string>, };
-
-export type DownloadResult = { 
-/**
- * Such as tables.xlsx, shares.csv, wide.sav or report.html.
- */
-name: string, scope?: Scope, answers_only?: boolean, 
-/**
- * Predicts every interview under the newest model.
- */
-newest_model?: boolean, imputations?: number, 
-/**
- * Whether differences are between shares, and not between means.
- */
-shares?: boolean, };
-
-/**
- * The notices say what was found.
- */
-export type Learnt = { is_improved: boolean, };
-
-export type FileRequest = { path: string, 
-/**
- * For `write_file`, the revision that was read, or "" for no file. If left out, any file is replaced.
- */
-base?: string, };
-
-export type FileRevision = { revision: string, };
+export type WriteSurvey = { base: string, text: string, accept_splits?: boolean, };

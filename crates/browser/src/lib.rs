@@ -20,12 +20,6 @@ extern "C" {
     fn fill_at_random(bytes: &mut [u8]);
 }
 
-/// A panic would otherwise be a bare trap.
-#[wasm_bindgen(start)]
-fn show_panics() {
-    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
-}
-
 #[wasm_bindgen]
 pub struct Core {
     study: MemoryStudy,

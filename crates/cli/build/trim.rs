@@ -1,4 +1,4 @@
-//! Takes out of the wasm the standard library's code for wording failures, which is an eighth of the download.
+//! Takes out of the wasm the standard library's code for wording failures, which is an eighth of the engine.
 
 use anyhow::Result;
 use std::collections::HashSet;
@@ -11,12 +11,30 @@ const PANICS: [&str; 5] = ["::panicking::", "_fail", "::handle_alloc_error", "::
 /// Parts of the names of the functions that print a float or escape a text. Only serde's errors call them, to quote
 /// the value that had the wrong type, and those errors are clear enough without it.
 const QUOTERS: [&str; 3] = ["::fmt::float::", "str as core::fmt::Debug", "::WithDecimalPoint"];
+/// The core holds many libraries, whose own functions may have such names. So these marks are whole names.
+const CORE_PANICS: [&str; 7] = [
+    "core::panicking::",
+    "core::option::unwrap_failed",
+    "core::option::expect_failed",
+    "core::result::unwrap_failed",
+    "core::slice::index::slice_index_fail",
+    "core::str::slice_error_fail",
+    "alloc::raw_vec::handle_error",
+];
 
-pub fn trim(path: &Path) -> Result<Vec<u8>> {
+pub fn engine(path: &Path) -> Result<Vec<u8>> {
+    trim(path, &PANICS, &QUOTERS)
+}
+
+pub fn core(path: &Path) -> Result<Vec<u8>> {
+    trim(path, &CORE_PANICS, &[])
+}
+
+fn trim(path: &Path, panics: &[&str], quoters: &[&str]) -> Result<Vec<u8>> {
     let mut module =
         ModuleConfig::new().generate_name_section(false).generate_producers_section(false).parse_file(path)?;
-    let panics = library_functions(&module, &PANICS);
-    let quoters = library_functions(&module, &QUOTERS);
+    let panics = library_functions(&module, panics);
+    let quoters = library_functions(&module, quoters);
     for function in module.funcs.iter_mut() {
         let id = function.id();
         let FunctionKind::Local(code) = &mut function.kind else { continue };

@@ -66,9 +66,9 @@ fn build_core(root: &Path, folder: &Path) -> Result<PathBuf> {
         .out_name("core")
         .web(true)?
         .omit_default_module_path(true)
-        .remove_name_section(true)
-        .remove_producers_section(true)
         .generate(&generated)?;
+    let module = generated.join("core_bg.wasm");
+    fs::write(&module, crate::trim::core(&module)?)?;
     Ok(generated)
 }
 
@@ -86,7 +86,7 @@ pub fn engine(root: &Path, out: &Path) -> Result<Module> {
         .omit_default_module_path(true)
         .generate(&generated)?;
     Ok(Module {
-        wasm: crate::trim::trim(&generated.join("bindings_bg.wasm"))?,
+        wasm: crate::trim::engine(&generated.join("bindings_bg.wasm"))?,
         bindings: fs::read_to_string(generated.join("bindings.js"))?,
     })
 }

@@ -3,15 +3,15 @@
 use crate::failure::Failure;
 use crate::job::Download;
 use crate::operations::{SIGNATURES, Signature, visit_types};
-use indexmap::IndexMap;
+use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 /// formats.d.ts declares these.
 const IMPORTED: [&str; 2] = ["Endpoint", "StoredRecord"];
 
-/// Each type that it meets, and those that they hold, by name.
+/// Each type that it meets, and those that they hold, by name. The order of meeting differs from build to build.
 #[derive(Default)]
-struct Declarations(IndexMap<String, String>);
+struct Declarations(BTreeMap<String, String>);
 
 impl TypeVisitor for Declarations {
     fn visit<T: TS + ?Sized + 'static>(&mut self) {
