@@ -1,8 +1,9 @@
 //! Where a study stands.
 
 use crate::call::{Context, Nothing};
-use crate::editing::Fault;
+use crate::editing::{Document, Fault, Path};
 use crate::failure::{Failure, Result};
+use crate::json::Json;
 use crate::paths::RECORDS;
 use crate::pilot::pilot_name;
 use crate::workspace::{current_or_unfitted, read_survey};
@@ -86,7 +87,10 @@ pub(crate) fn overview(context: &mut Context, _: Nothing) -> Result<Overview> {
     };
     match read_survey(&text) {
         _ if !overview.exists => {}
-        Err(mistake) => overview.fault = Some(mistake.into()),
+        Err(mistake) => {
+            overview.fault = Some(mistake.into());
+            overview.title = written_title(&text).unwrap_or_default();
+        }
         Ok(survey) => {
             let project = files.project_of(survey)?;
             overview.describe(&project)?;
@@ -100,6 +104,14 @@ pub(crate) fn overview(context: &mut Context, _: Nothing) -> Result<Overview> {
         }
     }
     Ok(overview)
+}
+
+/// In its first language.
+fn written_title(text: &str) -> Option<String> {
+    match Document::parse(text).ok()?.get(&Path::of("title")) {
+        Json::Object(texts) => texts.first()?.1.text().map(String::from),
+        title => title.text().map(String::from),
+    }
 }
 
 impl Overview {

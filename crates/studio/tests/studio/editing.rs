@@ -91,6 +91,7 @@ fn a_fault_is_saved_and_points_at_its_field() {
         let mut study = Study::with_survey(SURVEY);
         let saved = edit(&mut study, json!([{ "action": "set", "path": path, "value": value }]));
         assert_eq!(saved["survey"]["fault"]["path"], at.unwrap_or(path));
+        assert_eq!(study.op("overview")["title"], "Travel");
         assert_eq!(study.op("overview")["fault"], saved["survey"]["fault"]);
         assert_eq!(study.upload(json!({ "op": "preview" }), &[]).unwrap_err().kind, "BadSurvey");
     }

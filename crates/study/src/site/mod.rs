@@ -60,7 +60,7 @@ pub(crate) struct Site<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Host {
     Static,
-    /// It adds the researcher's pages, and serves `versions/` itself.
+    /// It takes the records, and serves `versions/` itself.
     Collector,
     /// There is none: the kiosk's page holds all that it loads.
     SingleFile,
@@ -72,14 +72,6 @@ impl Site<'_> {
             let kiosk = self.render("kiosk.html", self.context(&self.assets(host), host))?;
             return Ok(Files::from([("index.html".into(), kiosk)]));
         }
-        let mut files = self.with_pages(host)?;
-        if host == Host::Static {
-            files.retain(|name, _| !name.starts_with("researcher") && !name.starts_with("review"));
-        }
-        Ok(files)
-    }
-
-    fn with_pages(&self, host: Host) -> Result<Files> {
         let mut files = self.assets(host);
         let context = self.context(&files, host);
         for (name, _) in self.bundle.folder("pages/") {
