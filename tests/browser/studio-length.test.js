@@ -58,6 +58,6 @@ test('a bank question that the pilot lacks can be left to learn in the field', a
   await step(page, 'Length');
   await sees(page, 'Your pilot lacks 1 question: q1');
   await press(page, 'Learn them in the field');
-  await sees(page, 'Ready to publish');
+  await sees(page, 'The model is fitted.');
   await study.command('check');
 });

@@ -144,7 +144,7 @@ test('with no collector, dropped records bring the offer to learn from them', as
   const zip = await downloaded(native, 'Save as zip');
   const page = await visit(t, (await staticStudio(t)).url);
   await dropFile(page, 'study.zip', zip);
-  await page.locator('.top-bar').waitFor();
+  await page.waitForURL(/#\/edit/);
   await step(page, 'Results');
   await sees(page, 'Drop records here');
   await dropFile(page, 'records.jsonl', records);

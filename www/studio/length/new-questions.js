@@ -1,4 +1,4 @@
-// Bank questions that the pilot did not ask. No model can be fitted to them, so the researcher must decide.
+// Bank questions that the pilot did not ask. The researcher must say how they are to be asked.
 
 /** @import { Study } from '../study/study.js' */
 import { entriesOf, idsOf, listOf, setting, tableOf } from '../edit/document.js';
@@ -21,7 +21,9 @@ export async function newQuestionsState(study, onDecided) {
   const piloted = new Set(columns.map(({ question }) => question));
   const bank = entriesOf(survey).filter(({ block }) => block === 'question');
   const added = bank.filter(({ entry }) => idsOf(entry).some((id) => !piloted.has(id)));
-  if (!added.length || added.length === bank.length) return undefined;
+  // With learning on, a few such questions are no obstacle, so the failure had another cause.
+  const isTolerated = study.overview.learns && 2 * added.length <= bank.length;
+  if (!added.length || added.length === bank.length || isTolerated) return undefined;
 
   const learn = async () => {
     await study.edit([setting(['adaptive', 'learn'], true)]);
@@ -43,22 +45,18 @@ export async function newQuestionsState(study, onDecided) {
     onDecided();
   };
 
-  const { learns, model } = study.overview;
+  const { learns } = study.overview;
   const names =
     added
       .slice(0, MOST_NAMED)
       .map(({ entry }) => entry.id)
       .join(', ') + (added.length > MOST_NAMED ? '…' : '');
-  const mayLearn = !learns && model !== 'none';
-  const ways =
-    learns && model === 'current'
-      ? 'They are asked more often until the model has learned them, so the survey is ready. Lengths can be compared only on questions that the pilot asked.'
-      : mayLearn
-        ? 'The model can learn them from your first respondents. Or they can follow the bank, and be asked of everyone.'
-        : 'They can follow the bank, and be asked of everyone. Once the model is fitted, you can move them back for it to learn.';
+  const ways = learns
+    ? 'That is too many for the pilot to stand for the bank. They can follow the bank, and be asked of everyone.'
+    : 'The model can learn them from your first respondents. Or they can follow the bank, and be asked of everyone.';
   return emptyState(
     { icon: 'list', title: `Your pilot lacks ${counted(added.length, 'question')}: ${names}`, text: ways },
-    mayLearn && button('Learn them in the field', learn, { kind: 'primary' }),
+    !learns && button('Learn them in the field', learn, { kind: 'primary' }),
     button('Ask them of everyone', askEveryone),
   );
 }
