@@ -33,7 +33,7 @@ impl Plan<'_> {
         }
         if let Some(path) = &self.settings.pool {
             ensure!(self.settings.since.as_ref() != Some(path), "{} cannot be in both waves", path.display());
-            tell(&project.pool(&askfew_folder::read_table(path)?, &mut dataset)?);
+            dataset.pooled = Some(super::wave::from_table(path, &project, &dataset)?.into());
         }
         if let Some(path) = &self.settings.since {
             dataset.earlier = Some(super::wave::read(path, &project, &dataset)?.into());

@@ -300,9 +300,9 @@ fn a_pooled_pilot_counts_as_respondents() {
     let field = scratch.table("field.csv");
     for (alone, pooled) in field.iter().zip(scratch.table("pooled.csv")).filter(|(row, _)| row["kind"] == "bank") {
         let answers: Vec<f64> = pilot.iter().filter_map(|person| person[&alone["question"]].parse().ok()).collect();
-        let answering = number(alone, "interviews") * (1.0 - number(alone, "no_answer"));
-        let total = answers.iter().sum::<f64>() + answering * number(alone, "mean");
-        assert!((number(&pooled, "mean") - total / (answers.len() as f64 + answering)).abs() < 0.01);
+        let worth = number(alone, "effective_base");
+        let total = answers.iter().sum::<f64>() + worth * number(alone, "mean");
+        assert!((number(&pooled, "mean") - total / (answers.len() as f64 + worth)).abs() < 0.001);
         assert_eq!(number(&pooled, "interviews"), number(alone, "interviews") + pilot.len() as f64);
         assert!(number(&pooled, "se") < number(alone, "se"));
     }

@@ -51,10 +51,12 @@ pub struct Dataset {
     pub earlier: Option<Box<Wave>>,
     /// Set if it will serve many analyses, and its plan and logs will not change. Its cases then keep what each costs most.
     pub is_lasting: bool,
+    /// More respondents of the same fieldwork, who count in the toplines.
+    pub pooled: Option<Box<Wave>>,
     catalogue: Catalogue,
 }
 
-/// An earlier wave of the same questions.
+/// Another sample that was asked the same questions.
 #[derive(Debug)]
 pub struct Wave {
     /// For headings and messages.
@@ -77,19 +79,10 @@ impl Dataset {
             crowd,
             plan: Plan::default(),
             earlier: None,
+            pooled: None,
             is_lasting: false,
             catalogue,
         }
-    }
-
-    /// Adds a version that has the current one's questions, and returns its index.
-    pub(crate) fn add_version(&mut self, version: Version) -> usize {
-        if let Some(known) = self.versions.iter().position(|known| known.id == version.id) {
-            return known;
-        }
-        self.versions.push(version);
-        (self.questions, self.catalogue) = catalogue(&self.versions);
-        self.versions.len() - 1
     }
 
     /// Adds outside columns. One that is named as a question or a scale is numbered, so that it hides nothing.
@@ -254,12 +247,9 @@ impl Dataset {
         let bank = &self.versions[version].bank;
         let covariates = self.covariates(case, bank.model());
         let mut answers = Vec::new();
-        let mut item_codes = Vec::new();
         for seen in log.iter().filter(|seen| seen.via.in_bank()) {
             let Some(question) = self.place(version, seen.question as usize) else { continue };
-            item_codes.resize(bank.coding(question).width(), f64::NAN);
-            bank.coding(question).encode(seen.answer.as_ref(), &mut item_codes);
-            answers.extend(bank.items_of(question).zip(item_codes.iter().copied()).filter(|(_, code)| !code.is_nan()));
+            answers.extend(bank.item_answers(question, seen.answer.as_ref()));
         }
         bank.predict(&covariates, &answers)
     }

@@ -1,4 +1,4 @@
-//! What the researcher says of the analysis, and no version holds.
+//! What survey.toml says of the analysis, and no version holds.
 
 use crate::survey::{Kind, Question, Survey, Weighting};
 use rustc_hash::FxHashMap;
@@ -24,8 +24,6 @@ const HEDGES: [&str; 4] = ["neither", "nor", "or", "not"];
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
     pub weighting: Weighting,
-    /// The name and the size of a table whose rows count as respondents.
-    pub pooled: Option<(String, usize)>,
     /// By question id.
     nets: FxHashMap<String, Vec<Net>>,
 }
@@ -42,7 +40,7 @@ pub struct Net {
 impl Plan {
     pub fn of(survey: &Survey) -> Self {
         let nets = survey.bank.iter().chain(survey.fixed()).map(|question| (question.id.clone(), nets(question)));
-        Self { weighting: survey.weighting.clone(), pooled: None, nets: nets.collect() }
+        Self { weighting: survey.weighting.clone(), nets: nets.collect() }
     }
 
     pub fn nets(&self, question: &Question) -> &[Net] {

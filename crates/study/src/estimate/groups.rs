@@ -3,7 +3,7 @@
 use super::levels::{Level, levels};
 use super::sampling::SamplingDesign;
 use super::weights::Weighted;
-use super::{Estimator, Topline, Usable, change, lines, scales};
+use super::{Estimator, Topline, Usable, lines, scales, waves};
 use crate::dataset::Dataset;
 use crate::error::{Result, listed};
 use crate::notice::{Notice, Subject};
@@ -77,8 +77,11 @@ impl Toplines {
         groups.iter_mut().for_each(|group| group.toplines = estimator.toplines_under(&group.cases, design.as_ref()));
         scales::add_scores(dataset, &mut groups);
         let mut toplines = Self { groups, notes, weighting: weighted.description, earlier_name: None };
+        if let Some(wave) = &dataset.pooled {
+            waves::pool(&mut toplines, dataset, wave, request)?;
+        }
         if let Some(wave) = &dataset.earlier {
-            change::add_earlier(&mut toplines, dataset, wave, request)?;
+            waves::add_earlier(&mut toplines, dataset, wave, request)?;
         }
         Ok(toplines)
     }
@@ -111,14 +114,12 @@ fn unusable_interviews(dataset: &Dataset) -> Vec<Notice> {
     let count = |usable| dataset.cases.iter().filter(|case| Usable::of(case) == usable).count();
     let impossible = dataset.cases.iter().filter(|case| case.fault.is_some()).count();
     let mut notes = Vec::new();
-    let mut unchecked = count(Usable::Unchecked);
-    if let Some((name, rows)) = &dataset.plan.pooled {
-        notes.extend(note(*rows, &format!("came from {name}, and had been asked every question")));
-        unchecked = unchecked.saturating_sub(*rows);
-    }
     if !dataset.versions[0].survey.bank.is_empty() {
         notes.extend(note(count(Usable::BrokeOff), "broke off before the first check, so only fixed questions count"));
-        notes.extend(note(unchecked, "finished with no check, so only questions that all of them saw count"));
+        notes.extend(note(
+            count(Usable::Unchecked),
+            "finished with no check, so only questions that all of them saw count",
+        ));
     }
     let over_quota = dataset.readable().filter(|case| case.screened_out && !case.over_quota.is_empty()).count();
     notes.extend(note(over_quota, "met a full quota, and did not count"));

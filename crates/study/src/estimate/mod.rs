@@ -9,15 +9,16 @@
 //! | `variance`, `sampling` | Its variance, and what raking, strata and clusters do to that |
 //! | `topline`, `interval` | Intervals, and when they are withheld |
 //! | `weights`, `raking` | Who counts, and for how much |
-//! | `groups`, `levels`, `change` | Subgroups, and an earlier wave |
+//! | `groups`, `levels` | Subgroups |
+//! | `waves`, `pooling` | An earlier wave, and a pilot that counts as respondents |
 //! | `scales` | Reliability, and a scale's mean where there were no checks |
 //! | `table` | The tables that `estimate` writes |
 
-mod change;
 mod groups;
 mod interval;
 mod levels;
 mod outcomes;
+mod pooling;
 mod raking;
 mod readings;
 mod roles;
@@ -27,6 +28,7 @@ mod table;
 mod tally;
 mod topline;
 mod variance;
+mod waves;
 mod weights;
 
 pub use groups::{Group, Request, Toplines};

@@ -160,3 +160,31 @@ fn change_is_found_where_there_is_some_and_one_time_in_twenty_where_there_is_non
     println!("false changes: {rate}");
     assert!((0.015..0.08).contains(&rate), "{rate}");
 }
+
+#[test]
+fn a_pooled_pilot_narrows_intervals_that_still_cover() {
+    let truth = truth(8, 2);
+    let adaptive = survey(&truth, "[adaptive]\nlength = 2\nchecks = 2");
+    let whole = survey(&truth, "[adaptive]\nlength = 8\nchecks = 0");
+    let people = |count, seed| pushed(&truth, count, seed, |_, _| 0.0);
+    let population = people(100_000, 1000);
+    let true_means: Vec<_> = (0..8).map(|item| mean(column(&population, item))).collect();
+    let means = |dataset: &Dataset| {
+        let everyone = Toplines::new(dataset, &by(&[])).unwrap().groups.remove(0);
+        everyone.toplines.iter().map(|topline| topline.mean.unwrap()).collect::<Vec<_>>()
+    };
+    let mut covered = Vec::new();
+    for seed in 0..100 {
+        let pilot = dataset(&whole, Some(&truth), &people(200, 100 + seed), |_, _| {});
+        let mut field = dataset(&adaptive, Some(&truth), &people(400, seed), |_, _| {});
+        let [of_pilot, of_field] = [means(&pilot), means(&field)];
+        field.pooled = Some(Box::new(Wave { name: "pilot".into(), dataset: pilot }));
+        for (item, pooled) in means(&field).into_iter().enumerate() {
+            assert!(pooled.se < 1.02 * of_pilot[item].se.min(of_field[item].se));
+            covered.push(f64::from((pooled.low..pooled.high).contains(&true_means[item])));
+        }
+    }
+    let coverage = mean(covered.into_iter());
+    println!("coverage with a pooled pilot: {coverage}");
+    assert!((0.93..0.975).contains(&coverage), "{coverage}");
+}
