@@ -191,8 +191,8 @@ fn passes_settle_where_the_engine_does_and_steps_find_the_loadings_covariance() 
         let inputs =
             maximisation::Inputs { rank, prior: &prior, units: &[2.0; 14], first_edge, sums: &sums, fixed_noise: None };
         maximisation::step(&mut items[8..], 8, &inputs, &mut covariances.values[8 * covariances.width..]).unwrap();
-        for item in 8..14 {
-            let precision = plain.curvatures[item].view((0, 0), (rank, rank)) + DMatrix::identity(rank, rank) * 2.0;
+        for (item, curvature) in plain.curvatures.iter().enumerate().skip(8) {
+            let precision = curvature.view((0, 0), (rank, rank)) + DMatrix::identity(rank, rank) * 2.0;
             let expected = precision.try_inverse().unwrap();
             let gaps =
                 triangle(rank).zip(covariances.row(item)).map(|(place, &found)| f64::from(found) - expected[place]);

@@ -48,7 +48,7 @@ impl Address {
             Some((scheme @ ("postgres" | "postgresql"), rest)) => {
                 let after_password = rest.rsplit('@').next().unwrap_or_default();
                 let host_and_database = after_password.split('?').next().unwrap_or_default();
-                let shown = Some(host_and_database).filter(|_| !rest.contains("password=") || !rest.contains('@'));
+                let shown = (!rest.contains("password=") || !rest.contains('@')).then_some(host_and_database);
                 Ok(Self { url: text.into(), name: format!("{scheme}://{}", shown.unwrap_or("…")), file: None })
             }
             Some((scheme, _)) => Err(Error::Open {

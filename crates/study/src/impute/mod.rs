@@ -81,7 +81,7 @@ impl<'a> Imputations<'a> {
             model: Fitting { method: Method::Marginal, ..Fitting::default() },
             ..version.survey.clone()
         };
-        let model = Some(version.bank.model()).filter(|_| version.is_fitted());
+        let model = version.is_fitted().then(|| version.bank.model());
         let rank = model.map(|model| model.rank().min(sample.width));
         let worth = |row| if row < cases.len() { 1.0 } else { PRIOR_WORTH / PRIOR_ROWS as f64 };
         let draws = fit::draws(

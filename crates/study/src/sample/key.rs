@@ -119,7 +119,7 @@ impl<'a> Key<'a> {
         match question.pilot.codes.iter().position(|code| *code == Value::Number(number)) {
             Some(place) => Some(question.codes()[place]),
             // Once the pilot has codes of its own, the survey's mean nothing in it.
-            None => Some(number).filter(|_| question.pilot.codes.is_empty() || !question.accepts(number)),
+            None => (question.pilot.codes.is_empty() || !question.accepts(number)).then_some(number),
         }
     }
 

@@ -18,8 +18,7 @@ fn intervals_cover_the_truth_through_every_complication() {
     let scale = "[[scale]]\nid = 'sum'\nquestions = ['q0', 'q2']\nreversed = ['q4']\n";
     let designs = ["length = 4", "length = 6\nstop_at = 0.25\nepsilon = 0.3\npage_size = 2", "length = 3\nchecks = 3"];
     let version = |(index, design)| {
-        Version::new(&survey(&truth, &format!("{scale}[adaptive]\n{design}")), Some(&truth).filter(|_| index < 2))
-            .unwrap()
+        Version::new(&survey(&truth, &format!("{scale}[adaptive]\n{design}")), (index < 2).then_some(&truth)).unwrap()
     };
     let mut dataset = Dataset::new(designs.into_iter().enumerate().map(version).collect());
     let mut people = pushed(&truth, 30_000, 1, |_, item| if item % 3 == 0 { 1.2 } else { 0.0 });

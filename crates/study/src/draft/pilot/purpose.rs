@@ -248,7 +248,7 @@ impl<'a> Content<'a> {
     fn reason_to_leave_out(&self, demographic: Option<&Demographic>, is_from_tool: bool) -> Option<Unfit> {
         let column = self.column;
         if self.total == 0 {
-            return Some(Unfit::Empty).filter(|_| column.labels.len() < 2 || column.values().next().is_none());
+            return (column.labels.len() < 2 || column.values().next().is_none()).then_some(Unfit::Empty);
         }
         if column.is_named(&VAGUE)
             && self.answers.len() >= MAX_POINTS.min(self.total / 2 + 1)

@@ -51,7 +51,7 @@ impl Coded {
         };
         let coded =
             Self::new(column, scale.codes.len(), |level| finder.find(&level.text).or_else(|| by_code(level.code()?)));
-        Self { codes: Some(scale.codes.clone()).filter(|_| scale.order != Order::Unordered), ..coded }
+        Self { codes: (scale.order != Order::Unordered).then(|| scale.codes.clone()), ..coded }
     }
 
     /// The means are shrunk by one respondent, so that a rare category does not stand out by chance.

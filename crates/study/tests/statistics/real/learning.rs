@@ -51,7 +51,7 @@ fn learning_nears_a_full_pilot() {
 
 /// On every third question, the chance that an answer moves up a step grows from none to six in ten over the field.
 fn chance_of_moving(item: usize, respondent: usize) -> f64 {
-    if item % 3 == 0 { 0.6 * respondent as f64 / RESPONDENTS as f64 } else { 0.0 }
+    if item.is_multiple_of(3) { 0.6 * respondent as f64 / RESPONDENTS as f64 } else { 0.0 }
 }
 
 fn moved(survey: &Survey, item: usize, code: f64) -> f64 {

@@ -62,7 +62,7 @@ pub(super) fn read(bytes: &[u8], path: &Path) -> Result<Definition> {
         is_continuing: Condition::ALWAYS,
     };
     let title = text(&file["SurveyEntry"]["SurveyName"]);
-    reader.definition.outline.title = Some(title.trim().into()).filter(|_| !title.trim().is_empty());
+    reader.definition.outline.title = (!title.trim().is_empty()).then(|| title.trim().into());
     reader.read_languages(payloads("SQ"));
     for flow in payloads("FL") {
         reader.flow(flow, &Context { show_if: Condition::ALWAYS, remarks: Vec::new() });
