@@ -15,9 +15,10 @@ const LOCAL_WARNING =
   'website or a kiosk below.';
 
 /** @param {Study} study */
-function stateOf({ overview: { live_version, version } }) {
+function stateOf({ overview: { live_version, version, has_unpublished } }) {
   if (!live_version) return [badge('neutral', 'Not published'), 'Nobody can take the survey yet.'];
-  if (live_version === version) return [badge('good', 'Live'), 'New respondents get the survey as it stands.'];
+  if (live_version === version && !has_unpublished)
+    return [badge('good', 'Live'), 'New respondents get the survey as it stands.'];
   return [badge('warn', 'Unpublished changes'), 'Respondents still get the survey as it was last published.'];
 }
 
