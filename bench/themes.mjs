@@ -9,6 +9,10 @@ import { hash, serve, whole } from './serving.mjs';
 const SIZES = [300, 3000, 30_000];
 const WAITS = 20;
 
+if (!process.argv[2]) {
+  console.log('This one needs real answers: node bench/themes.mjs ANSWERS.txt');
+  process.exit();
+}
 const real = readFileSync(process.argv[2], 'utf8').split('\n').filter(Boolean);
 const pick = (salt) => real[parseInt(hash(salt).slice(0, 8), 16) % real.length];
 // The number keeps the models' memory of repeated texts from flattering the result.

@@ -1,7 +1,7 @@
 //! Whatever the collector accepts must read back the same, and export.
 #![no_main]
 
-use askfew_study::{export, dataset::Dataset, record::Record, survey::Survey, version::Version};
+use askfew_study::{dataset::Dataset, export, record::Record, survey::Survey, version::Version};
 use std::sync::LazyLock;
 
 static SURVEY: LazyLock<Survey> =
