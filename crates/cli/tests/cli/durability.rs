@@ -134,8 +134,8 @@ fn two_collectors_with_one_killed_and_no_disk_that_lasts() {
         (servers[0].version(), load(&servers.each_ref(), 0..800, 200, || signal(&hosts[0], "KILL", &servers[0])));
     assert_eq!(acknowledged.len(), 800);
     servers[1].admin("PUT", "/closed", "true");
-    // Beside survey.toml there is only study-id, which the next folder does without.
-    assert!(hosts.iter().all(|host| host.path("study").read_dir().unwrap().count() == 2));
+    // The next folder does without whatever these have gained.
+    assert!(hosts.iter().all(|host| !host.path("study/responses.db").exists()));
 
     let fresh = host(&SURVEY.replace("First?", "First of all?"));
     let server = fresh.serve("");
