@@ -232,7 +232,7 @@ lengths: Array<Design>,
 /**
  * Other ways to divide the advised number of questions, from the fewest checks up.
  */
-divisions: Array<Design>, respondents: number, subgroup: number, whole: WholeSurvey, };
+divisions: Array<Design>, respondents: number, subgroup: number, whole: WholeSurvey, unpredictable: Array<string>, };
 
 export type Download = { name: string, type: string, size: number, };
 

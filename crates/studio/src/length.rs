@@ -52,6 +52,7 @@ pub(crate) struct Designs {
     respondents: usize,
     subgroup: usize,
     whole: WholeSurvey,
+    unpredictable: Vec<String>,
 }
 
 /// Asking every question.
@@ -168,6 +169,7 @@ pub(crate) fn simulate(context: &mut Context, request: Simulate) -> Result<Desig
             minutes: found.whole_minutes,
             margin: finite(found.advised.toplines.of_random_split(1.0).at(settings.respondents).margin),
         },
+        unpredictable: found.unpredictable.clone(),
     })
 }
 

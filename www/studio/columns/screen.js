@@ -67,7 +67,8 @@ async function withPilot(study, setPilot, signal) {
   const list = new ColumnList(study, pilot, { onChange: (pilot) => fill(figures, ...tally(pilot)), signal });
   study.on('replaced', async () => list.update(await read()), signal);
 
-  const notes = study.draftNotices;
+  // The list itself shows which orders are still a guess.
+  const notes = study.draftNotices.filter(({ text }) => !text.startsWith('the order of '));
   const summary = h('summary', {}, `${counted(notes.length, 'note')} from reading the file`);
   const size = `${counted(pilot.rows, 'row')} and ${counted(pilot.columns.length, 'column')}`;
   const lead = `${pilot.file} has ${size}. Here is what each was taken for, with the doubtful ones first.`;

@@ -6,7 +6,7 @@ import { addressOf } from '../frame/route.js';
 import { button, field, linkButton, segmented } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
 import { counted, messageOf } from '../ui/format.js';
-import { emptyState, row } from '../ui/layout.js';
+import { emptyState, notice, row } from '../ui/layout.js';
 import { notices } from '../ui/figures.js';
 import { icon } from '../ui/icons.js';
 import { isCancelled } from '../ui/cancelled.js';
@@ -160,7 +160,7 @@ export class PilotLength {
       this.#chosen = design;
       this.#drawState();
     };
-    fill(this.#body, ...designChooser(designs, first, onChoose));
+    fill(this.#body, unpredictableNotice(designs), ...designChooser(designs, first, onChoose));
   }
 
   #drawState() {
@@ -210,4 +210,17 @@ export class PilotLength {
     }
     await study.refresh();
   }
+}
+
+/** @param {Designs} designs */
+function unpredictableNotice({ unpredictable, whole }) {
+  const NAMED = 8;
+  if (!unpredictable.length) return undefined;
+  const names = unpredictable.slice(0, NAMED).join(', ') + (unpredictable.length > NAMED ? ' and others' : '');
+  const isMost = 2 * unpredictable.length > whole.questions;
+  const advice = isMost
+    ? 'Toplines will still be right, but a short survey will tell little about individuals.'
+    : 'Where you need each respondent’s own answer, ask the question of everyone.';
+  const share = `${unpredictable.length} of the ${counted(whole.questions, 'question')}`;
+  return notice(isMost ? 'warn' : 'neutral', `Other answers say little about ${share}: ${names}. ${advice}`);
 }

@@ -4,7 +4,7 @@
 import { addressOf } from '../frame/route.js';
 import { button, linkButton } from '../ui/controls.js';
 import { h } from '../ui/dom.js';
-import { counted } from '../ui/format.js';
+import { counted, sentence } from '../ui/format.js';
 import { notice } from '../ui/layout.js';
 
 /**
@@ -38,10 +38,15 @@ export function readiness(study) {
     const text = 'Fit a model to the pilot first, or respondents will get their questions at random.';
     return line('warn', 'The survey is not adaptive yet', text, fit);
   }
-  const how = model === 'current' ? 'adaptively' : 'at random';
+  const unfinished = study.warnings.filter(({ subject }) => typeof subject === 'object' && 'questions' in subject);
+  if (unfinished.length) {
+    const text = unfinished.map((warning) => `${sentence(warning.text)}.`).join('\n');
+    return line('warn', 'Some questions are unfinished', text, linkButton('Edit them', addressOf('edit')));
+  }
+  const how = model !== 'current' ? 'all at random' : checks > 0 ? `${checks} of them at random` : 'all adaptively';
   const asked = `${Math.min(length + checks, bank_questions)} of the bank’s ${counted(bank_questions, 'question')}`;
   const sentences = [
-    bank_questions > 0 && `Each respondent gets ${asked}, chosen ${how}.`,
+    bank_questions > 0 && `Each respondent gets ${asked}, ${how}.`,
     minutes && `An interview takes about ${counted(Math.max(1, Math.round(minutes)), 'minute')}.`,
   ];
   return line('good', 'The survey is ready', sentences.filter(Boolean).join(' '));

@@ -38,6 +38,8 @@ export class Study {
   obstacle = '';
   /** @type {Notice[]} What reading its file found, if the study was made in this tab. */
   draftNotices = [];
+  /** @type {Notice[]} What a check of the survey warns of. */
+  warnings = [];
   #events = new EventTarget();
   /** @type {Promise<unknown>} */
   #line = Promise.resolve();
@@ -272,8 +274,9 @@ export class Study {
   /** Reads the overview again, and survey.toml too if someone else has changed it. */
   async refresh() {
     const known = this.survey;
-    const overview = (await this.#send('overview')).reply;
-    const isNew = JSON.stringify(overview) !== JSON.stringify(this.overview);
+    const { reply: overview, notices } = await this.#send('overview');
+    const isNew = JSON.stringify([overview, notices]) !== JSON.stringify([this.overview, this.warnings]);
+    this.warnings = notices;
     this.overview = overview;
     if (overview.exists && overview.revision !== known.revision) {
       const survey = (await this.#send('survey')).reply;

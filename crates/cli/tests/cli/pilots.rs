@@ -101,6 +101,9 @@ fn a_well_used_short_scale_is_not_widened() {
     let five = ["1", "2", "3", "4", "5"];
     let bank = drafted(240, &[&five, &five, &five, &five[..3], &five[..4]]);
     assert_eq!([3, 4].map(|place| bank[place].codes().len()), [3, 4]);
+    let sides = ["Inland", "Neither", "Coast"];
+    let bank = drafted(240, &[&sides, &sides, &["Inland", "Coast"]]);
+    assert_eq!(bank[2].labels.len(), 2);
 }
 
 /// What `init` says of a column in which these values come round in turn, beside two ratings.

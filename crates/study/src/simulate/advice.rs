@@ -141,12 +141,7 @@ impl Simulation {
     fn on_questions(&self) -> Vec<String> {
         let survey = &self.survey;
         let mut said = Vec::new();
-        let flagged = survey
-            .bank
-            .iter()
-            .zip(&self.questions)
-            .filter(|(one, result)| !one.always && survey.parent_of(one).is_none() && result.must_be_asked());
-        let flagged: Vec<_> = flagged.map(|(question, _)| &question.id).collect();
+        let flagged = super::questions::unpredictable(survey, &self.questions);
         if !flagged.is_empty() {
             said.push(format!(
                 "Other answers say little about {}. Where you need each respondent's own answer, give the question always = true.",

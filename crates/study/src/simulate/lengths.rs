@@ -2,7 +2,7 @@
 
 use super::folds::Folds;
 use super::plan::{Planner, least_length, seconds};
-use super::{MIN_COMPARED, Settings, Trade, aimed, choose, curves};
+use super::{MIN_COMPARED, Settings, Trade, aimed, choose, curves, questions};
 use crate::error::Result;
 use crate::fit::Progress;
 use crate::sample::Sample;
@@ -22,6 +22,8 @@ pub struct Lengths {
     pub divisions: Vec<Trade>,
     /// The time of an interview that asks every question.
     pub whole_minutes: f64,
+    /// The ids of the questions that other answers say little about.
+    pub unpredictable: Vec<String>,
 }
 
 impl Lengths {
@@ -53,6 +55,9 @@ impl Lengths {
         }
         lengths.sort_by_key(Trade::total);
         let (of_everyone, each) = seconds(&survey, pilot, model);
-        Ok(Self { advised, lengths, divisions, whole_minutes: (of_everyone + each * folds.open() as f64) / 60.0 })
+        let whole_minutes = (of_everyone + each * folds.open() as f64) / 60.0;
+        let studied = if advised.length > 0 { advised.length } else { advised.total() };
+        let unpredictable = questions::unpredictable(&survey, &questions::results(&folds, studied).questions);
+        Ok(Self { advised, lengths, divisions, whole_minutes, unpredictable })
     }
 }

@@ -74,11 +74,13 @@ impl Forecast {
         let margin = |mut variances: Vec<f64>| Z * (quantile(&mut variances, COVERED) / respondents).sqrt();
         let has_interval = |one: &&QuestionForecast| respondents * one.checked >= checks_needed(one.unasked);
         let mut efficiencies = each(&|one| one.in_full.sum_over_shares / one.variances.sum_over_shares);
+        let of_shares = margin(each(&|one| one.variances.widest_share));
+        let efficiency = if of_shares.is_finite() { quantile(&mut efficiencies, 0.5) } else { f64::NAN };
         Precision {
-            margin: margin(each(&|one| one.variances.widest_share)),
+            margin: of_shares,
             margin_of_means: margin(each(&|one| one.variances.mean)),
             with_interval: self.0.iter().filter(has_interval).count() as f64 / self.0.len() as f64,
-            full_interviews: respondents * quantile(&mut efficiencies, 0.5),
+            full_interviews: respondents * efficiency,
         }
     }
 

@@ -4,6 +4,7 @@ use super::folds::{FOLDS, Folds, Subject, gather};
 use super::metrics::{Calibration, Errors};
 use super::player::{Player, answered};
 use crate::spread::quantile;
+use crate::survey::Survey;
 
 /// A question that all the others explain less of than this cannot be predicted.
 pub const MIN_EXPLAINED: f64 = 0.2;
@@ -52,6 +53,14 @@ impl QuestionResult {
         medians.retain(|median| median.is_finite());
         [0.0, 0.5, 1.0].map(|share| quantile(&mut medians, share))
     }
+}
+
+/// The ids of the questions that some respondents are not asked, and that other answers say little about.
+pub(super) fn unpredictable(survey: &Survey, results: &[QuestionResult]) -> Vec<String> {
+    let questions = survey.bank.iter().zip(results);
+    let flagged =
+        questions.filter(|(one, result)| !one.always && survey.parent_of(one).is_none() && result.must_be_asked());
+    flagged.map(|(question, _)| question.id.clone()).collect()
 }
 
 #[derive(Clone)]

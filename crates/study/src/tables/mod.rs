@@ -45,7 +45,7 @@ impl Tables {
         crosstabs.extend(crowd_scales.iter().filter_map(|scale| crowd::crosstab(scale, &toplines.groups)));
         Self {
             title: dataset.versions[0].survey.title.first().into(),
-            summary: notes::summary(toplines),
+            summary: notes::summary(dataset, toplines),
             notes: notes::all(dataset, toplines, crowd_scales),
             earlier: toplines.earlier_name.clone(),
             banner,

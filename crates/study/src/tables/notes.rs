@@ -12,15 +12,17 @@ pub(super) struct Note {
 }
 
 /// "1,204 respondents, raked to sex and age".
-pub(super) fn summary(toplines: &Toplines) -> String {
+pub(super) fn summary(dataset: &Dataset, toplines: &Toplines) -> String {
     let respondents = toplines.groups[0].toplines.iter().map(|topline| topline.interviews).max().unwrap_or(0);
-    format!("{}, {}", counted(respondents, "respondent"), toplines.weighting.as_deref().unwrap_or("unweighted"))
+    // A rehearsal's workbook must not pass for fieldwork.
+    let origin = if dataset.counts.kept_replayed > 0 { " replayed from a table" } else { "" };
+    format!("{}{origin}, {}", counted(respondents, "respondent"), toplines.weighting.as_deref().unwrap_or("unweighted"))
 }
 
 pub(super) fn all(dataset: &Dataset, toplines: &Toplines, crowd_scales: &[Results]) -> Vec<Note> {
     let mut notes = Vec::new();
     let mut add = |heading, text: &str| notes.push(Note { heading, text: text.into() });
-    add("Sample", &format!("{}.", summary(toplines)));
+    add("Sample", &format!("{}.", summary(dataset, toplines)));
     if (0..dataset.questions.len()).any(|question| dataset.is_in_bank(question)) {
         add(
             "Estimates",

@@ -94,6 +94,8 @@ fn could_be_scale(set: &LabelSet, plans: &[Plan]) -> bool {
 }
 
 fn shared_labels(plans: &[Plan]) -> Vec<LabelSet> {
+    /// If this many people used only two labels, the question offered no others.
+    const SHOWS_EVERY_OPTION: usize = 100;
     let worded = places_where(plans, |role| matches!(role, Role::Words));
     let mut columns: Vec<_> = worded.into_iter().map(|place| (place, texts(&wordings(plans[place].column)))).collect();
     columns.sort_by_key(|(_, labels)| std::cmp::Reverse(labels.len()));
@@ -114,7 +116,9 @@ fn shared_labels(plans: &[Plan]) -> Vec<LabelSet> {
             let new = new_to(set);
             new.len() * 3 <= labels.len() && new.iter().filter(|label| is_word(label)).count() * 2 <= words
         };
-        match sets.iter_mut().filter(|set| set.labels.len() <= MAX_POINTS).find(is_like) {
+        let answers: usize = plans[place].column.answers().map(|level| level.count).sum();
+        let is_binary = labels.len() == 2 && answers >= SHOWS_EVERY_OPTION;
+        match sets.iter_mut().filter(|set| !is_binary && set.labels.len() <= MAX_POINTS).find(is_like) {
             Some(set) => {
                 set.labels.extend(new_to(set));
                 set.places.push(place);
