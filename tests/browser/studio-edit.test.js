@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { accessible, finishShort, press, sees, visit } from './support/browser.js';
 import { eventually, host } from './support/host.js';
-import { localStudio, part, saved, step } from './support/studio.js';
+import { localStudio, part, retype, saved, step } from './support/studio.js';
 import { Study, shortSurvey } from './support/study.js';
 
 const DESKTOP = { viewport: { width: 1400, height: 900 } };
@@ -82,13 +82,13 @@ test('logic and quotas follow an answer that moves, and a question that is renam
   await page.getByRole('checkbox', { name: 'Middling' }).check();
   await part(page, 'Quotas');
   await press(page, 'Add a quota');
-  await page.getByLabel('Finished interviews').fill('50');
+  await retype(page.getByLabel('Finished interviews'), '50');
   await accessible(page, 'edit-quotas');
   await part(page, 'Questions');
   await open('How old are you?');
   await press(page, 'Reverse');
   await page.getByText('Id and analysis').click();
-  await box('Id in tables and records').fill('band');
+  await retype(box('Id in tables and records'), 'band');
   await page.keyboard.press('Enter');
   await file();
   const { survey } = JSON.parse(readFileSync(`${await study.site()}/survey.json`));
@@ -134,13 +134,13 @@ test('a label that would split results says so, and can be pooled or taken back'
   const page = await visit(t, `${url}studio#token=${token}`, DESKTOP);
   await step(page, 'Edit');
   const label = page.getByRole('textbox', { name: 'Answer 2' });
-  await label.fill('Somewhat');
+  await retype(label, 'Somewhat');
   await label.press('Enter');
   await sees(page, 'This change splits results');
   await press(page, 'Cancel');
   await eventually(async () => (await label.inputValue()) === 'A little');
 
-  await label.fill('Somewhat');
+  await retype(label, 'Somewhat');
   await label.press('Enter');
   await page.getByLabel('The two mean the same').check();
   await press(page, 'Change the label');

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { accessible, press, sees, visit } from './support/browser.js';
 import { eventually } from './support/host.js';
-import { dropFile, localStudio, step } from './support/studio.js';
+import { dropFile, localStudio, retype, step } from './support/studio.js';
 import { ROOT, Study, shortSurvey } from './support/study.js';
 
 const example = (name) => readFileSync(join(ROOT, 'examples/opinions', name), 'utf8');
@@ -41,7 +41,7 @@ test('a study with no pilot is told how it will learn, and sets its length', asy
   await step(page, 'Length');
   await sees(page, 'It learns as they come in');
   await page.getByLabel('Learn in the field').check();
-  await page.getByLabel('Random questions').fill('1');
+  await retype(page.getByLabel('Random questions'), '1');
   await sees(page, '2 of 3');
   await eventually(() => /checks = 1\nlearn = true/.test(study.read('survey.toml')));
   await accessible(page, 'length-no-pilot');

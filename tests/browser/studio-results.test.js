@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { accessible, press, sees, visit } from './support/browser.js';
 import { eventually } from './support/host.js';
-import { downloaded, dropFile, localStudio, part, staticStudio, step } from './support/studio.js';
+import { downloaded, dropFile, localStudio, part, staticStudio, step, retype } from './support/studio.js';
 import { Study, parseCsv, shortSurvey, toCsv } from './support/study.js';
 
 const MARKUP = '<img src=x>';
@@ -71,11 +71,11 @@ test('the charts show the command line’s numbers, by subgroup and then raked',
 
   await part(page, 'Weights');
   await press(page, 'Add a target');
-  await page.getByLabel('Percent for North').fill('60');
-  await page.getByLabel(`Percent for ${MARKUP}`).fill('30');
+  await retype(page.getByLabel('Percent for North'), '60');
+  await retype(page.getByLabel(`Percent for ${MARKUP}`), '30');
   await press(page, 'Save the targets');
   await sees(page, 'The shares add up to 90%');
-  await page.getByLabel(`Percent for ${MARKUP}`).fill('40');
+  await retype(page.getByLabel(`Percent for ${MARKUP}`), '40');
   await press(page, 'Save the targets');
   await sees(page, '0.53 to 2.40');
   await page.getByRole('row', { name: 'North 50 25.0% 60.0%' }).waitFor();

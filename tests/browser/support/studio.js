@@ -100,3 +100,9 @@ export function unpacked(zip, landmark) {
     ),
   );
 }
+
+/** Replaces a field's text key by key. Firefox's driver fills a field with no `change` event, and keeps a number's old digits. */
+export async function retype(field, text) {
+  await field.press('Control+a');
+  await field.pressSequentially(text);
+}

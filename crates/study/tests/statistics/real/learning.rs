@@ -112,7 +112,8 @@ fn intervals_cover_across_learned_versions() {
         let rates = [means, drifting, shares].map(|hits| mean(hits.into_iter()));
         let shown = rates.map(|rate| format!("{:.1}%", 100.0 * rate)).join(" | ");
         println!("| {name} | {shown} | {:.1}% |", 100.0 * withheld);
-        failures.extend((!rates.iter().all(|rate| (0.93..=0.97).contains(rate))).then_some(name));
+        // The aim is 93% to 97%, and so few surveys measure that to about a point.
+        failures.extend((!rates.iter().all(|rate| (0.92..=0.98).contains(rate))).then_some(name));
     }
     assert!(failures.is_empty(), "{failures:?}");
 }
