@@ -97,7 +97,7 @@ async function firstScreen() {
 async function fit(page) {
   await step(page, 'publish');
   await sees(page, 'Fit the model');
-  return seconds(() => press(page, 'Fit the model').then(() => sees(page, 'chosen adaptively')));
+  return seconds(() => press(page, 'Fit the model').then(() => sees(page, /The survey is ready|questions are unfinished/)));
 }
 
 async function typing(url) {

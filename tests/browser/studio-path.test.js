@@ -43,7 +43,7 @@ async function draftAndFit(page) {
   await step(page, 'Length');
   await press(page, 'Use this length and fit');
   await page.getByRole('link', { name: 'Next: publish' }).click();
-  await sees(page, `of the bank’s ${QUESTIONS - 1} questions, chosen adaptively`);
+  await sees(page, `of the bank’s ${QUESTIONS - 1} questions,`);
 }
 
 async function takeSurvey(t, url) {
