@@ -1,14 +1,11 @@
 // The studio in its two places, and the moves that a researcher makes.
 
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { inflateRawSync } from 'node:zlib';
 import { press } from './browser.js';
 import { host } from './host.js';
-import { askfew, BINARY, ENVIRONMENT, scratchFolder } from './study.js';
+import { askfew, scratchFolder, startServer } from './study.js';
 
 let staticFolder;
 
@@ -22,19 +19,9 @@ export async function staticStudio(t) {
 
 /** `askfew studio` on a folder, which may be empty. `url` holds the token. */
 export async function localStudio(t, folder = scratchFolder(), port = 0) {
-  const server = spawn(BINARY, ['studio', folder, '--port', String(port)], { env: ENVIRONMENT });
-  const exited = once(server, 'exit');
-  const stop = () => (server.kill('SIGKILL'), exited);
-  t.after(stop);
-  let log = '';
-  server.stderr.on('data', (text) => (log += text));
-  for await (const line of createInterface(server.stdout)) {
-    const address = /^Studio: +([^\s#]+)/.exec(line)?.[1];
-    if (!address) continue;
-    const token = readFileSync(join(folder, 'token'), 'utf8').trim();
-    return { url: `${address}#token=${token}`, folder, stop, port: new URL(address).port };
-  }
-  throw new Error(`The studio did not start: ${log}`);
+  const { address, stop } = await startServer(t, ['studio', folder, '--port', String(port)], 'Studio');
+  const token = readFileSync(join(folder, 'token'), 'utf8').trim();
+  return { url: `${address}#token=${token}`, folder, stop, port: new URL(address).port };
 }
 
 /** Goes to a step by the side bar. */

@@ -10,8 +10,8 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
 export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
-export const BINARY = join(ROOT, 'target/release/askfew');
-export const ENVIRONMENT = { ...process.env, HF_HUB_OFFLINE: '1', ASKFEW_DATABASE: undefined, ASKFEW_TOKEN: undefined };
+const BINARY = join(ROOT, 'target/release/askfew');
+const ENVIRONMENT = { ...process.env, HF_HUB_OFFLINE: '1', ASKFEW_DATABASE: undefined, ASKFEW_TOKEN: undefined };
 
 const SCRATCH = mkdtempSync(join(tmpdir(), 'askfew-'));
 process.on('exit', () => rmSync(SCRATCH, { recursive: true, force: true, maxRetries: 5 }));
@@ -89,22 +89,27 @@ export class Study {
 
   /** Starts the collector, which stops when the test ends. */
   async serve(t, port = 0) {
-    const server = spawn(BINARY, ['serve', this.folder, '--port', String(port)], { env: ENVIRONMENT });
-    const exited = once(server, 'exit');
-    const stop = () => (server.kill('SIGKILL'), exited);
-    t.after(stop);
-    let log = '';
-    server.stderr.on('data', (text) => (log += text));
-    for await (const line of createInterface(server.stdout)) {
-      const url = /^Survey: +(\S+)/.exec(line)?.[1];
-      if (!url) continue;
-      const token = this.read('token').trim();
-      const admin = async (path, options) =>
-        (await fetch(`${url}api/admin/${path}`, { ...options, headers: { authorization: `Bearer ${token}` } })).json();
-      return { url, token, admin, stop };
-    }
-    throw new Error(`The collector did not start: ${log}`);
+    const { address: url, stop } = await startServer(t, ['serve', this.folder, '--port', String(port)], 'Survey');
+    const token = this.read('token').trim();
+    const admin = async (path, options) =>
+      (await fetch(`${url}api/admin/${path}`, { ...options, headers: { authorization: `Bearer ${token}` } })).json();
+    return { url, token, admin, stop };
   }
+}
+
+/** Runs askfew until the test ends, and gives the address that it prints after `label`. */
+export async function startServer(t, words, label) {
+  const server = spawn(BINARY, words, { env: ENVIRONMENT });
+  const exited = once(server, 'exit');
+  const stop = () => (server.kill('SIGKILL'), exited);
+  t.after(stop);
+  let log = '';
+  server.stderr.on('data', (text) => (log += text));
+  for await (const line of createInterface(server.stdout)) {
+    const address = new RegExp(`^${label}: +([^\\s#]+)`).exec(line)?.[1];
+    if (address) return { address, stop };
+  }
+  throw new Error(`askfew ${words[0]} did not start: ${log}`);
 }
 
 /** A file from examples/embedding, pointed at `url` in place of the demo. */
