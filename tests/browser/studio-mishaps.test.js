@@ -69,6 +69,13 @@ test('a study in the browser survives a bad file, a second tab, a full store and
   await page.reload();
   await hasRole(page, 'car_free', 'left_out');
   await hasRole(page, 'bus_tax', 'always');
+
+  await step(page, 'Edit');
+  await page.waitForFunction(() => {
+    const preview = document.querySelector('.preview iframe')?.contentDocument;
+    const card = preview?.querySelector('main > div')?.shadowRoot.querySelector('.card');
+    return card && getComputedStyle(preview.body).margin === '0px' && getComputedStyle(card).padding !== '0px';
+  });
 });
 
 test('many columns are corrected at once, and undone, and a saved zip opens as the same study', async (t) => {

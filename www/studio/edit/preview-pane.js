@@ -10,8 +10,8 @@ import { messageOf } from '../ui/format.js';
 
 /** While someone types, the preview is fetched no more often than this. */
 const REFRESH_MS = 200;
-/** The heading would slide in again at every keystroke. */
-const STILL = '::part(heading) { animation: none }';
+/** A page with an address. Firefox refuses a `srcdoc` frame the styles that come from the offline copy. */
+const FRAME_PAGE = 'studio-preview.html';
 
 /** @param {string} name */
 const asset = (name) => new URL(`${name}?v=${document.documentElement.dataset.build}`, document.baseURI).href;
@@ -23,7 +23,7 @@ export class PreviewPane {
   #mode = 'screen';
   #study;
   #host;
-  #frame = h('iframe', { title: 'Preview of the survey', srcdoc: '<!doctype html>', onload: () => this.#furnish() });
+  #frame = h('iframe', { title: 'Preview of the survey', src: asset(FRAME_PAGE), onload: () => this.#furnish() });
   #theme = h('style');
   #note = h('p', { class: 'hint' });
   #modes = h('div');
@@ -119,8 +119,7 @@ export class PreviewPane {
     const page = this.#frame.contentDocument;
     if (!page) return;
     const host = h('div');
-    page.documentElement.lang = 'en';
-    fill(page.head, h('link', { rel: 'stylesheet', href: asset('page.css') }), h('style', {}, STILL), this.#theme);
+    page.head.append(h('link', { rel: 'stylesheet', href: asset('page.css') }), this.#theme);
     fill(page.body, h('main', {}, host));
     this.#preview = new Preview(host, { styles: asset('askfew.css'), wasm: asset('askfew.wasm') });
     this.#draw();
