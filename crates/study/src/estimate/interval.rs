@@ -4,6 +4,9 @@ use crate::spread::Z;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use std::sync::LazyLock;
 
+/// How far a margin may be from the normal one, as a share of it. With ten answers in a hundred, it is further.
+const NEARLY_NORMAL: f64 = 0.3;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Estimate {
     pub value: f64,
@@ -117,6 +120,12 @@ impl Estimate {
     pub fn z_score(&self) -> f64 {
         let margin = if self.value > 0.0 { self.value - self.low } else { self.high - self.value };
         Z * self.value.abs() / margin
+    }
+
+    /// Whether its interval is close to a normal one. It is not with few answers, or for a share near its end.
+    pub fn is_nearly_normal(&self) -> bool {
+        let margins = [self.value - self.low, self.high - self.value];
+        margins.iter().all(|margin| (margin / (Z * self.se) - 1.0).abs() < NEARLY_NORMAL)
     }
 
     pub(crate) fn rescaled(self, offset: f64, factor: f64) -> Self {

@@ -14,13 +14,24 @@ fn comparable<'a>(dataset: &'a Dataset, groups: &[Group]) -> Vec<Line<'a>> {
     shown(dataset).into_iter().filter(|line| line.id != groups[0].variable).collect()
 }
 
+/// Wald's statistic where it can be trusted. The one that the intervals imply is safe everywhere, but so cautious
+/// in the far tail that it misses real differences.
+fn z_score_between(one: Estimate, other: Estimate) -> f64 {
+    let difference = one.minus(other);
+    if one.is_nearly_normal() && other.is_nearly_normal() {
+        difference.value.abs() / difference.se
+    } else {
+        difference.z_score()
+    }
+}
+
 /// For each row of the comparison, whether two groups differ by more than chance, after a Bonferroni correction.
 pub fn differing_groups(dataset: &Dataset, groups: &[Group]) -> Vec<bool> {
     let z_scores = |line: &Line| -> Vec<f64> {
         let estimates: Vec<_> =
             groups.iter().filter_map(|group| line.of(group)).filter(Estimate::has_interval).collect();
         let pairs = (0..estimates.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
-        pairs.map(|(a, b)| estimates[a].minus(estimates[b]).z_score()).collect()
+        pairs.map(|(a, b)| z_score_between(estimates[a], estimates[b])).collect()
     };
     let by_line: Vec<_> = comparable(dataset, groups).iter().map(z_scores).collect();
     let critical = bonferroni(by_line.iter().map(Vec::len).sum());
