@@ -59,7 +59,8 @@ fn of_variable(dataset: &Dataset, name: &str, variable: Variable, cases: &[usize
     let question = if let Variable::Question(index) = variable { Some(&dataset.questions[index]) } else { None };
     let is_choice = question.is_some_and(|question| question.is_choice());
     // A number that is raked in bands is shown in the same bands.
-    let targets = dataset.plan.weighting.targets.get(name).filter(|_| !is_choice);
+    let names_a_range = |targets: &&IndexMap<String, f64>| targets.keys().any(|label| label.parse::<f64>().is_err());
+    let targets = dataset.plan.weighting.targets.get(name).filter(|_| !is_choice).filter(names_a_range);
     if let Some(bands) = targets.and_then(|targets| targets.keys().map(|label| Band::parse(label)).collect()) {
         return Ok(in_bands(dataset, variable, bands, cases));
     }
@@ -106,7 +107,8 @@ struct Band {
 }
 
 impl Band {
-    /// Reads "18-29", "30 to 44", "65+", "65 or over", "under 30" and "<30". Like an age, 29.5 is in "18-29".
+    /// Reads "12", "18-29", "30 to 44", "65+", "over 64", "under 30", "up to 29" and the like. Like an age, 29.5 is
+    /// in "18-29".
     fn parse(label: &str) -> Option<Self> {
         let text = label.to_lowercase().replace(',', "");
         let numbers = text.split(|c: char| !c.is_ascii_digit() && c != '.').filter_map(|part| part.parse().ok());
@@ -114,12 +116,23 @@ impl Band {
         let just_above = |top: f64| if top.fract() == 0.0 { top + 1.0 } else { top.next_up() };
         let (from, below) = match numbers.collect::<Vec<f64>>()[..] {
             [from, to] => (from, just_above(to)),
-            [from] if has(&["+", "or over", "and over", "or more", "or older"]) => (from, f64::INFINITY),
-            [below] if text.trim_start().starts_with("under") || text.contains('<') => (f64::NEG_INFINITY, below),
+            [from] if has(&["+", "≥", ">=", "or over", "and over", "or more", "or older", "or above", "and above"]) => {
+                (from, f64::INFINITY)
+            }
+            [to] if has(&["≤", "<=", "up to", "or under", "and under", "or less", "or fewer", "or younger"]) => {
+                (f64::NEG_INFINITY, just_above(to))
+            }
+            [above] if has(&[">", "over", "above", "more than"]) => (just_above(above), f64::INFINITY),
+            [below] if has(&["<", "under", "below", "less than"]) => (f64::NEG_INFINITY, below),
+            [only] if text.trim().parse() == Ok(only) => (only, just_above(only)),
             _ => return None,
         };
         Some(Self { label: label.into(), from, below })
     }
+}
+
+pub(super) fn is_band(label: &str) -> bool {
+    Band::parse(label).is_some()
 }
 
 /// The variable and the rising cuts of a name such as `age:30:65`.

@@ -1,7 +1,7 @@
 //! Raking, or iterative proportional fitting: the weights are scaled to each variable's targets in turn, until all
 //! are met at once. An interview with no value for a variable is not scaled for that one.
 
-use super::levels::levels;
+use super::levels::{is_band, levels};
 use crate::dataset::Dataset;
 use crate::error::{Error, Result, listed, quoted};
 use crate::meaning::is_same_text;
@@ -42,7 +42,9 @@ impl Margin {
                 None => untargeted.push(quoted(&level.label)),
             }
         }
-        if let Some((_, value)) = targets.keys().enumerate().find(|(place, _)| !places.contains(&Some(*place))) {
+        let unmet = targets.keys().enumerate().filter(|(place, _)| !places.contains(&Some(*place)));
+        // One band that cannot be read leaves all the others unmet too, so it is the one to name.
+        if let Some((_, value)) = unmet.min_by_key(|(_, value)| is_band(value)) {
             let found = levels.into_iter().map(|level| level.label).collect();
             return Err(Error::EmptyTarget { variable: name.into(), value: value.clone(), found });
         }
@@ -79,29 +81,38 @@ impl Margin {
         self.found(cases).iter().zip(&self.shares).map(|(found, target)| (found - target).abs()).fold(0.0, f64::max)
     }
 
-    fn scale(&self, cases: &mut [(usize, f64)]) {
+    /// The share of the weight that lies with interviews that have no target.
+    fn unplaced_share(&self, cases: &[(usize, f64)]) -> f64 {
+        let unplaced = cases.iter().filter(|&&(index, _)| self.places[index].is_none());
+        unplaced.map(|(_, weight)| weight).sum::<f64>() / cases.iter().map(|(_, weight)| weight).sum::<f64>()
+    }
+
+    /// Those with no target are scaled to the share `unplaced`, if there is one.
+    fn scale(&self, cases: &mut [(usize, f64)], unplaced: Option<f64>) {
+        let odds = |share: f64| share / (1.0 - share);
         let found = self.found(cases);
+        let unplaced_factor = unplaced.map_or(1.0, |share| odds(share) / odds(self.unplaced_share(cases)));
         for (index, weight) in cases {
-            let factor = self.places[*index].map_or(1.0, |place| self.shares[place] / found[place]);
+            let factor = self.places[*index].map_or(unplaced_factor, |place| self.shares[place] / found[place]);
             // Targets that contradict each other drive some weights towards zero, which they must never reach.
             *weight = (*weight * factor).max(MIN_WEIGHT);
         }
     }
 }
 
-/// Rakes positive weights, which end with a mean of 1. Each round trims them to `least` and `most` times the mean.
-/// Returns a warning if the targets could not be met.
+/// Rakes positive weights, which end with a mean of 1, and from `least` to `most` times it. Returns a warning if the
+/// targets could not be met.
 pub(super) fn rake(cases: &mut [(usize, f64)], margins: &[Margin], least: f64, most: f64) -> Option<Notice> {
-    let mut last_miss = f64::INFINITY;
-    for _ in 0..MAX_ROUNDS {
-        margins.iter().for_each(|margin| margin.scale(cases));
+    let mut untrimmed = cases.to_vec();
+    repeat_until_met(&mut untrimmed, margins, |cases| margins.iter().for_each(|margin| margin.scale(cases, None)));
+    // Those with no target keep the share that they have without trimming. Otherwise a target beyond the limits would
+    // be met by piling weight on them.
+    let unplaced: Vec<_> = margins.iter().map(|margin| margin.unplaced_share(&untrimmed)).collect();
+    repeat_until_met(cases, margins, |cases| {
+        margins.iter().zip(&unplaced).for_each(|(margin, &share)| margin.scale(cases, Some(share)));
         trim(cases, least, most);
-        let miss = margins.iter().map(|margin| margin.largest_miss(cases)).fold(0.0, f64::max);
-        if miss < TOLERANCE || (last_miss - miss).abs() < TOLERANCE * miss {
-            break;
-        }
-        last_miss = miss;
-    }
+    });
+
     let misses = margins.iter().map(|margin| (&margin.name, margin.largest_miss(cases)));
     let missed: Vec<_> = misses
         .filter(|&(_, miss)| miss > NOTICEABLE)
@@ -112,6 +123,18 @@ pub(super) fn rake(cases: &mut [(usize, f64)], margins: &[Margin], least: f64, m
         listed(&missed)
     );
     (!missed.is_empty()).then(|| Notice::warning(Subject::Setting("weighting.targets".into()), text))
+}
+
+fn repeat_until_met(cases: &mut [(usize, f64)], margins: &[Margin], round: impl Fn(&mut [(usize, f64)])) {
+    let mut last_miss = f64::INFINITY;
+    for _ in 0..MAX_ROUNDS {
+        round(cases);
+        let miss = margins.iter().map(|margin| margin.largest_miss(cases)).fold(0.0, f64::max);
+        if miss < TOLERANCE || (last_miss - miss).abs() < TOLERANCE * miss {
+            break;
+        }
+        last_miss = miss;
+    }
 }
 
 /// Brings the weights within the limits, and scales those in between so that the mean is 1.
