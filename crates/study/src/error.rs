@@ -69,7 +69,8 @@ pub enum Error {
     #[error("the variable {} is not known. Choose from {}", quoted(name), listed(known))]
     UnknownVariable { name: String, known: Vec<String> },
     #[error(
-        "the variable {} is asked only of some, chosen by their answers. Choose from {}",
+        "the variable {} is asked only of some. It needs `always = true` in every version whose interviews count. \
+         Choose from {}",
         quoted(name),
         listed(known)
     )]

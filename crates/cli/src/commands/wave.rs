@@ -15,7 +15,7 @@ pub fn read(path: &Path, project: &Project, now: &Dataset) -> Result<Wave> {
     }
     let earlier = Collected { stored: Stored { study: path.into(), database: None }, previews: false };
     let dataset = earlier.load(&mut earlier.stored.study()?.project()?, Keep::default())?;
-    Ok(Wave { name: path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into(), dataset })
+    Ok(Wave::new(path.file_name().unwrap_or(path.as_os_str()).to_string_lossy(), dataset))
 }
 
 pub fn from_table(path: &Path, project: &Project, now: &Dataset) -> Result<Wave> {

@@ -20,3 +20,4 @@ mod studio;
 mod study;
 mod support;
 mod upkeep;
+mod waves;

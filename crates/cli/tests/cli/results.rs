@@ -308,3 +308,26 @@ fn a_pooled_pilot_counts_as_respondents() {
     }
     assert!(scratch.fail("estimate study --pool pilot.csv --since pilot.csv").contains("both waves"));
 }
+
+#[test]
+fn a_rehearsal_of_an_earlier_design_does_not_bar_a_split_of_the_field() {
+    let survey = SURVEY.replace("[options.three]", "[adaptive]\nlength = 0\nchecks = 2\n\n[options.three]");
+    let scratch = Scratch::with_survey(&survey);
+    scratch.write("rows.csv", "a,b,c\n".to_string() + &"1,2,3\n2,3,1\n".repeat(20));
+    let play = |records: &str| {
+        scratch.run("replay study rows.csv --record played.jsonl");
+        scratch.write("played.jsonl", scratch.read("played.jsonl").replace("\"replayed\":true", records));
+        scratch.run("import study played.jsonl");
+    };
+    play("\"replayed\":true");
+    assert_says(&scratch.fail("estimate study --by a"), &["always = true"]);
+    scratch.write("study/survey.toml", survey.replace("id = \"a\"", "id = \"a\"\nalways = true"));
+    play("\"replayed\":false");
+    assert_says(&scratch.run("estimate study --by a"), &["Middle"]);
+}
+
+#[test]
+fn check_warns_of_a_target_that_names_no_variable() {
+    let scratch = Scratch::with_survey(&format!("{SURVEY}\n[weighting.targets]\ngender = {{ F = 50, M = 50 }}"));
+    assert_says(&scratch.run("check study"), &["raking will stop", "\"gender\" is not known"]);
+}

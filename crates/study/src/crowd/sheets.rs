@@ -62,7 +62,7 @@ pub fn predictions_sheet<'a>(results: &'a Results) -> Result<Option<Sheet<'a>>> 
         let mut answers = Vec::new();
         for seen in case.bank_log() {
             let Some(&Some(question)) = questions.get(seen.question as usize) else { continue };
-            let is_offered = seen.code().is_none_or(|code| dataset.questions[seen.question as usize].accepts(code));
+            let is_offered = seen.is_offered_by(&dataset.questions[seen.question as usize]);
             answers.extend(bank.item_answers(question, seen.answer.as_ref().filter(|_| is_offered)));
         }
         answers.extend(results.by_case[row].iter().filter_map(|rating| Some((items[rating.item]?, rating.value))));

@@ -1,6 +1,7 @@
 //! One interview.
 
 use crate::record::{Answer, Entry, Status, Via};
+use crate::survey::Question;
 use std::sync::OnceLock;
 
 /// One interview, at its last revision.
@@ -60,6 +61,11 @@ pub struct Details {
 impl Seen {
     pub fn code(&self) -> Option<f64> {
         self.answer.as_ref()?.code()
+    }
+
+    /// False if the answer is a number that lies outside the question's present limits.
+    pub fn is_offered_by(&self, question: &Question) -> bool {
+        self.code().is_none_or(|code| question.accepts(code))
     }
 }
 

@@ -53,6 +53,8 @@ pub struct Dataset {
     pub is_lasting: bool,
     /// More respondents of the same fieldwork, who count in the toplines.
     pub pooled: Option<Box<Wave>>,
+    /// The earlier versions whose interviews were all left out, as a rehearsal's are.
+    pub(crate) unused_versions: Vec<usize>,
     catalogue: Catalogue,
 }
 
@@ -62,6 +64,14 @@ pub struct Wave {
     /// For headings and messages.
     pub name: String,
     pub dataset: Dataset,
+    /// The ids of the questions that its table lacks, or offered other answers to.
+    pub unlike: Vec<String>,
+}
+
+impl Wave {
+    pub fn new(name: impl Into<String>, dataset: Dataset) -> Self {
+        Self { name: name.into(), dataset, unlike: Vec::new() }
+    }
 }
 
 impl Dataset {
@@ -81,6 +91,7 @@ impl Dataset {
             earlier: None,
             pooled: None,
             is_lasting: false,
+            unused_versions: Vec::new(),
             catalogue,
         }
     }
@@ -262,8 +273,7 @@ impl Dataset {
         for (row, case) in self.cases.iter().enumerate().filter(|(_, case)| case.version.is_some()) {
             for seen in case.log.iter().filter(|seen| (seen.question as usize) < survey.bank.len()) {
                 let question = seen.question as usize;
-                // A number's limits may have been narrowed since.
-                let is_offered = seen.code().is_none_or(|code| survey.bank[question].accepts(code));
+                let is_offered = seen.is_offered_by(&survey.bank[question]);
                 let codes = &mut answers[row * width..][bank.items_of(question)];
                 bank.coding(question).encode(seen.answer.as_ref().filter(|_| is_offered), codes);
             }

@@ -24,10 +24,10 @@ impl Dataset {
         let Version { survey, .. } = &self.versions[0];
         case.version.filter(|_| self.versions[0].is_fitted())?;
         case.bank_log().next()?;
-        // A question may have left the bank since, or a number's limits been narrowed.
+        // A question may have left the bank since.
         let is_offered = |seen: &&Seen| {
             let question = survey.bank.get(seen.question as usize);
-            question.is_some_and(|question| seen.code().is_none_or(|code| question.accepts(code)))
+            question.is_some_and(|question| seen.is_offered_by(question))
         };
         let log: Vec<_> = case.bank_log().filter(is_offered).cloned().collect();
         let (posterior, items) = self.predict(case, 0, &log);

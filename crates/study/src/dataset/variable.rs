@@ -49,9 +49,9 @@ impl Dataset {
         }
     }
 
-    /// Whether no version leaves it to the rule or to chance who is asked.
+    /// Whether no version in use leaves it to the rule or to chance who is asked.
     fn is_put_to_all(&self, question: usize) -> bool {
-        (0..self.versions.len()).all(|version| {
+        (0..self.versions.len()).filter(|version| !self.unused_versions.contains(version)).all(|version| {
             let bank = &self.versions[version].bank;
             self.bank_place(version, question).is_none_or(|place| bank.design().questions[bank.root_of(place)].always)
         })

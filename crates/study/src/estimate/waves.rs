@@ -37,7 +37,7 @@ fn counterparts(
 ) -> Result<Vec<Vec<Topline>>> {
     let in_wave = |cause| Error::InEarlierWave { name: wave.name.clone(), cause: Box::new(cause) };
     let theirs = Toplines::new(&wave.dataset, request).map_err(in_wave)?;
-    let places = places(dataset, &wave.dataset);
+    let places = places(dataset, wave);
     let of_group = |group: &Group| {
         let is_same = |other: &&Group| other.variable == group.variable && other.level == group.level;
         let same_group = theirs.groups.iter().find(is_same);
@@ -55,7 +55,7 @@ fn counterparts(
 
     if theirs.weighting != toplines.weighting {
         let how = theirs.weighting.as_deref().unwrap_or("unweighted");
-        let text = format!("{} is {how}, and this wave is not, so part of any change may come from that.", wave.name);
+        let text = format!("{} is {how}, and this wave is not, so the two may stand for different people.", wave.name);
         toplines.notes.push(Notice::warning(Subject::Setting("weighting".into()), text));
     }
     // The counts of who reached a check are the present wave's business.
@@ -64,7 +64,8 @@ fn counterparts(
     toplines.notes.extend(theirs.notes.into_iter().filter(is_worth_saying).map(of_wave));
 
     let questions = dataset.questions.iter().zip(&places);
-    let changed = questions.filter(|(question, place)| place.is_none() && !question.is_text());
+    let changed =
+        questions.filter(|(question, place)| place.is_none() && (question.is_choice() || question.is_numeric()));
     let changed: Vec<_> = changed.map(|(question, _)| &question.id).collect();
     if !changed.is_empty() {
         let text =
@@ -75,10 +76,11 @@ fn counterparts(
 }
 
 /// For each of the dataset's questions and scales, its place among the earlier toplines if it meant the same then.
-fn places(dataset: &Dataset, earlier: &Dataset) -> Vec<Option<usize>> {
+fn places(dataset: &Dataset, wave: &Wave) -> Vec<Option<usize>> {
+    let earlier = &wave.dataset;
     let mut places = Vec::new();
     for now in &dataset.questions {
-        let is_same = |then| form_change(then, now, &now.formerly).is_none();
+        let is_same = |then| !wave.unlike.contains(&now.id) && form_change(then, now, &now.formerly).is_none();
         places.push(earlier.questions.iter().position(|then| then.id == now.id && is_same(then)));
     }
     let earlier_scales = &earlier.versions[0].survey.scales;

@@ -9,7 +9,7 @@ use crate::notice::{Notice, Subject};
 use crate::record::Record;
 use crate::version::Version;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -158,6 +158,8 @@ impl<'a> DatasetBuilder<'a> {
         let mut notices = vec![Notice::info(Subject::Study, format!("Read {counts}."))];
         notices.extend(remainder.notices.iter().cloned());
         notices.extend(unknown.notice());
+        let used: FxHashSet<_> = dataset.cases.iter().filter_map(|case| case.version).collect();
+        dataset.unused_versions = (1..dataset.versions.len()).filter(|version| !used.contains(version)).collect();
         dataset.counts = counts;
         dataset.plan = Plan::of(&project.survey);
         dataset.join(joined);

@@ -1,7 +1,9 @@
 //! Says what respondents will get, and what is allowed but probably not meant.
 
 use super::Project;
+use crate::dataset::Dataset;
 use crate::error::{Result, listed};
+use crate::estimate::level_sizes;
 use crate::notice::{Notice, Subject};
 use crate::page::counted;
 use crate::survey::{Question, Survey};
@@ -14,8 +16,21 @@ impl Project {
         let mut notices = summary(&self.survey, &version);
         notices.extend(unfinished_questions(&self.survey));
         notices.extend(doubtful_settings(&self.survey, &version));
+        if !self.survey.weighting.targets.is_empty() {
+            notices.extend(unknown_targets(&self.survey, &Dataset::new(vec![version])));
+        }
         Ok(notices)
     }
+}
+
+/// Only a warning, since the variable may be joined later.
+fn unknown_targets(survey: &Survey, empty: &Dataset) -> Vec<Notice> {
+    let faults = survey.weighting.targets.keys().filter_map(|name| level_sizes(empty, name).err());
+    let warning = |fault| {
+        let text = format!("raking will stop unless a column is joined for it, as {fault}");
+        Notice::warning(Subject::Setting("weighting.targets".into()), text)
+    };
+    faults.map(warning).collect()
 }
 
 fn summary(survey: &Survey, version: &Version) -> Vec<Notice> {

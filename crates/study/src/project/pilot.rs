@@ -24,7 +24,7 @@ impl Project {
 
     /// Reordering a question's labels gives them other codes, but the pilot still holds the old ones. Read as it is,
     /// it would teach the model the opposite of the truth.
-    fn check_pilot_codes(&self, table: &Table) -> Result<()> {
+    pub(super) fn check_pilot_codes(&self, table: &Table) -> Result<()> {
         let Some(model) = &self.model else { return Ok(()) };
         let mut questions = Vec::new();
         let mut first = None;

@@ -5,6 +5,7 @@ use crate::dataset::{Dataset, Joined, Plan, Wave};
 use crate::error::Result;
 use crate::notice::Notice;
 use crate::replay::Rehearsal;
+use crate::sample::Answers;
 use crate::survey::Adaptive;
 use crate::table::Table;
 use crate::version::Version;
@@ -14,7 +15,8 @@ impl Project {
     /// Each row becomes an interview that was asked every question that applies to it. The table's columns also stand
     /// in for those that are joined to the present wave, which is `now`.
     pub fn wave_from_table(&self, table: &Table, now: &Dataset) -> Result<(Wave, Vec<Notice>)> {
-        let answers = self.read_answers(table)?;
+        self.check_pilot_codes(table)?;
+        let (answers, unlike) = Answers::read_wave(&self.survey, table)?;
         let mut census = self.survey.clone();
         census.adaptive = Adaptive { length: 0, checks: 0, ..Adaptive::default() };
         for (question, original) in census.bank.iter_mut().zip(&self.survey.bank) {
@@ -34,6 +36,6 @@ impl Project {
         dataset.join(joined.collect::<Vec<_>>());
         dataset.cases = cases;
         let name = table.path.file_name().unwrap_or_default().to_string_lossy().into();
-        Ok((Wave { name, dataset }, [table.notices.clone(), answers.notices].concat()))
+        Ok((Wave { name, dataset, unlike }, [table.notices.clone(), answers.notices].concat()))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::OffScale;
 use super::key::{Key, Meaning, is_listed};
+use super::likeness::other_answers;
 use super::reader::{Reader, column_of};
 use crate::error::{Error, Result, listed};
 use crate::notice::{Notice, Subject};
@@ -40,6 +41,53 @@ impl<'a> Answers<'a> {
             let text = format!("there is no column for {}, so nobody is asked that", listed(absent));
             notices.push(Notice::warning(Subject::file(table.path.display()), text));
         }
+        Ok(Self::new(survey, table, readers, notices))
+    }
+
+    /// Another wave may lack questions, or have offered other answers. Also returns the ids of all such questions.
+    pub fn read_wave(survey: &'a Survey, table: &'a Table) -> Result<(Self, Vec<String>)> {
+        let mut readers = FxHashMap::default();
+        let mut notices = Vec::new();
+        let mut unlike = Vec::new();
+        for stated in survey.bank.iter().chain(survey.fixed()) {
+            let question = with_covariate(survey, stated);
+            let Some(mut reader) = Reader::new(&question, table, OffScale::Clamp) else {
+                unlike.push(question.id);
+                continue;
+            };
+            match other_answers(&question, table) {
+                Some(sign) => {
+                    let text = format!("{} is not compared, as its answers were others then: {sign}", question.id);
+                    notices.push(Notice::warning(Subject::file(table.path.display()), text));
+                    unlike.push(question.id.clone());
+                }
+                None => {
+                    reader.check(&question, table)?;
+                    notices.append(&mut reader.notices);
+                }
+            }
+            // Even an unlike question may still be raked or split by.
+            if reader.check(&question, table).is_ok() {
+                readers.insert(stated.id.as_str(), reader);
+            }
+        }
+        if survey
+            .bank
+            .iter()
+            .chain(survey.fixed())
+            .all(|question| Reader::new(question, table, OffScale::Clamp).is_none())
+        {
+            return Err(Error::file(&table.path, "it has a column for none of the survey's questions"));
+        }
+        Ok((Self::new(survey, table, readers, notices), unlike))
+    }
+
+    fn new(
+        survey: &'a Survey,
+        table: &'a Table,
+        readers: FxHashMap<&'a str, Reader<'a>>,
+        notices: Vec<Notice>,
+    ) -> Self {
         let parameter = |name: &'a String| {
             let stated = survey
                 .covariates
@@ -49,7 +97,7 @@ impl<'a> Answers<'a> {
             let as_participant = || table.participant_column().filter(|_| survey.participant_id.as_ref() == Some(name));
             Some((name.as_str(), table.column(stated.unwrap_or(name)).or_else(as_participant)?))
         };
-        Ok(Self { survey, readers, parameters: survey.url_parameters.iter().filter_map(parameter).collect(), notices })
+        Self { survey, readers, parameters: survey.url_parameters.iter().filter_map(parameter).collect(), notices }
     }
 
     /// Whether a row can be played through this question.
@@ -91,7 +139,7 @@ impl AnswersRow<'_> {
             // A covariate's number is spelled as the fit read it. An id keeps its leading zeros.
             let number = cell.number.filter(|_| covariate.is_some());
             (!is_missing)
-                .then(|| (name.to_string(), number.map_or_else(|| cell.text.to_string(), |number| number.to_string())))
+                .then(|| (name.to_string(), number.map_or_else(|| cell.as_id().into(), |number| number.to_string())))
         };
         self.answers.parameters.iter().filter_map(value).collect()
     }
@@ -140,7 +188,17 @@ fn absent_name(question: &Question, table: &Table) -> String {
     }
 }
 
-/// None if the table lacks the question. A covariate's `column` and `missing` count for its question too.
+/// A covariate's `column` and `missing` count for its question too.
+fn with_covariate(survey: &Survey, question: &Question) -> Question {
+    let mut question = question.clone();
+    if let Some(covariate) = survey.covariates.iter().find(|covariate| covariate.id == question.id) {
+        question.pilot.missing.extend_from_slice(&covariate.missing);
+        question.pilot.column = covariate.column.clone().or(question.pilot.column);
+    }
+    question
+}
+
+/// None if the table lacks the question.
 pub(super) fn fixed_reader<'a>(
     survey: &Survey,
     question: &Question,
@@ -148,11 +206,7 @@ pub(super) fn fixed_reader<'a>(
     off_scale: OffScale,
     notices: &mut Vec<Notice>,
 ) -> Result<Option<Reader<'a>>> {
-    let mut question = question.clone();
-    if let Some(covariate) = survey.covariates.iter().find(|covariate| covariate.id == question.id) {
-        question.pilot.missing.extend_from_slice(&covariate.missing);
-        question.pilot.column = covariate.column.clone().or(question.pilot.column);
-    }
+    let question = with_covariate(survey, question);
     let Some(mut reader) = Reader::new(&question, table, off_scale) else { return Ok(None) };
     reader.check(&question, table)?;
     notices.append(&mut reader.notices);

@@ -81,12 +81,10 @@ impl<'a> Key<'a> {
             return Meaning::OptOut(Some(place as u32));
         }
         let is_missing = self.column.is_missing(level);
+        // A survey may offer "Don't know" as an option with a code, but an age of 99 labelled "NA" is no age.
+        let could_be_option = question.is_choice() && level.number.is_some() && !level.is_declared_missing;
         match self.code(level) {
-            Some(code)
-                if question.accepts(code) && !level.is_declared_missing && !(is_missing && level.number.is_none()) =>
-            {
-                Meaning::Code(code)
-            }
+            Some(code) if question.accepts(code) && (!is_missing || could_be_option) => Meaning::Code(code),
             _ if question.dont_know && words.is_some_and(words::is_opt_out) => Meaning::OptOut(None),
             _ if is_missing => Meaning::ImpliedNoAnswer,
             Some(code) if words::is_conventional_gap(code) && self.is_far_off(code) => Meaning::ImpliedNoAnswer,

@@ -2,6 +2,7 @@
 
 mod answers;
 mod key;
+mod likeness;
 mod reader;
 
 pub use answers::{Answers, AnswersRow, StrayValues, stray_values};

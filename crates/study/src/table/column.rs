@@ -99,6 +99,11 @@ impl Level {
         self.number.or_else(|| Some(words::embedded_code(&self.text)?.0))
     }
 
+    /// The value as an id. pandas writes 7 as "7.0" in a column that has a blank.
+    pub fn as_id(&self) -> &str {
+        self.text.strip_suffix(".0").filter(|_| self.number.is_some()).unwrap_or(&self.text)
+    }
+
     /// The value as survey.toml would list it.
     pub fn value(&self) -> Value {
         self.number.map_or_else(|| Value::Text(self.text.to_string()), Value::Number)

@@ -127,6 +127,27 @@ fn raking_trims_and_says_what_it_could_not_do() {
 }
 
 #[test]
+fn a_target_beyond_the_limits_piles_no_weight_on_those_without_one() {
+    // A tenth are 20, and they would need weights of 7. The three tenths over 45 have no target.
+    let (_, dataset) = census("[weighting]\nmax_weight = 3\ntargets.age = { '20' = 90, '21-45' = 10 }", 400);
+    let toplines = Toplines::new(&dataset, &Request::default()).unwrap();
+    let untargeted = toplines.groups[0].cases.iter().filter(|&&(row, _)| age(row) > 45);
+    let weight = mean(untargeted.map(|&(_, weight)| weight));
+    assert!(weight < 2.0 && toplines.notes.iter().any(|note| note.text.contains("missed")), "{weight}");
+}
+
+#[test]
+fn bands_are_read_as_people_write_them() {
+    let (_, dataset) = census("[weighting]\ntargets.age = { 'Up to 27' = 30, '28' = 10, 'Over 28' = 60 }", 400);
+    let toplines = Toplines::new(&dataset, &by(&["age"])).unwrap();
+    assert_eq!(toplines.groups[1..].iter().map(|group| group.cases.len()).collect::<Vec<_>>(), [80, 40, 280]);
+
+    let (_, dataset) = census("[weighting]\ntargets.age = { '18-39' = 40, 'Older' = 60 }", 400);
+    let refusal = Toplines::new(&dataset, &Request::default()).unwrap_err().to_string();
+    assert!(refusal.contains("\"Older\""), "{refusal}");
+}
+
+#[test]
 fn subgroups_come_from_bands_and_from_crossed_variables() {
     let (_, dataset) = census("", 400);
     let toplines = Toplines::new(&dataset, &by(&["age:30:50", "sex+age:40"])).unwrap();
@@ -148,7 +169,7 @@ fn change_is_found_where_there_is_some_and_one_time_in_twenty_where_there_is_non
     let mut alarms = Vec::new();
     for seed in 0..25 {
         let mut now = wave(seed, 2.5);
-        now.earlier = Some(Box::new(Wave { name: "May".into(), dataset: wave(100 + seed, 0.0) }));
+        now.earlier = Some(Box::new(Wave::new("May", wave(100 + seed, 0.0))));
         let rows = rows(&table(&now, &Toplines::new(&now, &by(&["sex"])).unwrap(), false));
         let end = |row: usize, name: &str| rows[row][name].parse::<f64>().unwrap();
         assert!(end(0, "change_low") > 0.0);
@@ -178,7 +199,7 @@ fn a_pooled_pilot_narrows_intervals_that_still_cover() {
         let pilot = dataset(&whole, Some(&truth), &people(200, 100 + seed), |_, _| {});
         let mut field = dataset(&adaptive, Some(&truth), &people(400, seed), |_, _| {});
         let [of_pilot, of_field] = [means(&pilot), means(&field)];
-        field.pooled = Some(Box::new(Wave { name: "pilot".into(), dataset: pilot }));
+        field.pooled = Some(Box::new(Wave::new("pilot", pilot)));
         for (item, pooled) in means(&field).into_iter().enumerate() {
             assert!(pooled.se < 1.02 * of_pilot[item].se.min(of_field[item].se));
             covered.push(f64::from((pooled.low..pooled.high).contains(&true_means[item])));
