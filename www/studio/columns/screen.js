@@ -68,7 +68,7 @@ async function withPilot(study, setPilot, signal) {
   study.on('replaced', async () => list.update(await read()), signal);
 
   // The list itself shows which orders are still a guess.
-  const notes = study.draftNotices.filter(({ text }) => !text.startsWith('the order of '));
+  const notes = study.draftNotices.filter(({ subject }) => Object(subject).setting !== 'unconfirmed');
   const summary = h('summary', {}, `${counted(notes.length, 'note')} from reading the file`);
   const size = `${counted(pilot.rows, 'row')} and ${counted(pilot.columns.length, 'column')}`;
   const lead = `${pilot.file} has ${size}. Here is what each was taken for, with the doubtful ones first.`;

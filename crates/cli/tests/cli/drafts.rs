@@ -1,113 +1,14 @@
 //! The questionnaire that `init` works out from a pilot alone.
 
+mod support;
+
 use crate::support::{Scratch, assert_says};
-use askfew_engine::{Answer, Reply, Status, stream};
-use askfew_study::draft::{Settings, Source, draft};
-use askfew_study::sample::{Answers, OffScale, Sample};
-use askfew_study::survey::{Kind, Question, Survey, Value};
-use askfew_study::table::Table;
+use askfew_engine::{Status, stream};
+use askfew_study::survey::{Kind, Value};
 use rand::RngExt;
-use rand::seq::SliceRandom;
-use std::path::Path;
+use support::{Drafted, Pilot, ROWS};
 
-const ROWS: usize = 300;
 const AGREEMENT: &str = "Strongly disagree|Disagree|Agree|Strongly agree";
-
-/// A table that is built a column at a time, and starts with two ratings.
-#[derive(Clone)]
-struct Pilot(Vec<(String, Vec<String>)>);
-
-impl Pilot {
-    fn new() -> Self {
-        Self(Vec::new()).any("first", "1|2|3|4|5").any("second", "1|2|3|4|5")
-    }
-
-    fn with(mut self, heading: &str, cell: impl Fn(&Self, usize) -> String) -> Self {
-        let cells = (0..ROWS).map(|row| cell(&self, row)).collect();
-        self.0.push((heading.into(), cells));
-        self
-    }
-
-    /// These values equally often, in a random order.
-    fn any(mut self, heading: &str, values: &str) -> Self {
-        let mut cells: Vec<_> = values.split('|').cycle().take(ROWS).map(String::from).collect();
-        cells.shuffle(&mut stream(7, self.0.len() as u64));
-        self.0.push((heading.into(), cells));
-        self
-    }
-
-    /// Blanks the last column wherever it does not apply.
-    fn only_if(mut self, applies: impl Fn(&Self, usize) -> bool) -> Self {
-        let (heading, cells) = self.0.pop().unwrap();
-        self.with(&heading, |pilot, row| if applies(pilot, row) { cells[row].clone() } else { String::new() })
-    }
-
-    fn cell(&self, heading: &str, row: usize) -> &str {
-        &self.0.iter().find(|(other, _)| other == heading).unwrap().1[row]
-    }
-
-    fn number(&self, heading: &str, row: usize) -> i32 {
-        self.cell(heading, row).parse().unwrap()
-    }
-
-    fn csv(&self) -> Vec<u8> {
-        let mut table = csv::Writer::from_writer(Vec::new());
-        table.write_record(self.0.iter().map(|(heading, _)| heading)).unwrap();
-        (0..ROWS).for_each(|row| table.write_record(self.0.iter().map(|(_, cells)| &cells[row])).unwrap());
-        table.into_inner().unwrap()
-    }
-
-    fn drafted(&self) -> Drafted {
-        Drafted::of(&self.csv())
-    }
-}
-
-struct Drafted {
-    text: String,
-    survey: Survey,
-    table: Table,
-}
-
-impl Drafted {
-    /// Every draft must fit its own pilot.
-    fn of(bytes: &[u8]) -> Self {
-        let table = || Table::parse(bytes, Path::new("pilot")).unwrap();
-        let text = draft(Source::Table(table()), &Settings::default()).unwrap().survey;
-        let survey = Survey::parse(&text, Path::new("draft")).unwrap();
-        Sample::read(&survey, &table(), OffScale::Refuse).unwrap_or_else(|error| panic!("{error}\n{text}"));
-        Self { text, survey, table: table() }
-    }
-
-    #[track_caller]
-    fn question(&self, id: &str) -> &Question {
-        let mut all = self.survey.bank.iter().chain(self.survey.fixed());
-        all.find(|question| question.id == id).unwrap_or_else(|| panic!("no {id} in\n{}", self.text))
-    }
-
-    fn labels(&self, id: &str) -> String {
-        self.question(id).code_labels().join("|")
-    }
-
-    fn replies(&self, id: &str) -> Vec<Reply> {
-        let answers = Answers::read(&self.survey, &self.table, OffScale::Refuse).unwrap();
-        (0..self.table.rows.len()).map(|row| answers.row(row).reply(self.question(id))).collect()
-    }
-
-    /// Each row's answer in words.
-    fn answers(&self, id: &str) -> Vec<String> {
-        let words =
-            |answer: Answer| answer.codes().iter().map(|&code| self.question(id).label(code)).collect::<Vec<_>>();
-        self.replies(id).into_iter().map(|reply| reply.answer.map(words).unwrap_or_default().join("+")).collect()
-    }
-
-    fn bank(&self) -> Vec<&str> {
-        self.survey.bank.iter().skip(2).map(|question| question.id.as_str()).collect()
-    }
-
-    fn show_if(&self, id: &str) -> String {
-        serde_json::to_string(&self.question(id).show_if).unwrap().replace(['"', '\\'], "").replace(".0", "")
-    }
-}
 
 #[test]
 fn select_all_is_found_in_every_layout() {
@@ -303,6 +204,24 @@ fn rare_zeros_are_skips_but_a_scale_from_zero_stays_whole() {
         [lowest([2, 40, 70, 90, 60, 38]), lowest([20, 40, 70, 90, 50, 30]), lowest([3, 12, 40, 90, 100, 55])],
         [1.0, 0.0, 0.0]
     );
+}
+
+#[test]
+fn a_measurement_has_room_beyond_the_pilot_and_a_rating_has_none() {
+    let numbers = |range: std::ops::RangeInclusive<i32>| range.map(|number| number.to_string()).collect::<Vec<_>>();
+    let pilot = Pilot::new().any("tall", &numbers(150..=200).join("|")).any("warm", &numbers(0..=20).join("|"));
+    let drafted = pilot.drafted();
+    assert!(drafted.question("tall").accepts(140.0) && drafted.question("tall").accepts(210.0));
+    assert!(!drafted.question("warm").accepts(21.0));
+}
+
+#[test]
+fn pid_is_party_identification_unless_it_tells_people_apart() {
+    let with_party = Pilot::new().with("id", |_, row| (1000 + row).to_string()).any("pid", "1|2|3|4|5|6|7").drafted();
+    assert_eq!(with_party.question("pid").codes().len(), 7);
+    assert_eq!(with_party.survey.participant_id.as_deref(), Some("pid_2"));
+    let with_ids = Pilot::new().with("pid", |_, row| (1000 + row).to_string()).drafted();
+    assert_eq!(with_ids.survey.participant_id.as_deref(), Some("pid"));
 }
 
 #[test]

@@ -173,7 +173,7 @@ fn finish(outline: &mut Outline, settings: &Settings) -> Result<Draft> {
         let questions = counted(guessed.len(), "question");
         let text =
             format!("the order of the answers to {questions} is a guess; confirm it in survey.toml before fitting");
-        notices.push(Notice::warning(Subject::questions(guessed), text));
+        notices.push(Notice::warning(Subject::Setting("unconfirmed".into()), text));
     }
     let survey = write::survey(outline, settings.preset);
     parse(&survey)?;

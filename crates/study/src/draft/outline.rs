@@ -6,6 +6,7 @@ use crate::export::RESERVED;
 use crate::notice::{Notice, Subject};
 use crate::sheet::unique;
 use crate::survey::{Text, Value};
+use crate::table::Table;
 use rustc_hash::FxHashSet;
 
 /// survey.toml takes ids of up to 200 bytes, and this leaves room for a suffix.
@@ -162,10 +163,11 @@ impl Outline {
     }
 
     /// Takes the participant's id from a URL parameter that is named after the pilot's column.
-    pub fn identify_by(&mut self, column: &str) {
+    pub fn identify_by(&mut self, column: &str, table: &Table) {
         // A framed survey has a parameter `id` of its own.
-        let name = if column == "id" || RESERVED.contains(&column) { "pid" } else { column };
-        let name = if self.url_parameters.iter().any(|other| other == name) { name.into() } else { self.new_id(name) };
+        let is_reserved = column == "id" || RESERVED.contains(&column);
+        let name = if is_reserved { unique("pid", |name| table.column(name).is_some()) } else { column.into() };
+        let name = if self.url_parameters.contains(&name) { name } else { self.new_id(&name) };
         self.capture(&name);
         self.participant_id = Some(name);
     }

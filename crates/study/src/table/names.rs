@@ -14,12 +14,13 @@ const MAX_ID_CHARACTERS: usize = 48;
 
 /// The ids that a panel or a researcher knows a person by.
 pub(crate) const PERSON_IDS: &str = "^(respondent|response|resp|case|record|participant|subject|user|person|worker|panel|panelist|prolific) ?(p?id|no|number)$\
-    |^(id|idno|pid|uu?id|rid)$";
+    |^(id|idno|uu?id|rid)$";
 
 impl Table {
     /// The column that identifies each respondent, a panel's id before the survey tool's own.
     pub fn participant_column(&self) -> Option<&Column> {
-        static PERSON: LazyLock<Regex> = LazyLock::new(|| words::pattern(PERSON_IDS));
+        // Among pollsters `pid` is as often party identification, so it is not in the list of sure ids.
+        static PERSON: LazyLock<Regex> = LazyLock::new(|| words::pattern(&format!("{PERSON_IDS}|^pid$")));
         static TOOLS_OWN: LazyLock<Regex> = LazyLock::new(|| words::pattern("^(response|record) ?id$"));
         let is_id = |column: &&Column| column.is_named(&PERSON) && 2 * column.values().count() > self.rows.len();
         self.columns.iter().filter(is_id).min_by_key(|column| column.is_named(&TOOLS_OWN))

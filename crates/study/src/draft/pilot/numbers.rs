@@ -16,6 +16,8 @@ const MAX_POINTS: usize = 12;
 /// Larger numbers are amounts or ids, not ratings.
 const MAX_RATING: f64 = 1000.0;
 const MAX_PERCENT: f64 = 100.0;
+/// A measurement's limits lie this share of the pilot's range beyond each of its ends.
+const ROOM_BEYOND_PILOT: f64 = 0.25;
 /// No more distinct numbers than this are a choice, however they are spaced.
 const MAX_SPACED_POINTS: usize = 7;
 /// With this many columns, a family of headings is a battery that speaks for its members.
@@ -156,8 +158,14 @@ fn range(tally: &Tally) -> Role {
     let (min, max) = if low >= 0.0 && high <= MAX_PERCENT && high > MAX_PERCENT / 2.0 {
         (0.0, MAX_PERCENT)
     } else {
+        // A rating starts from 1 or below. A measurement, such as a height, may go beyond what the pilot met.
+        let room = if low > 1.0 { ROOM_BEYOND_PILOT * (high - low) } else { 0.0 };
+        let least = (low - room).max(low.min(0.0));
         let unit = if high - low >= 10.0 { 10.0 } else { 1.0 };
-        ((low / unit).floor() * unit + 0.0, ((high / unit).ceil() * unit).max(low.floor() + 1.0) + 0.0)
+        let min = (least / unit).floor() * unit;
+        let max = ((high + room) / unit).ceil() * unit;
+        // Adding zero takes the sign off −0.
+        (min + 0.0, max.max(low.floor() + 1.0) + 0.0)
     };
     let bounds = Bounds { min: Some(min), max: Some(max), step: None };
     if tally.is_whole() && max - min <= MAX_RATING { Role::Slider(bounds) } else { Role::Number(bounds) }

@@ -72,7 +72,7 @@ static TOOL: LazyLock<Regex> = LazyLock::new(|| {
 /// Headings of ids and durations, unless the column repeats a few codes as a question does.
 static VAGUE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "^(respondent|response|case|record|participant|subject|user|person|session|worker|row|index|no|nr|mobile\
+        "^(respondent|response|case|record|participant|subject|user|person|session|worker|pid|row|index|no|nr|mobile\
          |time( spent)?|elapsed|loi)$|(^| )(id|seconds|secs?|ms)$|^(duration|minutes)( |$)",
     )
 });
