@@ -9,7 +9,7 @@ fn advice(error: &Error) -> &'static str {
         Error::ModelMismatch { .. } => ". Run `askfew fit` again",
         Error::UnknownVariable { .. } | Error::AdaptiveVariable { .. } => ", or add one with `askfew import`",
         Error::TooManyGroups { .. } => "; group them, and join the groups with `askfew import`",
-        Error::NoKey { .. } | Error::UnknownKey { .. } => " with --key",
+        Error::NoKey { .. } | Error::UnknownKey { .. } => " with --key, as in --key pid=id",
         Error::JoiningAnExport { .. } => " with --columns",
         _ => "",
     }

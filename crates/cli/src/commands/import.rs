@@ -120,6 +120,10 @@ fn describe(study: &Study, path: &Path, found: &mut Imported) {
 fn count_matches(dataset: &Dataset) {
     for (name, column) in &dataset.joined {
         let matched = dataset.cases.iter().filter(|case| dataset.value(Variable::Joined(column), case).is_some());
-        say!("  {name} is known for {} of {} interviews", matched.count(), dataset.cases.len());
+        let matched = matched.count();
+        say!("  {name} is known for {matched} of {} interviews", dataset.cases.len());
+        if matched == 0 && !dataset.cases.is_empty() {
+            warn(format!("{name} matches no interview yet; check its ids, or choose their column with --key"));
+        }
     }
 }

@@ -57,8 +57,10 @@ impl Plan<'_> {
             return Ok(());
         };
         say!("Wrote {} to {}.", self.main.description(), out.display());
+        let told = outcome.notices;
         for &kind in self.others {
-            let outcome = analysis.make(kind)?;
+            let mut outcome = analysis.make(kind)?;
+            outcome.notices.retain(|notice| !told.contains(notice));
             tell(&outcome.notices);
             for output in &outcome.outputs {
                 let path = beside(out, &output.name);
@@ -160,6 +162,13 @@ impl Groups {
 }
 
 #[derive(clap::Args)]
+struct Pool {
+    /// Also count this table's rows as respondents, such as a pilot from the same fieldwork
+    #[arg(long, value_name = "TABLE")]
+    pool: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
 pub struct Estimate {
     #[command(flatten)]
     collected: Collected,
@@ -171,9 +180,8 @@ pub struct Estimate {
     shares: bool,
     #[command(flatten)]
     groups: Groups,
-    /// Also count this table's rows as respondents, such as a pilot from the same fieldwork
-    #[arg(long, value_name = "TABLE")]
-    pool: Option<PathBuf>,
+    #[command(flatten)]
+    pool: Pool,
     /// Write the difference between each two groups, however many there are
     #[arg(long)]
     all_pairs: bool,
@@ -184,7 +192,7 @@ pub struct Estimate {
 
 impl Estimate {
     pub fn run(self) -> Result<()> {
-        let Self { collected, out, shares, groups, pool, all_pairs, inverse_probability } = self;
+        let Self { collected, out, shares, groups, pool: Pool { pool }, all_pairs, inverse_probability } = self;
         let plan = Plan {
             main: if shares { ResultKind::Shares } else { ResultKind::Toplines },
             others: &[ResultKind::Differences, ResultKind::Crowd, ResultKind::CrowdEarlier],
@@ -204,14 +212,13 @@ pub struct Tables {
     out: Option<PathBuf>,
     #[command(flatten)]
     groups: Groups,
-    /// Also count this table's rows as respondents, such as a pilot from the same fieldwork
-    #[arg(long, value_name = "TABLE")]
-    pool: Option<PathBuf>,
+    #[command(flatten)]
+    pool: Pool,
 }
 
 impl Tables {
     pub fn run(self) -> Result<()> {
-        let Self { collected, out, groups, pool } = self;
+        let Self { collected, out, groups, pool: Pool { pool } } = self;
         let out = out.unwrap_or_else(|| collected.stored.study.join(ResultKind::Tables.file_name()));
         ensure!(
             out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xlsx")),

@@ -230,8 +230,11 @@ fn histogram(numbers: &[(f64, usize)]) -> Option<Vec<Bin>> {
         return None;
     }
     let bin_of = |number: f64| (((number - low) / width) as usize).min(BINS - 1);
-    let empty =
-        |place: usize| Bin { low: low + place as f64 * width, high: low + (place + 1) as f64 * width, count: 0 };
+    let span = if are_whole { width - 1.0 } else { width };
+    let empty = |place: usize| {
+        let start = low + place as f64 * width;
+        Bin { low: start, high: (start + span).min(high), count: 0 }
+    };
     let mut bins: Vec<_> = (0..=bin_of(high)).map(empty).collect();
     numbers.iter().for_each(|&(number, count)| bins[bin_of(number)].count += count);
     Some(bins)

@@ -106,8 +106,9 @@ impl Estimator<'_> {
             }
         }
         if topline.withheld.is_none() {
-            topline.effective_base =
-                effective_base(&topline.shares).unwrap_or(sums.weighting_efficiency() * sums.answers());
+            let size = effective_base(&topline.shares).unwrap_or(sums.weighting_efficiency() * sums.answers());
+            // Raking, or chance, can make a figure more precise than its respondents alone would.
+            topline.effective_base = size.min(sums.interviews as f64);
         }
         // The mean of two codes is a share in other units, and a share's interval covers better.
         if let (Some(mean), &[first, second]) = (&mut topline.mean, question.codes())

@@ -120,7 +120,7 @@ impl Reader<'_> {
             }
         }
         let joined: Vec<_> = columns.into_iter().map(Joined::new).collect();
-        rows().try_for_each(|row| self.attributes(row, &key, &ids.cell(row).text, &joined))
+        rows().try_for_each(|row| self.attributes(row, &key, ids.cell(row).as_id(), &joined))
     }
 
     fn attributes(&mut self, row: usize, key: &str, id: &str, joined: &[Joined]) -> Result<()> {

@@ -89,8 +89,7 @@ impl BaseSize {
     fn of_topline(topline: &Topline) -> Self {
         match (topline.withheld, effective_base(topline)) {
             (Some(_), _) => Self::VerySmall,
-            // By chance, a few respondents can seem as precise as many.
-            (None, Some(size)) => Self::of(size.min(topline.interviews as f64)),
+            (None, Some(size)) => Self::of(size),
             (None, None) => Self::of(topline.interviews.min(topline.asked + topline.checks) as f64),
         }
     }
