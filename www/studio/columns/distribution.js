@@ -50,10 +50,14 @@ export function distribution(column, rows) {
   const blanks = column.blanks > 0 && `${percent(column.blanks / rows)} blank`;
   const label = [...described, blanks].filter(Boolean).join(', ') || 'Empty';
   const caption = captionOf(column, bars).map((text) => h('span', { class: 'clipped' }, text));
+  const ends = h('div', { class: 'distribution-ends' }, ...caption);
+  // The last label belongs under the last answer, and not under "Don't know".
+  const barsAfter = bars.length - 1 - bars.findLastIndex((bar) => bar.isAnswer);
+  if (caption.length > 1) ends.style.paddingRight = percent(barsAfter / bars.length);
   return h(
     'div',
     { class: 'distribution', role: 'img', 'aria-label': label },
     h('div', { class: 'distribution-bars' }, ...nodes),
-    h('div', { class: 'distribution-ends' }, ...caption),
+    ends,
   );
 }

@@ -7,9 +7,9 @@ import { button, field, linkButton, segmented } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
 import { counted, messageOf } from '../ui/format.js';
 import { emptyState, notice, row } from '../ui/layout.js';
-import { notices } from '../ui/figures.js';
 import { icon } from '../ui/icons.js';
 import { isCancelled } from '../ui/cancelled.js';
+import { noticePanel } from '../ui/notices.js';
 import { designChooser, isSameDesign, totalOf } from './chooser.js';
 import { newQuestionsState } from './new-questions.js';
 
@@ -206,7 +206,7 @@ export class PilotLength {
       return;
     if (withFit) {
       const outcome = await study.run('Fitting the model', 'fit');
-      fill(this.#notices, notices(outcome.notices, 'About the fit'));
+      fill(this.#notices, noticePanel(outcome.notices, 'About the fit'));
     }
     await study.refresh();
   }

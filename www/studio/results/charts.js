@@ -5,9 +5,10 @@
 import { isKind } from '../backend/backend.js';
 import { button, field as labelled } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
-import { notices, replaceIfChanged } from '../ui/figures.js';
+import { replaceIfChanged } from '../ui/figures.js';
 import { counted, messageOf, sentence, whole } from '../ui/format.js';
 import { loading, notice } from '../ui/layout.js';
+import { noticePanel } from '../ui/notices.js';
 import { questionChart } from './question-chart.js';
 import { noInterviews } from './records.js';
 import { ScopeControls } from './scope.js';
@@ -72,7 +73,7 @@ export function chartsPart(field) {
       fill(
         said,
         h('p', { class: 'muted' }, summaryOf(outcome.reply) + change),
-        notices(outcome.notices, 'Notes on these figures'),
+        noticePanel(outcome.notices, 'Notes on these figures'),
       );
       if (isOpen) said.querySelector('details')?.setAttribute('open', '');
       draw();

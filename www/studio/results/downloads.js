@@ -5,9 +5,9 @@
 import { button, checkbox, field as labelled } from '../ui/controls.js';
 import { dialog } from '../ui/dialog.js';
 import { fill, h } from '../ui/dom.js';
-import { notices } from '../ui/figures.js';
 import { sentence } from '../ui/format.js';
 import { card, row } from '../ui/layout.js';
+import { noticePanel } from '../ui/notices.js';
 import { withProgress } from '../ui/progress.js';
 import { toast } from '../ui/toast.js';
 import { noInterviews } from './records.js';
@@ -62,7 +62,7 @@ export function downloadsPart(field) {
     if (isImputed && !imputations.reportValidity()) return;
     const request = { name, scope, ...options, ...(isImputed && { imputations: imputations.valueAsNumber }) };
     const outcome = await study.run(`Making ${name}`, 'download', request);
-    fill(said, notices(outcome.notices, `Notes on ${name}`));
+    fill(said, noticePanel(outcome.notices, `Notes on ${name}`));
     if (outcome.notices.some(({ level }) => level === 'warning'))
       toast(`Saved ${name}, with a warning.`, {
         tone: 'warn',

@@ -5,9 +5,10 @@ import { addressOf } from '../frame/route.js';
 import { button, checkbox, linkButton } from '../ui/controls.js';
 import { dialog } from '../ui/dialog.js';
 import { fill, h } from '../ui/dom.js';
-import { dataTable, notices } from '../ui/figures.js';
+import { dataTable } from '../ui/figures.js';
 import { counted, dateAndTime, percent, sentence, whole } from '../ui/format.js';
 import { badge, card, notice, row } from '../ui/layout.js';
+import { noticePanel } from '../ui/notices.js';
 import { toast } from '../ui/toast.js';
 import { askCollector } from './live.js';
 import { noInterviews } from './records.js';
@@ -155,7 +156,10 @@ function byHandCard(field) {
   const refit = async () => {
     const fitted = await study.run('Fitting the model', 'fit', { field: Boolean(study.overview.pilot) });
     const next = row(linkButton('Publish it', addressOf('publish'), { kind: 'primary' }));
-    fill(outcome, notice('good', h('b', {}, 'The model is refitted.'), notices(fitted.notices, 'About the fit'), next));
+    fill(
+      outcome,
+      notice('good', h('b', {}, 'The model is refitted.'), noticePanel(fitted.notices, 'About the fit'), next),
+    );
   };
   const text =
     'Learning fits a model to the interviews, and keeps it only if it predicts their random questions better. Interviews so far keep their own version.';

@@ -7,7 +7,7 @@ import { h } from '../ui/dom.js';
 import { replaceIfChanged } from '../ui/figures.js';
 import { messageOf, sentence } from '../ui/format.js';
 import { notice } from '../ui/layout.js';
-import { isSplitOf } from './scope.js';
+import { isTermOf, termsOf } from './scope.js';
 
 const POLL_MS = 4000;
 
@@ -57,7 +57,8 @@ export class Field {
     this.scope = scopes.get(study) ?? {};
     scopes.set(study, this.scope);
     const names = reply.variables.map(({ name }) => name);
-    this.scope.by = this.scope.by?.filter((split) => names.some((name) => isSplitOf(split, name)));
+    const isKnown = (/** @type {string} */ term) => names.some((name) => isTermOf(term, name));
+    this.scope.by = this.scope.by?.filter((split) => termsOf(split).every(isKnown));
     if (!names.includes(this.scope.weight ?? '')) delete this.scope.weight;
     if (study.overview.has_collector) poll(() => this.refresh(), signal);
     study.on('overview', () => this.refresh(), signal);

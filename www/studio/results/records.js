@@ -7,9 +7,10 @@ import { addressOf } from '../frame/route.js';
 import { button, dropZone, field as labelled, iconButton, linkButton, select } from '../ui/controls.js';
 import { confirm, dialog } from '../ui/dialog.js';
 import { fill, h } from '../ui/dom.js';
-import { notices, replaceIfChanged } from '../ui/figures.js';
+import { replaceIfChanged } from '../ui/figures.js';
 import { counted, messageOf, sentence } from '../ui/format.js';
 import { card, emptyState } from '../ui/layout.js';
+import { noticePanel } from '../ui/notices.js';
 import { toast } from '../ui/toast.js';
 
 const FOLDER = 'records/';
@@ -98,7 +99,7 @@ export function recordsCard(field) {
   const hint =
     'From your endpoint, a kiosk or Qualtrics. A table of weights or other variables is joined. Adding a record twice does no harm.';
   const onFiles = async (/** @type {File[]} */ chosen) =>
-    fill(said, notices(await addRecords(field, chosen), 'What was read'));
+    fill(said, noticePanel(await addRecords(field, chosen), 'What was read'));
   let listed = '';
   const list = () => {
     const paths = String(field.study.overview.files.map(({ path }) => path));

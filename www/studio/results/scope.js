@@ -16,14 +16,20 @@ const BAND_STARTS = [0.25, 0.5, 0.75];
 export const titleOf = ({ name, label }) => (label && label !== name ? `${name}: ${label}` : name);
 
 /**
- * Whether a split is of this variable, whole or in bands, as in `age:30:65`.
- * @param {string} split
+ * Whether a term is of this variable, whole or in bands, as in `age:30:65`.
+ * @param {string} term
  * @param {string} name
  */
-export const isSplitOf = (split, name) => split === name || split.startsWith(`${name}:`);
+export const isTermOf = (term, name) => term === name || term.startsWith(`${name}:`);
+
+/**
+ * A split is one term, or two that are crossed, as in `sex+age:45`.
+ * @param {string} [split]
+ */
+export const termsOf = (split) => (split ? split.split('+') : []);
 
 /** @param {Variable} variable */
-function firstSplit({ name, levels, sizes }) {
+function firstTerm({ name, levels, sizes }) {
   if (levels.length <= MOST_PLAIN_VALUES || !levels.every((level) => isFinite(Number(level)))) return name;
   const values = levels
     .map((level, place) => ({ value: Number(level), size: sizes[place] }))
@@ -34,6 +40,23 @@ function firstSplit({ name, levels, sizes }) {
     return values.find(({ size }) => (below += size) > share * total)?.value;
   });
   return [name, ...new Set(starts)].join(':');
+}
+
+/**
+ * @param {string} term
+ * @param {(term: string) => unknown} setTerm
+ */
+function bandField(term, setTerm) {
+  const [name, ...cuts] = term.split(':');
+  const value = cuts.join(', ');
+  const input = h('input', { value, required: true, pattern: '.*\\d.*', title: 'Numbers, such as 30, 45, 65' });
+  input.onchange = () => {
+    if (!input.reportValidity()) return undefined;
+    const starts = [...new Set(input.value.match(/-?\d+(\.\d+)?/g)?.map(Number))].sort((a, b) => a - b);
+    input.value = starts.join(', ');
+    return setTerm([name, ...starts].join(':'));
+  };
+  return labelled('New bands start at', input);
 }
 
 export class ScopeControls {
@@ -79,40 +102,44 @@ export class ScopeControls {
   /** @param {number} place */
   #splitFields(place) {
     const { scope } = this.#field;
-    const splits = () => scope.by ?? [];
-    const chosen = this.#splittable.find(({ name }) => isSplitOf(splits()[place] ?? '', name));
+    const terms = () => termsOf(scope.by?.[place]);
+    /** @type {(at: number, term: string | undefined) => unknown} */
+    const setTerm = (at, term) => {
+      const split = term ? terms().toSpliced(at, 1, term) : terms().slice(0, at);
+      scope.by = (scope.by ?? []).toSpliced(place, 1, ...(split.length ? [split.join('+')] : []));
+      return this.#onChange();
+    };
+    const [first, second] = terms();
+    const elsewhere = (scope.by ?? []).filter((_, other) => other !== place);
+    const taken = second ? [...elsewhere, second] : elsewhere;
+    const fields = this.#termFields(place ? 'And by' : 'Split by', first, taken, (term) => setTerm(0, term));
+    const canCross = place === 0 && first && this.#splittable.length > 1;
+    const crossing = canCross ? this.#termFields('Crossed with', second, [first], (term) => setTerm(1, term)) : [];
+    return [...fields, ...crossing];
+  }
+
+  /**
+   * @param {string} label
+   * @param {string | undefined} term
+   * @param {string[]} taken The terms whose variables are not on offer.
+   * @param {(term: string | undefined) => unknown} setTerm
+   */
+  #termFields(label, term, taken, setTerm) {
+    const chosen = this.#splittable.find(({ name }) => isTermOf(term ?? '', name));
     const offered = this.#splittable.filter(
-      (one) => one === chosen || !splits().some((split) => isSplitOf(split, one.name)),
+      (one) => one === chosen || !taken.some((other) => isTermOf(other, one.name)),
     );
     /** @type {[string, string][]} */
     const options = offered.map((variable) => [variable.name, titleOf(variable)]);
     const control = select([['', 'Nothing'], ...options], chosen?.name ?? '', (name) => {
       const variable = this.#splittable.find((one) => one.name === name);
-      scope.by = splits().toSpliced(place, 1, ...(variable ? [firstSplit(variable)] : []));
+      const focused = [...this.node.querySelectorAll('select')].indexOf(control);
+      const changed = setTerm(variable && firstTerm(variable));
       this.#draw();
-      this.node.querySelectorAll('select')[place]?.focus();
-      return this.#onChange();
+      this.node.querySelectorAll('select')[focused]?.focus();
+      return changed;
     });
-    const isBanded = chosen && splits()[place] !== chosen.name;
-    return [labelled(place ? 'And by' : 'Split by', control), isBanded && this.#bandField(place, chosen.name)];
-  }
-
-  /**
-   * @param {number} place
-   * @param {string} name
-   */
-  #bandField(place, name) {
-    const { scope } = this.#field;
-    const value = scope.by?.[place].slice(name.length + 1).replaceAll(':', ', ');
-    const input = h('input', { value, required: true, pattern: '.*\\d.*', title: 'Numbers, such as 30, 45, 65' });
-    input.onchange = () => {
-      if (!input.reportValidity()) return undefined;
-      const starts = [...new Set(input.value.match(/-?\d+(\.\d+)?/g)?.map(Number))].sort((a, b) => a - b);
-      scope.by = scope.by?.with(place, [name, ...starts].join(':'));
-      input.value = starts.join(', ');
-      return this.#onChange();
-    };
-    return labelled('New bands start at', input);
+    return [labelled(label, control), term && term !== chosen?.name && bandField(term, setTerm)];
   }
 
   #weightField() {

@@ -4,9 +4,10 @@
 /** @import { Field } from './live.js' */
 import { button, field as labelled, iconButton, select, showFault } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
-import { dataTable, notices, statistics } from '../ui/figures.js';
+import { dataTable, statistics } from '../ui/figures.js';
 import { messageOf, percent, sentence, whole } from '../ui/format.js';
 import { emptyState, notice } from '../ui/layout.js';
+import { noticePanel } from '../ui/notices.js';
 import { askForTargets, inPercent } from './target-dialog.js';
 
 /** @typedef {{ [level: string]: number }} Targets */
@@ -196,7 +197,7 @@ export class WeightsPart {
       const warnings = outcome.notices.filter(
         ({ level, subject }) => level === 'warning' && !Object.hasOwn(Object(subject), 'questions'),
       );
-      fill(this.#cost, costOf(outcome.reply.weights), notices(warnings, ''));
+      fill(this.#cost, costOf(outcome.reply.weights), noticePanel(warnings));
       for (const [name, table] of this.#tables) fill(table, targetTable(name, targets[name], outcome.reply.groups));
     } catch (error) {
       if (reading === this.#readings) fill(this.#cost, notice('bad', sentence(messageOf(error))));

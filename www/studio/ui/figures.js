@@ -1,10 +1,7 @@
-// Ways to show numbers, and what the core said about them.
+// Ways to show numbers.
 
-/** @import { Notice } from '../protocol.js' */
 /** @import { Child } from './dom.js' */
 import { fill, h } from './dom.js';
-import { sentence } from './format.js';
-import { notice } from './layout.js';
 
 /** @param {{ label: string, value: string, note?: string }[]} figures */
 export function statistics(figures) {
@@ -44,20 +41,6 @@ export function dataTable(label, headings, rows) {
  */
 export const scroller = (label, table) =>
   h('div', { class: 'scroller', role: 'group', 'aria-label': label, tabindex: 0 }, table);
-
-/**
- * Warnings stand out, and the rest is folded away.
- * @param {Notice[]} list
- * @param {string} title Of the fold.
- */
-export function notices(list, title) {
-  const lines = (/** @type {Notice['level']} */ wanted) =>
-    list.filter(({ level }) => level === wanted).map(({ text }) => h('p', {}, sentence(text)));
-  const warnings = lines('warning');
-  const others = lines('info');
-  const fold = others.length > 0 && h('details', { class: 'notes' }, h('summary', {}, title), ...others);
-  return list.length > 0 && h('div', { class: 'stack' }, warnings.length > 0 && notice('warn', ...warnings), fold);
-}
 
 /**
  * Leaves the focus, a selection and a screen reader in peace when nothing is new.
