@@ -6,7 +6,6 @@ import { fill, h } from '../ui/dom.js';
 import { counted } from '../ui/format.js';
 import { emptyState, notice, page } from '../ui/layout.js';
 import { chartsPart } from './charts.js';
-import { collectorControls } from './collector.js';
 import { askCrowd } from './crowd/api.js';
 import { ReviewPage } from './crowd/page.js';
 import { downloadsPart } from './downloads.js';
@@ -45,14 +44,6 @@ async function crowdPart({ study, signal }) {
   return emptyCard({ icon: 'people', title: 'Nothing to review here', text });
 }
 
-/** @param {ScreenContext['study']} study */
-async function faultPart(study) {
-  const words = { title: 'The survey has an error', text: study.survey.fault?.message ?? '' };
-  const toEditor = linkButton('Go to Edit', addressOf('edit'), { kind: 'primary' });
-  const collector = study.overview.live_version ? await collectorControls() : undefined;
-  return [collector?.bar, ...emptyCard({ icon: 'warning', ...words }, toEditor), collector?.recent];
-}
-
 /**
  * @param {ScreenContext} context
  * @param {string} name
@@ -61,7 +52,10 @@ async function fieldPart({ study, signal }, name) {
   const first = await study.call('fieldwork', {}, { signal }).catch((error) => {
     if (!study.survey.fault) throw error;
   });
-  if (!first) return faultPart(study);
+  if (!first) {
+    const words = { title: 'The survey has an error', text: study.survey.fault?.message ?? '' };
+    return emptyCard({ icon: 'warning', ...words }, linkButton('Go to Edit', addressOf('edit'), { kind: 'primary' }));
+  }
   const field = new Field(study, first, signal);
   const rehearsal = h('div');
   const draw = () => {

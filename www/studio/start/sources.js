@@ -26,6 +26,9 @@ How do you get to work?
 - By bus
 - By car`;
 
+/** Closing the dialog does not lose it. */
+let pasted = '';
+
 /** @typedef {(start: Start) => Promise<unknown>} Begin */
 
 /** @param {Begin} begin */
@@ -47,7 +50,8 @@ export function askTemplate(begin) {
 
 /** @param {Begin} begin */
 export function askQuestions(begin) {
-  const text = h('textarea', { rows: 10, required: true, placeholder: SAMPLE_QUESTIONS });
+  const text = h('textarea', { rows: 10, required: true, placeholder: SAMPLE_QUESTIONS }, pasted);
+  text.oninput = () => (pasted = text.value);
   const title = h('input', { placeholder: 'Survey' });
   const scales = Object.entries(SCALES);
   const scale = select(

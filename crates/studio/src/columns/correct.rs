@@ -8,6 +8,7 @@ use crate::editing::{Document, Opened, Path, Saved};
 use crate::failure::{Failure, Result, sentence};
 use crate::json::{Json, Object};
 use crate::paths::CHECKED_FILE;
+use askfew_study::draft::parameter_name;
 use askfew_study::error::quoted;
 use askfew_study::export::RESERVED;
 use askfew_study::notice::Notice;
@@ -158,8 +159,7 @@ impl<'a> Corrector<'a> {
     }
 
     fn add_parameter(&mut self, column: &Column, role: Role) -> Result<()> {
-        // A framed survey has a parameter `id` of its own.
-        let name = if column.id == "id" || RESERVED.contains(&&*column.id) { "pid" } else { &column.id };
+        let name: &str = &parameter_name(column, self.table);
         if role == Role::ParticipantId {
             self.document.set(&Path::of("participant_id"), name)?;
         }

@@ -35,6 +35,20 @@ fn pasted_questions_take_the_options_under_them() {
 }
 
 #[test]
+fn a_pasted_document_keeps_its_title_its_numbers_and_its_stated_scales() {
+    let text = "Library users survey\n\nSection A: Visits\nQ2. The staff are helpful.\nQ3. The hours suit me.\n\
+        Q4. The shelves are tidy.\n\nSection B: Overall\nQ7b. On a scale of 0 to 10, how likely are you to recommend us?";
+    let mut study = Study::default();
+    let overview = study.call(json!({ "op": "start", "from": "questions", "text": text }));
+    assert_eq!(overview["title"], "Library users survey");
+    let bank = study.op("survey")["document"]["question"].take();
+    let ids: Vec<_> = bank.as_array().unwrap().iter().map(|question| question["id"].as_str().unwrap()).collect();
+    assert_eq!(ids, ["q2", "q3", "q4", "q7b"]);
+    assert_eq!(bank[2]["options"], bank[0]["options"]);
+    assert_eq!(bank[3]["codes"].as_array().unwrap().len(), 11);
+}
+
+#[test]
 fn a_study_comes_back_whole_from_its_zip() {
     let mut study = Study::default();
     study.call(json!({ "op": "start", "from": "template" }));

@@ -23,6 +23,7 @@ mod vocabulary;
 mod write;
 
 pub use definition::Definition;
+pub use outline::parameter_name;
 pub use selection::Selection;
 
 use crate::counted;

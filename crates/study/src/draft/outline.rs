@@ -6,7 +6,7 @@ use crate::export::RESERVED;
 use crate::notice::{Notice, Subject};
 use crate::sheet::unique;
 use crate::survey::{Text, Value};
-use crate::table::Table;
+use crate::table::{Column, Table};
 use rustc_hash::FxHashSet;
 
 /// survey.toml takes ids of up to 200 bytes, and this leaves room for a suffix.
@@ -163,10 +163,8 @@ impl Outline {
     }
 
     /// Takes the participant's id from a URL parameter that is named after the pilot's column.
-    pub fn identify_by(&mut self, column: &str, table: &Table) {
-        // A framed survey has a parameter `id` of its own.
-        let is_reserved = column == "id" || RESERVED.contains(&column);
-        let name = if is_reserved { unique("pid", |name| table.column(name).is_some()) } else { column.into() };
+    pub fn identify_by(&mut self, column: &Column, table: &Table) {
+        let name = parameter_name(column, table);
         let name = if self.url_parameters.contains(&name) { name } else { self.new_id(&name) };
         self.capture(&name);
         self.participant_id = Some(name);
@@ -186,6 +184,12 @@ impl Outline {
     pub fn warn_of_all(&mut self, names: &[String], text: impl std::fmt::Display) {
         self.notices.push(Notice::warning(Subject::questions(names), format!("{}: {text}", listed(names))));
     }
+}
+
+/// The URL parameter that stands for a pilot's column. A framed survey has a parameter `id` of its own.
+pub fn parameter_name(column: &Column, table: &Table) -> String {
+    let is_reserved = column.id == "id" || RESERVED.contains(&&*column.id);
+    if is_reserved { unique("pid", |name| table.column(name).is_some()) } else { column.id.clone() }
 }
 
 impl Question {

@@ -3,7 +3,8 @@
 use super::demographics::Demographic;
 use super::outline::{Block, Bounds, Kind, MAX_OPT_OUTS, OptOut, Options, Order, Outline, Question, Scale};
 use super::vocabulary::{are_unordered, is_none_of_these, is_other, known_scale, sound_graded};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, listed, quoted};
+use crate::notice::{Notice, Subject};
 use crate::survey::MAX_QUESTIONS;
 use crate::table::words::{self, pattern};
 use regex::Regex;
@@ -26,6 +27,8 @@ enum Marker {
 
 struct Line<'a> {
     marker: Marker,
+    /// As in "3" or "3b", if its marker has one.
+    number: Option<&'a str>,
     indent: usize,
     text: &'a str,
     follows_blank: bool,
@@ -38,18 +41,31 @@ struct Pasted<'a> {
 }
 
 pub(super) fn outline(text: &str, labels: &[String]) -> Result<Outline> {
-    let pasted = questions(text);
+    let mut pasted = questions(text);
+    let is_numbered = 2 * pasted.iter().filter(|one| one.line.number.is_some()).count() > pasted.len();
+    let is_heading = |one: &mut Pasted| {
+        let is_bare = one.line.marker == Marker::None && !one.line.is_sentence();
+        one.options.is_empty() && (one.line.starts_section() || (is_numbered && is_bare))
+    };
+    let opens_with_title = pasted.first_mut().is_some_and(|first| is_heading(first) && !first.line.starts_section());
+    let mut headings: Vec<_> = pasted.extract_if(.., is_heading).map(|heading| heading.line.text).collect();
     if !(1..=MAX_QUESTIONS).contains(&pasted.len()) {
         let cause = format!("write from 1 to {MAX_QUESTIONS} questions, each on a line of its own");
         return Err(Error::file(Path::new("the pasted text"), cause));
     }
+
     let mut outline = Outline::default();
-    for (number, pasted) in (1..).zip(&pasted) {
+    outline.title = opens_with_title.then(|| headings.remove(0).into());
+    if !headings.is_empty() {
+        let text = format!("took these for headings, and left them out: {}", listed(headings.into_iter().map(quoted)));
+        outline.notices.push(Notice::warning(Subject::Study, text));
+    }
+    for (place, pasted) in (1..).zip(&pasted) {
         let text = pasted.line.text;
         let kind = if pasted.options.is_empty() { without_options(text, labels) } else { with_options(pasted) };
         let is_background = text.ends_with('?') && Demographic::of(text, Some(text)).is_some();
         let block = if is_background { Block::Before } else { Block::Bank };
-        let id = outline.new_id(&format!("q{number}"));
+        let id = outline.new_id(&pasted.line.number.map_or(format!("q{place}"), |number| format!("q{number}")));
         outline.questions.push(Question { id, text: text.into(), kind, block, ..Question::default() });
     }
     Ok(outline)
@@ -75,7 +91,7 @@ impl<'a> Line<'a> {
         static MARKER: LazyLock<Regex> = LazyLock::new(|| {
             pattern(
                 r"(?x)^(?:
-                    (?<name>[Qq]\d+[a-z]?[.):]?\s) | \(?(?<number>\d{1,4})[.):]\s | (?<letter>\(?[a-zA-Z][.)]\s)
+                    [Qq](?<name>\d+[a-z]?)[.):]?\s | \(?(?<number>\d{1,4})[.):]\s | (?<letter>\(?[a-zA-Z][.)]\s)
                     | (?<tick>\[\s?\]|[☐□▢]) | [-*–o]\s | [•◦○◯●·] | \(\s?\)
                 )",
             )
@@ -92,8 +108,16 @@ impl<'a> Line<'a> {
                 .and_then(|number| number.as_str().parse().ok())
                 .map_or(Marker::Bullet, Marker::Number),
         };
+        let number = found.as_ref().and_then(|found| found.name("name").or(found.name("number")));
+        let number = number.map(|number| number.as_str());
         let text = whole[found.map_or(0, |found| found[0].len())..].trim();
-        Self { marker, indent: raw.len() - raw.trim_start().len(), text, follows_blank }
+        Self { marker, number, indent: raw.len() - raw.trim_start().len(), text, follows_blank }
+    }
+
+    fn starts_section(&self) -> bool {
+        static SECTION: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"^(?i:section|part) (\d+|[A-Z]|[IVX]+)($|[\s:.)])"));
+        self.marker == Marker::None && SECTION.is_match(self.text)
     }
 
     fn is_sentence(&self) -> bool {
@@ -105,7 +129,7 @@ impl Pasted<'_> {
     /// Whether the line is one more of its options.
     fn takes(&self, line: &Line) -> bool {
         match (self.line.marker, line.marker) {
-            _ if line.text.ends_with('?') => false,
+            _ if line.text.ends_with('?') || line.starts_section() || self.line.starts_section() => false,
             (_, Marker::Name) => false,
             _ if line.indent > self.line.indent => true,
             // Options count from 1 again, where the next question would count on.
@@ -156,7 +180,9 @@ fn without_options(text: &str, labels: &[String]) -> Kind {
     static YES_OR_NO: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?i)^(do|does|did|is|are|was|were|have|has|will|would|should|can|could)\b.*\?$"));
     let choice = |scale: Scale| Kind::Single(scale.into());
-    if AMOUNT.is_match(text) {
+    if let Some(codes) = stated_scale(text) {
+        choice(Scale::of_codes(codes))
+    } else if AMOUNT.is_match(text) {
         Kind::Number(Bounds { min: Some(0.0), ..Bounds::default() })
     } else if OPEN.is_match(text) {
         Kind::Text
@@ -169,4 +195,14 @@ fn without_options(text: &str, labels: &[String]) -> Kind {
     } else {
         choice(Scale::numbered(&AGREEMENT, 1, Order::Known))
     }
+}
+
+/// The points of "On a scale of 0 to 10".
+fn stated_scale(text: &str) -> Option<Vec<f64>> {
+    static SCALE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)\b(scale (of |from )?|rate .*from )(?<low>[01]) ?(to|[-–]) ?(?<high>10|[3-9])\b")
+    });
+    let found = SCALE.captures(text)?;
+    let [low, high] = ["low", "high"].map(|end| found[end].parse::<u8>().ok());
+    Some((low?..=high?).map(f64::from).collect())
 }

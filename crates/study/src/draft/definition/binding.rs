@@ -127,7 +127,7 @@ impl Definition {
             .participant_column()
             .filter(|column| outline.questions.iter().all(|question| !question.columns.contains(&column.id)))
         {
-            outline.identify_by(&column.id, table);
+            outline.identify_by(column, table);
         }
         let reason = |(column, &is_taken): (&Column, &bool)| match is_taken {
             true => Some(Unfit::NotChosen),

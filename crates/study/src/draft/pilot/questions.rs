@@ -55,7 +55,7 @@ pub(super) fn outline(plans: &mut [Plan], table: &Table) -> Outline {
     find_grids(&mut outline.questions, &sources);
     outline.questions.iter_mut().filter_map(single_options).for_each(Options::promote_undecided);
     if let Some(column) = table.participant_column().filter(|column| !ids.contains_key(&column.id)) {
-        outline.identify_by(&column.id, table);
+        outline.identify_by(column, table);
     }
     outline
 }
