@@ -122,7 +122,19 @@ impl ModelFile {
     /// A label of the question that had another code when the model was fitted.
     pub(super) fn moved_label(&self, question: &Question) -> Option<String> {
         let placed = |labels: Vec<String>| labels.into_iter().enumerate().collect::<Vec<_>>();
-        moved_label(&placed(self.labels.get(&question.id)?.clone()), &placed(question.code_labels())).cloned()
+        let labels = placed(question.code_labels());
+        if let Some(fitted) = self.labels.get(&question.id) {
+            return moved_label(&placed(fitted.clone()), &labels).cloned();
+        }
+        // With no labels, its answers were known by their codes. Those may since have become labels, or pilot codes.
+        let codes = placed(written(&self.model.items.iter().find(|item| item.id == question.id)?.codes));
+        let pilot_codes = placed(written(&question.pilot.codes));
+        // Labels from 0 on codes from 1 move every number, and change no order.
+        let is_reordered = |now: &&Vec<(usize, String)>| {
+            !now.iter().filter_map(|(_, value)| codes.iter().position(|(_, code)| code == value)).is_sorted()
+        };
+        let reordered = [&labels, &pilot_codes].into_iter().filter(|_| !labels.is_empty()).find(is_reordered)?;
+        moved_label(&codes, reordered).cloned()
     }
 
     /// A model of askfew 0.1 has no key, and is taken to have read its pilot by the codes.
