@@ -90,7 +90,7 @@ pub enum Error {
     NoWeights { variable: String },
     #[error(
         "[weighting.targets] gives {variable} a target for {}, and no interview has that value. They have: {}. \
-         Correct the name, or merge it with another value",
+         Correct the name, merge it with another value, or wait for more interviews",
         quoted(value), listed(found.iter().map(|label| quoted(label)))
     )]
     EmptyTarget { variable: String, value: String, found: Vec<String> },

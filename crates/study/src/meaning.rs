@@ -81,7 +81,7 @@ fn translations<'a>(old: &'a Text, new: &'a Text) -> Vec<(&'a str, &'a str)> {
 }
 
 /// The label, and each that it has since been renamed to.
-fn later_names<'a>(label: &'a str, formerly: &'a IndexMap<String, String>) -> Vec<&'a str> {
+pub(crate) fn later_names<'a>(label: &'a str, formerly: &'a IndexMap<String, String>) -> Vec<&'a str> {
     let renamed = |name: &&str| formerly.iter().find(|(old, _)| is_same_text(old, name)).map(|(_, new)| new.as_str());
     std::iter::successors(Some(label), renamed).take(formerly.len() + 1).collect()
 }

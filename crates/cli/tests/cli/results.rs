@@ -331,3 +331,31 @@ fn check_warns_of_a_target_that_names_no_variable() {
     let scratch = Scratch::with_survey(&format!("{SURVEY}\n[weighting.targets]\ngender = {{ F = 50, M = 50 }}"));
     assert_says(&scratch.run("check study"), &["raking will stop", "\"gender\" is not known"]);
 }
+
+#[test]
+fn a_target_follows_its_label_through_formerly() {
+    let sex = "[[before]]\nid = 'sex'\ntext = 'Sex?'\nlabels = ['Female', 'Man']\nformerly = { Woman = 'Female' }";
+    let scratch =
+        Scratch::with_survey(&format!("{SURVEY}\n{sex}\n[weighting.targets]\nsex = {{ Woman = 75, Man = 25 }}"));
+    scratch.write("rows.csv", "sex,a,b,c\n".to_string() + &"1,1,2,3\n2,3,3,1\n".repeat(20));
+    scratch.run("replay study rows.csv --record played.jsonl");
+    scratch.run("import study played.jsonl");
+    scratch.run("estimate study --out means.csv");
+    assert_eq!(number(&scratch.table("means.csv")[0], "mean"), 1.5);
+}
+
+#[test]
+fn a_scale_that_was_fitted_as_bare_numbers_cannot_be_turned_round_unnoticed() {
+    let with = |answers: &str| SURVEY.replace(r#"labels = ["Low", "Middle", "High"]"#, answers);
+    let scratch = Scratch::with_survey(&with("codes = [1, 2, 3]"));
+    scratch.write("pilot.csv", "a,b,c\n".to_string() + &"1,1,2\n2,3,3\n3,3,1\n1,2,2\n".repeat(20));
+    scratch.run("fit study pilot.csv --rank 1");
+    for turned in ["labels = ['3', '2', '1']", "labels = ['High', 'Middle', 'Low']\npilot_codes = [3, 2, 1]"] {
+        scratch.write("study/survey.toml", with(turned));
+        assert_says(&scratch.fail("check study"), &["was fitted with another code"]);
+    }
+    for kept in ["labels = ['0', '1', '2']", "labels = ['Low', 'Middle', 'High']\npilot_codes = [0, 1, 2]"] {
+        scratch.write("study/survey.toml", with(kept));
+        scratch.run("check study");
+    }
+}

@@ -38,6 +38,6 @@ pub use readings::{Estimator, checks_predict_each_other};
 pub use roles::Usable;
 pub use table::{Figure, Line, MAX_PAIRED_GROUPS, Pairs, differences, lines, table};
 pub use topline::Topline;
-pub use weights::weights;
+pub(crate) use weights::Weighted;
 
 pub(crate) use topline::checks_needed;

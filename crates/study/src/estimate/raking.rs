@@ -2,9 +2,9 @@
 //! are met at once. An interview with no value for a variable is not scaled for that one.
 
 use super::levels::{is_band, levels};
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, Variable};
 use crate::error::{Error, Result, listed, quoted};
-use crate::meaning::is_same_text;
+use crate::meaning::{is_same_text, later_names};
 use crate::notice::{Notice, Subject};
 use crate::page::{counted, decimal};
 use indexmap::IndexMap;
@@ -33,10 +33,15 @@ impl Margin {
         notes: &mut Vec<Notice>,
     ) -> Result<Self> {
         let levels = levels(dataset, name, cases)?;
+        let formerly = match dataset.variable(name) {
+            Ok(Variable::Question(question)) => &dataset.questions[question].formerly,
+            _ => &IndexMap::new(),
+        };
+        let names: Vec<_> = targets.keys().map(|target| later_names(target, formerly)).collect();
         let mut places = vec![None; dataset.cases.len()];
         let mut untargeted = Vec::new();
         for level in &levels {
-            let named = |text: &str| targets.keys().position(|target| is_same_text(target, text));
+            let named = |text: &str| names.iter().position(|names| names.iter().any(|name| is_same_text(name, text)));
             match named(&level.label).or_else(|| named(&level.value)) {
                 Some(place) => level.cases.iter().for_each(|&index| places[index] = Some(place)),
                 None => untargeted.push(quoted(&level.label)),

@@ -10,19 +10,14 @@ use crate::page::{counted, decimal, grouped};
 use crate::set_aside::naming;
 
 #[derive(Default)]
-pub(super) struct Weighted {
+pub(crate) struct Weighted {
     /// Indices into the dataset's cases, with their weights.
     pub cases: Vec<(usize, f64)>,
     /// Who was left out, and why.
     pub notes: Vec<Notice>,
     /// As in "raked to sex and age". None if all count alike.
     pub description: Option<String>,
-    pub margins: Vec<Margin>,
-}
-
-/// The weight of each interview that has one, as an index into the dataset's cases and the weight.
-pub fn weights(dataset: &Dataset, request: &Request) -> Result<Vec<(usize, f64)>> {
-    Ok(Weighted::new(dataset, request)?.cases)
+    pub(super) margins: Vec<Margin>,
 }
 
 impl Weighted {

@@ -6,7 +6,7 @@ use crate::counts::Keep;
 use crate::crowd::{self, Weighting};
 use crate::dataset::Dataset;
 use crate::error::{Error, Result, listed};
-use crate::estimate::{self, Group, MAX_PAIRED_GROUPS, Pairs, Request, Toplines};
+use crate::estimate::{self, Group, MAX_PAIRED_GROUPS, Pairs, Request, Toplines, Weighted};
 use crate::export::{Filling, Predictions, Predictor, Weights};
 use crate::fit::{Progress, Provenance};
 use crate::impute::Imputations;
@@ -332,8 +332,11 @@ impl<'a> Analysis<'a> {
         if self.settings.weight.is_none() && !has_own {
             return Ok(None);
         }
-        match (estimate::weights(self.dataset, &self.request()), &self.settings.weight) {
-            (Ok(weights), _) => Ok(Some(Weights::new(self.dataset, weights))),
+        match (Weighted::new(self.dataset, &self.request()), &self.settings.weight) {
+            (Ok(Weighted { cases, notes, .. }), _) => {
+                self.tell(notes);
+                Ok(Some(Weights::new(self.dataset, cases)))
+            }
             (Err(error), Some(_)) => Err(error),
             (Err(error), None) => {
                 let text = format!("the export has no weights, because {error}");
