@@ -58,6 +58,16 @@ test('the researcher’s page needs the token, follows the field, and can close 
   await sees(page, 'These figures are not live.');
 });
 
+test('a study can be closed while its survey has an error', async (t) => {
+  const study = new Study(shortSurvey());
+  const { url, token, admin } = await study.serve(t);
+  study.write('survey.toml', 'title = ');
+  const page = await visit(t, `${url}researcher#token=${token}`);
+  await press(page, 'Close the study');
+  await sees(page, 'Reopen the study');
+  assert.ok((await admin('progress')).closed);
+});
+
 async function openDashboard(t, study, options) {
   const collector = await study.serve(t);
   const page = await visit(t, `${collector.url}researcher/#token=${collector.token}`, options);

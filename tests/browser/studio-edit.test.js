@@ -125,6 +125,15 @@ test('the whole survey runs in the preview, which stores nothing, sends nothing 
   );
 });
 
+test('a raking target follows its label', async (t) => {
+  const targets = '[weighting.targets]\nage = { Young = 30, Middling = 40, Old = 30 }\n';
+  const { box, open, file } = await openEditor(t, shortSurvey() + AGE + targets);
+  await open('How old are you?');
+  await retype(box('Answer 1'), 'Oldish');
+  await box('Answer 1').press('Enter');
+  await eventually(async () => /Oldish = 30.*Middling = 40.*Old = 30/s.test(await file()));
+});
+
 test('a label that would split results says so, and can be pooled or taken back', async (t) => {
   const study = new Study(shortSurvey());
   const { url, token } = await study.serve(t);

@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { accessible, offlineReady, press, sees, visit } from './support/browser.js';
-import { downloaded, dropFile, localStudio, saved, staticStudio, step, unzip } from './support/studio.js';
+import { downloaded, dropFile, localStudio, retype, saved, staticStudio, step, unzip } from './support/studio.js';
 import { ROOT } from './support/study.js';
 
 const PILOT = readFileSync(join(ROOT, 'examples/opinions/pilot.csv'), 'utf8');
@@ -105,6 +105,19 @@ test('many columns are corrected at once, and undone, and a saved zip opens as t
   await dropFile(page, 'study.zip', zip);
   await hasRole(page, 'tax_cut', 'after');
   assert.equal(await surveyText(page), corrected);
+});
+
+test('leaving out a question that was reworded asks first', async (t) => {
+  const page = await startFromPilot(t, (await staticStudio(t)).url);
+  await step(page, 'Edit');
+  await retype(page.getByRole('textbox', { name: 'Question', exact: true }), 'More bike lanes?');
+  await saved(page);
+  await step(page, 'Columns');
+  await role(page, 'bike_lanes').selectOption('left_out');
+  await sees(page, 'The wording and labels that you gave bike_lanes go too.');
+  await press(page, 'Cancel');
+  await hasRole(page, 'bike_lanes', 'bank');
+  assert.match(await surveyText(page), /More bike lanes/);
 });
 
 test('screens answer during a fit, and a cancelled fit changes nothing', async (t) => {

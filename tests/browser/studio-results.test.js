@@ -90,6 +90,27 @@ test('the charts show the command line’s numbers, by subgroup and then raked',
   await accessible(page, 'results-charts-phone');
 });
 
+test('two variables can be crossed, and a target that nobody meets yet leaves a way on', async (t) => {
+  const { study, page, shares } = await openResults(t);
+  await part(page, 'Charts');
+  await page.getByLabel('Split by').selectOption('side');
+  await page.getByLabel('Crossed with').selectOption('alert');
+  await page.getByRole('columnheader', { name: 'North, Yes' }).first().waitFor();
+  const rows = await shares('--by', 'side+alert');
+  const expected = rows.find((row) => row.group === 'North, Yes' && row.question === 'tea' && row.label === 'Yes');
+  assert.ok((await cellsOf(page, 'tea', 'Yes').allTextContents()).includes(asShown(expected)));
+  await accessible(page, 'results-crossed');
+
+  study.write('survey.toml', `${study.read('survey.toml')}[weighting.targets]\nside = { North = 50, South = 50 }`);
+  await page.reload();
+  await sees(page, 'No interview has “South” for side');
+  await accessible(page, 'results-empty-target');
+  await press(page, 'Show unweighted figures');
+  await sees(page, '200 interviews, unweighted');
+  await part(page, 'Weights');
+  await page.getByRole('row', { name: 'South 0 0.0% 50.0%' }).waitFor();
+});
+
 test('a tick leaves a suspect out, and taking it back restores the interview', async (t) => {
   const { study, page } = await openResults(t);
   await part(page, 'Quality');

@@ -129,6 +129,10 @@ export type Column = { id: string, heading: string,
  */
 wording: string | null, 
 /**
+ * Whether its question has other words than the pilot gave it.
+ */
+is_edited: boolean, 
+/**
  * Null unless a question reads it.
  */
 kind: ColumnKind | null, role: Role, question: string | null, 

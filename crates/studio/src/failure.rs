@@ -42,6 +42,10 @@ impl From<Error> for Failure {
                 "The order of the answers to {} is a guess. Check it among the columns first.",
                 askfew_study::error::listed(questions)
             ),
+            Error::EmptyTarget { variable, value, .. } => format!(
+                "No interview has “{value}” for {variable}, so the results cannot be weighted yet. Wait for one, or \
+                 change that target under Weights."
+            ),
             Error::ModelMismatch { cause } => format!("The model no longer matches the survey: {cause}. Fit it again."),
             Error::File { .. } | Error::Place { .. } | Error::JoiningAnExport { .. } => error.to_string(),
             _ => sentence(&error.to_string()),

@@ -3,7 +3,7 @@
 /** @import { Backend, CallOptions, Outcome } from './backend.js' */
 /** @import { Op, Overview, Request } from '../protocol.js' */
 import { Lane } from './lane.js';
-import { deleteStudy, noteNames, readFiles, writeFiles } from './shelf.js';
+import { deleteStudy, noteOverview, readFiles, writeFiles } from './shelf.js';
 
 /** @type {Op[]} */
 const LONG_WORK = ['start', 'simulate', 'design_report', 'fit', 'learn', 'rehearse', 'add_records', 'download'];
@@ -37,7 +37,7 @@ async function perform(lane, key, request, options) {
       otherTabs.postMessage(key);
     }
     // The list can do with an old title, and a full store must not keep a study from opening.
-    if (request.op === 'overview') noteNames(key, /** @type {Overview} */ (answer.reply)).catch(() => {});
+    if (request.op === 'overview') noteOverview(key, /** @type {Overview} */ (answer.reply)).catch(() => {});
     const file = download && answer.download && new File([download], answer.download.name, answer.download);
     return { ...answer, download: file };
   }

@@ -2,7 +2,10 @@
 
 import { StudioError } from './backend.js';
 
-/** @typedef {{ key: string, title: string, pilot?: string | null, saved: number }} Entry A study, and when it changed. */
+/**
+ * @typedef {{ key: string, title: string, pilot?: string | null, isPublished?: boolean, saved: number }} Entry
+ *   A study, and when it changed.
+ */
 /** @typedef {{ path: string, stamp: string, content: Blob }} StoredFile Each write has a new stamp. */
 /** @typedef {{ path: string, stamp: string, content: Blob | null }} FileChange No content removes the file. */
 
@@ -126,12 +129,13 @@ export function writeFiles(key, read, changes) {
 /**
  * Keeps the names for the list of studies, which shows before the core has loaded.
  * @param {string} key
- * @param {Pick<Entry, 'title' | 'pilot'>} names
+ * @param {import('../protocol.js').Overview} overview
  */
-export const noteNames = (key, { title, pilot }) =>
+export const noteOverview = (key, { title, pilot, versions }) =>
   transact('readwrite', async (studies) => {
     const entry = await resultOf(studies.get(key));
-    if (entry && (entry.title !== title || entry.pilot !== pilot)) studies.put({ ...entry, title, pilot });
+    const noted = { ...entry, title, pilot, isPublished: versions.length > 0 };
+    if (entry && JSON.stringify(noted) !== JSON.stringify(entry)) studies.put(noted);
   });
 
 /** @param {string} key */

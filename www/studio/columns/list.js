@@ -4,6 +4,7 @@
 /** @import { Correction, Owner } from './row.js' */
 /** @import { Study } from '../study/study.js' */
 import { button, segmented } from '../ui/controls.js';
+import { confirm } from '../ui/dialog.js';
 import { fill, h } from '../ui/dom.js';
 import { counted, sentence } from '../ui/format.js';
 import { emptyState } from '../ui/layout.js';
@@ -14,6 +15,7 @@ import { signatureOf } from './values.js';
 
 /** The rows that are drawn at a time. More follow as the end comes near. */
 const BATCH = 30;
+const UNASKED_ROLES = ['left_out', 'parameter', 'participant_id'];
 
 /** @type {Record<string, { label: string, takes: (column: Column) => boolean }>} */
 const FILTERS = {
@@ -180,6 +182,7 @@ export class ColumnList {
   /** @type {Owner['correct']} */
   async correct(ids, correction) {
     try {
+      if (!(await this.#mayLoseWording(ids, correction))) return;
       const outcome = await this.#study.change('correct', { columns: ids, ...correction });
       if (!outcome) return;
       this.update(outcome.reply.columns);
@@ -191,6 +194,21 @@ export class ColumnList {
       const asked = new Set(ids);
       for (const row of this.#all) if (row.isDrawn && asked.has(row.column.id)) row.draw();
     }
+  }
+
+  /**
+   * A column that is no longer asked loses its entry in the survey, and comes back as the pilot has it.
+   * @param {string[]} ids
+   * @param {Correction} correction
+   */
+  async #mayLoseWording(ids, { role }) {
+    if (!role || !UNASKED_ROLES.includes(role)) return true;
+    const columns = this.#all.map((row) => row.column).filter(({ id }) => ids.includes(id));
+    const worded = columns.filter(({ is_edited }) => is_edited);
+    if (!worded.length) return true;
+    const which = worded.length > 1 ? counted(worded.length, 'question') : worded[0].id;
+    const text = `The wording and labels that you gave ${which} go too. Undo brings them back, and a new role does not.`;
+    return confirm({ title: 'Take this out of the survey?', text, accept: 'Take it out', danger: true });
   }
 
   /** @param {Columns} pilot */

@@ -8,7 +8,8 @@ import { h } from '../ui/dom.js';
 import { counted } from '../ui/format.js';
 import { notice, row } from '../ui/layout.js';
 import { toast } from '../ui/toast.js';
-import { SHARED_KEYS, detaching, holderOfAnswers, rearranging, recoding, relabelling, usersOf } from './answers.js';
+import { SHARED_KEYS, detaching, holderOfAnswers, rearranging, recoding } from './answers.js';
+import { relabelling, targetsOf, usersOf } from './answers.js';
 import { codeTicks } from './condition-fields.js';
 import { appending, choicesOf, inherited, listOf, setting, tableOf, unlessEmpty } from './document.js';
 import { linesOf } from './form.js';
@@ -151,8 +152,8 @@ export function answerFields(form, path) {
     input: form.wordsInput([...holder, 'labels', place], {
       required: true,
       placeholder: String(code),
-      // Each letter of a new label would count as a change of meaning.
-      whenDone: draft.isFielded || !draft.get([...holder, 'labels']),
+      // Each letter of a new label would count as a change of meaning, and could be another target's name.
+      whenDone: draft.isFielded || targetsOf(survey, holder).length > 0 || !draft.get([...holder, 'labels']),
       edits: (label) => {
         draft.pinLabels(path);
         return relabelling(survey, holder, place, label);
@@ -164,10 +165,12 @@ export function answerFields(form, path) {
     remove: (place) => arranged(places.toSpliced(place, 1)),
     addKey: 'Add an answer',
   });
+  // Turned round, a 10 would be stored and averaged as a 1.
+  const isNumbered = 2 * choices.filter(({ code, label }) => label === String(code)).length > choices.length;
   const buttons = row(
     form.button('Add an answer', () => add([`Option ${places.length + 1}`]), { icon: 'plus' }),
     form.button('Paste a list', paste, { kind: 'quiet' }),
-    form.button('Reverse', () => form.restructure(arranged(places.toReversed())), { kind: 'quiet' }),
+    !isNumbered && form.button('Reverse', () => form.restructure(arranged(places.toReversed())), { kind: 'quiet' }),
   );
   const faultPaths = ['labels', 'codes', 'formerly', 'pilot_codes', 'columns'].map((key) => [...path, key]);
   return [

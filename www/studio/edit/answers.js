@@ -57,7 +57,18 @@ export function detaching(survey, path) {
 }
 
 /**
- * Rewords one answer. Any earlier label that meant the same still does.
+ * The raking targets of the questions that show a holder's answers.
+ * @param {Table} survey
+ * @param {Path} holder
+ * @returns {Path[]}
+ */
+export function targetsOf(survey, holder) {
+  const ids = usersOf(survey, holder).flatMap((path) => idsOf(valueAt(survey, path)));
+  return ids.map((id) => ['weighting', 'targets', id]).filter((path) => valueAt(survey, path));
+}
+
+/**
+ * Rewords one answer. Any earlier label that meant the same still does, and so does a target for it.
  * @param {Table} survey
  * @param {Path} holder
  * @param {number} place
@@ -69,14 +80,21 @@ export function relabelling(survey, holder, place, label) {
     const labels = choicesOf(survey, table).map((choice, at) => (at === place ? label : choice.label));
     return [setting([...holder, 'labels'], labels)];
   }
-  const edits = [setting([...holder, 'labels', place], label)];
-  if (!table.formerly) return edits;
   const wordings = (/** @type {unknown} */ text) => (isTable(text) ? Object.values(text) : [text]);
   const before = wordings(table.labels[place]);
   const after = wordings(label);
   const follow = (/** @type {unknown} */ present) => after[before.indexOf(present)] ?? present;
-  const formerly = Object.entries(table.formerly).map(([old, present]) => [old, follow(present)]);
-  return [...edits, setting([...holder, 'formerly'], Object.fromEntries(formerly))];
+
+  const edits = [setting([...holder, 'labels', place], label)];
+  if (table.formerly) {
+    const formerly = Object.entries(table.formerly).map(([old, present]) => [old, follow(present)]);
+    edits.push(setting([...holder, 'formerly'], Object.fromEntries(formerly)));
+  }
+  for (const path of targetsOf(survey, holder)) {
+    const shares = Object.entries(valueAt(survey, path)).map(([name, share]) => [follow(name), share]);
+    edits.push(setting(path, Object.fromEntries(shares)));
+  }
+  return edits;
 }
 
 /**

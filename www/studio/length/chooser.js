@@ -32,7 +32,11 @@ function figuresOf(design, { whole: all, subgroup }) {
       value: `${totalOf(design)} of ${all.questions}`,
       note: `${length} adaptive, ${checks} at random`,
     },
-    { label: 'Time', value: inMinutes(minutes), note: `Asking everything takes ${inMinutes(all.minutes)}` },
+    {
+      label: 'Time',
+      value: inMinutes(minutes),
+      note: `Asking everything takes ${inMinutes(all.minutes)}, for ${points(all.margin)}`,
+    },
     {
       label: 'Margin of error',
       value: points(margin),
@@ -64,11 +68,13 @@ function divisionTable({ divisions, advised }, choose) {
   );
   const lead = 'Adaptive questions tell most about each person. Those drawn at random make the toplines precise.';
   const summary = h('summary', {}, `Other ways to divide ${counted(totalOf(advised), 'question')}`);
-  return {
-    node: divisions.length > 1 && h('details', {}, summary, h('p', { class: 'muted' }, lead), table),
-    /** @param {Design} chosen */
-    mark: (chosen) => radios.forEach((radio, place) => (radio.checked = isSameDesign(divisions[place], chosen))),
-  };
+  const node = h('details', {}, summary, h('p', { class: 'muted' }, lead), table);
+  /** @param {Design} chosen */
+  function mark(chosen) {
+    node.hidden = divisions.length < 2 || totalOf(chosen) !== totalOf(advised);
+    radios.forEach((radio, place) => (radio.checked = isSameDesign(divisions[place], chosen)));
+  }
+  return { node, mark };
 }
 
 /**

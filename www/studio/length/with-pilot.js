@@ -5,7 +5,7 @@
 import { addressOf } from '../frame/route.js';
 import { button, field, linkButton, segmented } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
-import { counted, messageOf } from '../ui/format.js';
+import { counted, inMinutes, messageOf } from '../ui/format.js';
 import { emptyState, notice, row } from '../ui/layout.js';
 import { icon } from '../ui/icons.js';
 import { isCancelled } from '../ui/cancelled.js';
@@ -14,6 +14,8 @@ import { designChooser, isSameDesign, totalOf } from './chooser.js';
 import { newQuestionsState } from './new-questions.js';
 
 const USUAL_RESPONDENTS = 1000;
+/** Respondents hardly notice a smaller saving. */
+const WORTHWHILE_MINUTES = 1;
 
 /** @type {[Aim, string][]} */
 const AIMS = [
@@ -160,7 +162,12 @@ export class PilotLength {
       this.#chosen = design;
       this.#drawState();
     };
-    fill(this.#body, unpredictableNotice(designs), ...designChooser(designs, first, onChoose));
+    fill(
+      this.#body,
+      shortBankNotice(designs),
+      unpredictableNotice(designs),
+      ...designChooser(designs, first, onChoose),
+    );
   }
 
   #drawState() {
@@ -210,6 +217,13 @@ export class PilotLength {
     }
     await study.refresh();
   }
+}
+
+/** @param {Designs} designs */
+function shortBankNotice({ whole, advised }) {
+  const saved = whole.minutes - advised.minutes;
+  const text = `With so few questions, shortening saves only ${inMinutes(saved)}. Asking more costs little, and narrows the margin.`;
+  return saved > 0 && saved < WORTHWHILE_MINUTES && notice('info', text);
 }
 
 /** @param {Designs} designs */

@@ -17,9 +17,24 @@ const line = (tone, title, text, action) =>
   notice(tone, h('div', { class: 'row readiness' }, h('p', { class: 'grow' }, h('b', {}, title), '\n', text), action));
 
 /** @param {Study} study */
-export function readiness(study) {
-  const { fault, model, model_note, pilot, unconfirmed, bank_questions, length, checks, minutes } = study.overview;
+function modelLine(study) {
+  const { model, model_note, pilot, bank_questions } = study.overview;
   const fit = button('Fit the model', () => study.run('Fitting the model', 'fit'), { kind: 'primary' });
+  if (model === 'stale') return line('warn', 'The model no longer matches the questions', model_note ?? '', fit);
+  const text = 'Fit a model to the pilot first, or respondents will get their questions at random.';
+  return model === 'none' && pilot && bank_questions > 0 && line('warn', 'The survey is not adaptive yet', text, fit);
+}
+
+/** @param {Study} study */
+function unfinishedLine({ warnings }) {
+  const unfinished = warnings.filter(({ subject }) => typeof subject === 'object' && 'questions' in subject);
+  const text = unfinished.map((warning) => `${sentence(warning.text)}.`).join('\n');
+  return text && line('warn', 'Some questions are unfinished', text, linkButton('Edit them', addressOf('edit')));
+}
+
+/** @param {Study} study */
+export function readiness(study) {
+  const { fault, model, pilot, unconfirmed, bank_questions, length, checks, minutes } = study.overview;
   if (fault) {
     const mend = fault.path[0] !== 'endpoint' && linkButton('Mend it', addressOf('edit'));
     return line('warn', 'The survey has an error', fault.message, mend);
@@ -33,16 +48,8 @@ export function readiness(study) {
       linkButton('Check them', addressOf(pilot ? 'columns' : 'edit')),
     );
   }
-  if (model === 'stale') return line('warn', 'The model no longer matches the questions', model_note ?? '', fit);
-  if (model === 'none' && pilot && bank_questions > 0) {
-    const text = 'Fit a model to the pilot first, or respondents will get their questions at random.';
-    return line('warn', 'The survey is not adaptive yet', text, fit);
-  }
-  const unfinished = study.warnings.filter(({ subject }) => typeof subject === 'object' && 'questions' in subject);
-  if (unfinished.length) {
-    const text = unfinished.map((warning) => `${sentence(warning.text)}.`).join('\n');
-    return line('warn', 'Some questions are unfinished', text, linkButton('Edit them', addressOf('edit')));
-  }
+  const todo = [modelLine(study), unfinishedLine(study)].filter(Boolean);
+  if (todo.length) return h('div', { class: 'stack' }, ...todo);
   const how = model !== 'current' ? 'all at random' : checks > 0 ? `${checks} of them at random` : 'all adaptively';
   const asked = `${Math.min(length + checks, bank_questions)} of the bank’s ${counted(bank_questions, 'question')}`;
   const sentences = [

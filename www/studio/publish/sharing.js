@@ -40,6 +40,18 @@ function snippets(sharing) {
   return h('div', { class: 'stack snippet' }, head, shown);
 }
 
+/** @param {Study} study */
+function participantHint({ survey }) {
+  const name = survey.document?.participant_id;
+  const isInLink = [survey.document?.url_parameters].flat().includes(name);
+  const example = h('code', {}, `?${name}=123`);
+  return (
+    name &&
+    isInLink &&
+    h('p', { class: 'hint' }, 'To record who answered, end each person’s link with their id: ', example)
+  );
+}
+
 /**
  * @param {Study} study
  * @param {string} url The site's address.
@@ -60,6 +72,7 @@ export async function sharingPanel(study, url) {
       button('Save the QR code', () => saveFile('qr-code.svg', sharing.qr_svg), { icon: 'download' }),
     ),
     h('p', { class: 'hint' }, 'Try it opens a preview, which counts in no result.'),
+    participantHint(study),
   );
   const code = h('img', { class: 'qr-code', src, alt: 'A QR code of the link' });
   return h('div', { class: 'stack' }, h('div', { class: 'share-link' }, links, code), snippets(sharing));

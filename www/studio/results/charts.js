@@ -7,7 +7,7 @@ import { button, field as labelled } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
 import { replaceIfChanged } from '../ui/figures.js';
 import { counted, messageOf, sentence, whole } from '../ui/format.js';
-import { loading, notice } from '../ui/layout.js';
+import { loading, notice, row } from '../ui/layout.js';
 import { noticePanel } from '../ui/notices.js';
 import { questionChart } from './question-chart.js';
 import { noInterviews } from './records.js';
@@ -79,8 +79,16 @@ export function chartsPart(field) {
       draw();
     } catch (error) {
       if (results && isKind(error, 'Unreachable')) throw error;
-      if (reading === readings) showOnly(notice('bad', sentence(messageOf(error))));
+      if (reading !== readings) return;
+      const offer = isKind(error, 'EmptyTarget') && row(button('Show unweighted figures', dropWeights));
+      showOnly(notice(offer ? 'warn' : 'bad', h('p', {}, sentence(messageOf(error))), offer));
     }
+  }
+
+  function dropWeights() {
+    scope.unweighted = true;
+    scopeControls.draw();
+    return readAfresh();
   }
 
   // Figures for the old choice must not stand under the new one.
@@ -89,12 +97,8 @@ export function chartsPart(field) {
     return read();
   };
 
-  const controls = h(
-    'div',
-    { class: 'row scope' },
-    labelled('Find a question', search),
-    new ScopeControls(field, readAfresh).node,
-  );
+  const scopeControls = new ScopeControls(field, readAfresh);
+  const controls = h('div', { class: 'row scope' }, labelled('Find a question', search), scopeControls.node);
   field.onChange(read);
   study.on('replaced', readAfresh, signal);
   readAfresh();

@@ -1,5 +1,6 @@
-// The two things that only a collector can do: close the study, and erase. Neither needs a sound survey.toml.
+// The two things that only a collector can do: close the study, and erase.
 
+/** @import { Field } from './live.js' */
 import { button } from '../ui/controls.js';
 import { confirm, dialog } from '../ui/dialog.js';
 import { fill, h } from '../ui/dom.js';
@@ -9,8 +10,8 @@ import { toast } from '../ui/toast.js';
 import { askCollector } from './live.js';
 import { RecentCard } from './recent.js';
 
-/** @param {() => Promise<unknown>} [refresh] Reads anew all else that an erasure changes. */
-export async function collectorControls(refresh) {
+/** @param {Field} field */
+export async function collectorControls(field) {
   let progress = await askCollector('progress');
   const state = h('div', { class: 'row grow' });
   const setClosed = async () => {
@@ -24,7 +25,7 @@ export async function collectorControls(refresh) {
     const text = `Interview ${id} and its text are erased for good. To only leave it out of the results, use Quality.`;
     if (!(await confirm({ title: 'Erase this interview?', text, accept: 'Erase it', danger: true }))) return;
     const { found, warning } = await askCollector(`interviews/${id}`, 'DELETE');
-    await Promise.all([read(), refresh?.()]);
+    await field.refresh();
     recent.draw(progress.recent, true);
     toast(found ? 'The interview was erased.' : 'That interview is not here, and will not be stored if it arrives.');
     // A copy that is left behind must not go unseen, as a message that fades could.
@@ -36,7 +37,7 @@ export async function collectorControls(refresh) {
     const words = h(
       'span',
       { class: 'muted' },
-      progress.closed ? 'New respondents are turned away.' : 'Respondents can take the survey.',
+      progress.closed ? 'New respondents are turned away.' : 'These figures update by themselves.',
     );
     replaceIfChanged(state, progress.closed ? badge('neutral', 'Closed') : badge('good', 'Open'), words);
     const label = progress.closed ? 'Reopen the study' : 'Close the study';
@@ -47,7 +48,8 @@ export async function collectorControls(refresh) {
     progress = await askCollector('progress');
     draw();
   };
+  field.onReading(read);
   draw();
   const preview = h('a', { class: 'button', href: './?preview', target: '_blank' }, 'Preview');
-  return { bar: h('div', { class: 'row fieldwork-bar' }, state, preview, toggle), recent: recent.node, read };
+  return { bar: h('div', { class: 'row fieldwork-bar' }, state, preview, toggle), recent: recent.node };
 }

@@ -55,8 +55,7 @@ function quotaCard(quotas) {
 
 /** @param {Field} field */
 export async function fieldworkPart(field) {
-  const collector = field.isCollecting ? await collectorControls(() => field.refresh()) : undefined;
-  if (collector) field.onReading(collector.read);
+  const collector = field.isCollecting ? await collectorControls(field) : undefined;
   const figures = h('div', { class: 'stack' });
   const draw = () => {
     const { fieldwork } = field;

@@ -120,7 +120,9 @@ export function questionChart(question, groups) {
       ...groups.map((_, group) => cell(figure, group, axis)),
     );
   });
-  const sizes = bases.map(({ answers, effective_base }) => h('td', {}, `${whole(answers)} (${whole(effective_base)})`));
+  const sizes = bases.map(({ answers, effective_base }) =>
+    h('td', {}, whole(answers), effective_base > 0 && ` (${whole(effective_base)})`),
+  );
   const foot = h('tfoot', {}, h('tr', {}, h('th', { scope: 'row' }, 'Answers (effective base)'), ...sizes));
   const table = h(
     'table',

@@ -88,11 +88,11 @@ export class ScopeControls {
   #offer() {
     const { variables } = this.#field.fieldwork;
     const offered = String(variables.map(({ name, can_split, can_weight }) => [name, can_split, can_weight]));
-    if (offered !== this.#offered) this.#draw();
+    if (offered !== this.#offered) this.draw();
     this.#offered = offered;
   }
 
-  #draw() {
+  draw() {
     const count = this.#field.scope.by?.length ?? 0;
     const places = this.#isBanner ? Math.min(count + 1, this.#splittable.length) : count;
     const splits = Array.from({ length: Math.max(places, 1) }, (_, place) => this.#splitFields(place));
@@ -135,7 +135,7 @@ export class ScopeControls {
       const variable = this.#splittable.find((one) => one.name === name);
       const focused = [...this.node.querySelectorAll('select')].indexOf(control);
       const changed = setTerm(variable && firstTerm(variable));
-      this.#draw();
+      this.draw();
       this.node.querySelectorAll('select')[focused]?.focus();
       return changed;
     });

@@ -2,7 +2,8 @@
 
 /** @import { Edit, Toplines, Variable } from '../protocol.js' */
 /** @import { Field } from './live.js' */
-import { button, field as labelled, iconButton, select, showFault } from '../ui/controls.js';
+import { addressOf } from '../frame/route.js';
+import { button, field as labelled, iconButton, linkButton, select, showFault } from '../ui/controls.js';
 import { fill, h } from '../ui/dom.js';
 import { dataTable, statistics } from '../ui/figures.js';
 import { messageOf, percent, sentence, whole } from '../ui/format.js';
@@ -13,6 +14,15 @@ import { askForTargets, inPercent } from './target-dialog.js';
 /** @typedef {{ [level: string]: number }} Targets */
 
 const LEAD = 'Give the population’s shares of sex, age or region, and every chart and download is raked to meet them.';
+
+const NEEDS_QUESTION = 'Weighting needs a question that everyone is asked, such as sex or age. Add one first.';
+
+/** @param {HTMLElement | false} add The button, if there is a variable to weight by. */
+const noTargets = (add) =>
+  emptyState(
+    { icon: 'sliders', title: 'No weighting targets', text: add ? LEAD : NEEDS_QUESTION },
+    add || linkButton('Go to Edit', addressOf('edit')),
+  );
 
 /** @param {Toplines['weights']} weights */
 const costOf = (weights) =>
@@ -34,7 +44,7 @@ function targetTable(name, targets, groups) {
   const shares = new Map(inPercent(targets));
   const levels = new Set([...shares.keys(), ...own.map(({ level }) => level)]);
   const rows = [...levels].map((level) => {
-    const count = own.find((group) => group.level === level)?.interviews;
+    const count = total ? (own.find((group) => group.level === level)?.interviews ?? 0) : undefined;
     const share = shares.get(level);
     return [
       h('bdi', {}, level),
@@ -132,11 +142,7 @@ export class WeightsPart {
         ),
         h('div', { class: 'tiles target-cards' }, ...cards),
       );
-    else
-      fill(
-        this.#targets,
-        h('div', { class: 'card' }, emptyState({ icon: 'sliders', title: 'No weighting targets', text: LEAD }, add)),
-      );
+    else fill(this.#targets, h('div', { class: 'card' }, noTargets(add)));
     this.#drawDesign();
     this.#read();
   }
@@ -198,9 +204,19 @@ export class WeightsPart {
         ({ level, subject }) => level === 'warning' && !Object.hasOwn(Object(subject), 'questions'),
       );
       fill(this.#cost, costOf(outcome.reply.weights), noticePanel(warnings));
-      for (const [name, table] of this.#tables) fill(table, targetTable(name, targets[name], outcome.reply.groups));
+      this.#drawTables(outcome.reply.groups);
     } catch (error) {
-      if (reading === this.#readings) fill(this.#cost, notice('bad', sentence(messageOf(error))));
+      // The counts show which target has nobody in it.
+      const plain = await study.call('toplines', { by, unweighted: true }, { signal }).catch(() => undefined);
+      if (reading !== this.#readings) return;
+      fill(this.#cost, notice('bad', sentence(messageOf(error))));
+      if (plain) this.#drawTables(plain.reply.groups);
     }
+  }
+
+  /** @param {Toplines['groups']} groups */
+  #drawTables(groups) {
+    const { targets = {} } = this.#weighting;
+    for (const [name, table] of this.#tables) fill(table, targetTable(name, targets[name], groups));
   }
 }

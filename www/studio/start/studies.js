@@ -43,7 +43,8 @@ function studyRow(app, entry) {
     app.reopen('edit');
   }
   async function remove() {
-    const text = 'Its questions, pilot and records will be gone from this browser. To keep them, save a zip first.';
+    const loss = 'Its questions, pilot and records will be gone from this browser. To keep them, save a zip first.';
+    const text = entry.isPublished ? `It was published, and you need it to read its records. ${loss}` : loss;
     if (!(await confirm({ title: `Delete “${entry.title}”?`, text, accept: 'Delete', danger: true }))) return;
     await discard(entry);
     // The open study may be waiting for the room that this frees.
@@ -63,6 +64,7 @@ function studyRow(app, entry) {
       h('p', { class: 'hint' }, entry.pilot && `${entry.pilot} · `, `Changed ${dateAndTime(entry.saved)}`),
     ),
     row(
+      entry.isPublished && badge('good', 'Published'),
       isOpen && badge('info', 'Current'),
       iconButton('download', `Save ${entry.title} as a zip`, () => saveZip(entry)),
       iconButton('trash', `Delete ${entry.title}`, remove),

@@ -40,6 +40,8 @@ struct Column {
     heading: String,
     /// The question's wording, or else the file's.
     wording: Option<String>,
+    /// Whether its question has other words than the pilot gave it.
+    is_edited: bool,
     /// Null unless a question reads it.
     kind: Option<ColumnKind>,
     role: Role,
@@ -108,6 +110,7 @@ pub(crate) fn columns(context: &mut Context, _: Nothing) -> Result<Columns> {
             id: column.id.clone(),
             heading: column.name.clone(),
             wording: usage.question.map(Question::wording).or_else(|| column.wording.clone()),
+            is_edited: usage.question.zip(guess.question).is_some_and(is_reworded),
             kind: usage.question.map(ColumnKind::of),
             role: usage.role,
             question: usage.question.map(|question| question.id.clone()),
@@ -135,6 +138,10 @@ fn entry_paths(document: &Json) -> HashMap<String, Path> {
         }
     }
     paths
+}
+
+fn is_reworded((own, guessed): (&Question, &Question)) -> bool {
+    own.text != guessed.text || own.labels.iter().any(|label| !guessed.labels.contains(label))
 }
 
 fn is_untouched(usage: Usage, guess: Usage) -> bool {
