@@ -45,11 +45,8 @@ function participantHint({ survey }) {
   const name = survey.document?.participant_id;
   const isInLink = [survey.document?.url_parameters].flat().includes(name);
   const example = h('code', {}, `?${name}=123`);
-  return (
-    name &&
-    isInLink &&
-    h('p', { class: 'hint' }, 'To record who answered, end each person’s link with their id: ', example)
-  );
+  const hint = h('p', { class: 'hint' }, 'To record who answered, end each person’s link with their id: ', example);
+  return Boolean(name) && isInLink && hint;
 }
 
 /**

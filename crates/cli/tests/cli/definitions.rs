@@ -118,6 +118,54 @@ fn a_qualtrics_export_is_read_by_its_questionnaire_in_codes_or_labels() {
     assert_says(&scratch.fail("init other.csv --dictionary drinks.qsf --out other"), &["no column belongs"]);
 }
 
+/// With one block, and no logic between its questions.
+fn plain_qsf(questions: Vec<Value>) -> String {
+    let ids = (1..=questions.len()).map(|number| format!("QID{number}"));
+    let listed: Vec<_> = ids.clone().map(|id| json!({ "Type": "Question", "QuestionID": id })).collect();
+    let mut elements = vec![
+        json!({ "Element": "BL", "Payload": { "0": { "ID": "BL_1", "Type": "Default", "BlockElements": listed } } }),
+        json!({ "Element": "FL", "Payload": { "Flow": [{ "Type": "Block", "ID": "BL_1" }] } }),
+    ];
+    for (mut question, id) in questions.into_iter().zip(ids) {
+        question["QuestionID"] = id.into();
+        elements.push(json!({ "Element": "SQ", "Payload": question }));
+    }
+    json!({ "SurveyEntry": { "SurveyName": "Poll" }, "SurveyElements": elements }).to_string()
+}
+
+fn single(tag: &str, labels: &[&str]) -> Value {
+    json!({ "DataExportTag": tag, "QuestionType": "MC", "Selector": "SAVR", "QuestionText": tag, "Choices": choices(labels) })
+}
+
+#[test]
+fn the_other_columns_show_whether_a_number_is_a_code_or_a_label() {
+    let scratch = Scratch::new();
+    let hours = json!({
+        "DataExportTag": "hours", "QuestionType": "TE", "Selector": "SL", "QuestionText": "Hours?",
+        "Validation": { "Settings": { "Type": "ContentType", "ContentType": "ValidNumber" } },
+    });
+    let questions = vec![single("rooms", &["0", "1", "2", "3"]), single("bus", &["No", "Yes"]), hours];
+    scratch.write("poll.qsf", plain_qsf(questions));
+    for rows in ["2,Yes,-99\n1,No,12", "3,2,-99\n2,1,12"] {
+        scratch.write("pilot.csv", format!("rooms,bus,hours\n{rows}\n"));
+        let expected = json!({ "rooms": 2.0, "bus": 2.0, "hours": "skipped" });
+        assert_eq!(first_answers(&scratch, "pilot.csv", "poll.qsf"), expected, "{rows}");
+    }
+}
+
+#[test]
+fn a_repeated_export_tag_takes_no_other_column() {
+    let scratch = Scratch::new();
+    let labels = ["Low", "Middle", "High"];
+    scratch.write("poll.qsf", plain_qsf(["Q1", "Q1", "Q1_2"].map(|tag| single(tag, &labels)).into()));
+    let ids = (1..=3).map(|number| format!("\"{{\"\"ImportId\"\":\"\"QID{number}\"\"}}\"")).collect::<Vec<_>>();
+    scratch.write("pilot.csv", format!("Q1,Q1,Q1_2\nOne,Two,Three\n{}\n1,2,3\n", ids.join(",")));
+    let answers = first_answers(&scratch, "pilot.csv", "poll.qsf");
+    let mut codes: Vec<_> = answers.as_object().unwrap().values().map(Value::to_string).collect();
+    codes.sort();
+    assert_eq!(codes, ["1.0", "2.0", "3.0"]);
+}
+
 fn xlsform() -> Vec<u8> {
     let survey = "type|name|label::English (en)|label::Français (fr)|relevant|constraint|appearance
 start|start
@@ -128,6 +176,7 @@ select_one often|bored|Bored|Ennui
 select_one often|proud|Proud|Fierté
 end group
 select_multiple ways or_other|ways|How do you travel?|Comment ?
+text|since|Since when?|Depuis quand ?|${proud} != ''
 geopoint|where|Where?
 text|mail|Any more?|Autre chose ?|regex(${age}, '1')";
     let choices = "Lists for the form
@@ -158,7 +207,7 @@ fn an_xlsform_is_carried_over_and_reads_its_export() {
     scratch.write("form.xlsx", xlsform());
     assert_says(
         &scratch.run("init form.xlsx --out study"),
-        &["start: left out", "where: left out", "mail: its relevance was not carried over"],
+        &["start: left out", "where: left out", "mail: its relevance was not carried over", "every opt-out of proud"],
     );
     assert_says(
         &scratch.read("study/survey.toml"),
@@ -170,8 +219,9 @@ fn an_xlsform_is_carried_over_and_reads_its_export() {
             "show_if = { all = [{ question = \"works\", is = [1] }, { any = [{ question = \"age\", at_most = 69.999999 }",
         ],
     );
-    scratch.write("pilot.csv", "age,works,job/bored,job-proud,ways,mail\n40,yes,0,98,foot bus,Hello\n");
-    let expected =
-        json!({ "age": 40.0, "works": 1.0, "bored": 0.0, "proud": "dont_know", "ways": [2.0, 1.0], "mail": "Hello" });
+    scratch.write("pilot.csv", "age,works,job/bored,job-proud,ways,since,mail\n40,yes,0,98,On foot By bus,May,Hello\n");
+    let expected = json!({ "age": 40.0, "works": 1.0, "bored": 0.0, "proud": "dont_know", "ways": [2.0, 1.0], "since": "May", "mail": "Hello" });
+    assert_eq!(first_answers(&scratch, "pilot.csv", "form.xlsx"), expected);
+    scratch.write("pilot.csv", scratch.read("pilot.csv").replace("On foot By bus", "foot bus"));
     assert_eq!(first_answers(&scratch, "pilot.csv", "form.xlsx"), expected);
 }

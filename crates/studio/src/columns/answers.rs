@@ -2,9 +2,9 @@
 
 use super::usage::Held;
 use crate::json::Json;
-use askfew_study::sample::{Reading, readings};
+use askfew_study::sample::{Reading, Source, readings};
 use askfew_study::survey::{Question, Text, Value};
-use askfew_study::table::{Column, Level, Table, words};
+use askfew_study::table::{Column, Level, words};
 use indexmap::IndexMap;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -53,11 +53,11 @@ impl Answer {
 
 impl Answers {
     /// As questions that share these options read their columns. There is at least one question.
-    pub fn of_questions(table: &Table, readers: &[(&Question, &Column)]) -> Self {
+    pub fn of_questions(source: Source, readers: &[(&Question, &Column)]) -> Self {
         let question = readers[0].0;
         let mut levels = vec![Vec::new(); question.codes().len()];
         for (reader, column) in readers {
-            for (level, reading) in column.levels.iter().zip(readings(reader, table, column).unwrap_or_default()) {
+            for (level, reading) in column.levels.iter().zip(readings(reader, source, column).unwrap_or_default()) {
                 let place = question.codes().iter().position(|&code| reading == Reading::Answer(Some(code)));
                 place.into_iter().for_each(|place| levels[place].push(level));
             }

@@ -12,6 +12,7 @@ use askfew_study::draft::parameter_name;
 use askfew_study::error::quoted;
 use askfew_study::export::RESERVED;
 use askfew_study::notice::Notice;
+use askfew_study::sample::{OffScale, Source};
 use askfew_study::survey::Survey;
 use askfew_study::table::{Column, Table};
 use indexmap::{IndexMap, IndexSet};
@@ -85,8 +86,9 @@ impl<'a> Corrector<'a> {
             }
         }
         self.detach_rows(&targets)?;
+        let source = Source::new(self.survey, self.table, OffScale::Refuse);
         for unit in self.units(&targets)? {
-            self.request.write_answers(&mut self.document, self.table, &unit)?;
+            self.request.write_answers(&mut self.document, source, &unit)?;
         }
         let places = self.column_places(&targets);
         for target in &targets {

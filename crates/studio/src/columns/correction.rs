@@ -5,9 +5,10 @@ use super::usage::{ColumnKind, Held, Role};
 use crate::editing::{Document, Path};
 use crate::failure::{Failure, Result};
 use crate::json::Json;
+use askfew_study::sample::Source;
 use askfew_study::sample::is_listed;
 use askfew_study::survey::{Question, Value};
-use askfew_study::table::{Column, Level, Table, words};
+use askfew_study::table::{Column, Level, words};
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -112,14 +113,14 @@ impl Correct {
             || target.column.values().any(|level| is_among(&self.missing, level) || is_among(&self.not_missing, level))
     }
 
-    pub(super) fn write_answers(&self, document: &mut Document, table: &Table, unit: &Unit) -> Result<()> {
+    pub(super) fn write_answers(&self, document: &mut Document, source: Source, unit: &Unit) -> Result<()> {
         let first = unit.targets[0];
         if first.is_new_kind() {
             ANSWER_KEYS.iter().try_for_each(|&key| document.remove(&unit.owner.join(key)))?;
         }
         let missing = self.write_missing(document, unit)?;
         match first.kind {
-            ColumnKind::Scale | ColumnKind::Categories => self.write_choice(document, table, unit, &missing),
+            ColumnKind::Scale | ColumnKind::Categories => self.write_choice(document, source, unit, &missing),
             ColumnKind::Number => write_number(document, unit, &missing),
             ColumnKind::Text => document.set(&unit.owner.join("type"), "text"),
             ColumnKind::Multiple | ColumnKind::Ranking => Ok(()),
@@ -151,7 +152,7 @@ impl Correct {
         Ok(missing)
     }
 
-    fn write_choice(&self, document: &mut Document, table: &Table, unit: &Unit, missing: &[Value]) -> Result<()> {
+    fn write_choice(&self, document: &mut Document, source: Source, unit: &Unit, missing: &[Value]) -> Result<()> {
         let first = unit.targets[0];
         let mut answers = if first.is_new_kind() {
             let is_opt_out =
@@ -159,7 +160,7 @@ impl Correct {
             Answers::of_values(&[first.column], |level| is_listed(missing, level) || is_opt_out(level))
         } else {
             let readers: Vec<_> = unit.targets.iter().filter_map(|one| Some((one.question?, one.column))).collect();
-            Answers::of_questions(table, &readers)
+            Answers::of_questions(source, &readers)
         };
         answers.0.retain(|answer| !self.missing.iter().flatten().any(|held| answer.is(held)));
         for target in &unit.targets {

@@ -12,9 +12,9 @@ use crate::pilot::pilot_name;
 use askfew_study::draft::Fate;
 use askfew_study::error::{listed, quoted};
 use askfew_study::project::SURVEY_FILE;
-use askfew_study::sample::{Reading, readings};
+use askfew_study::sample::{OffScale, Reading, Source, readings};
 use askfew_study::survey::{Question, Survey};
-use askfew_study::table::{self, Level, Table};
+use askfew_study::table::{self, Level};
 use serde::Serialize;
 use std::collections::{HashMap, HashSet};
 use ts_rs::TS;
@@ -99,11 +99,12 @@ pub(crate) fn columns(context: &mut Context, _: Nothing) -> Result<Columns> {
     let drafted = draft.and_then(|draft| Survey::read(&draft.survey).ok());
     let guesses = drafted.as_ref().map(|drafted| usages(drafted, table)).unwrap_or_default();
     let usages = usages(&survey, table);
+    let source = Source::new(&survey, table, OffScale::Refuse);
     let describe = |(place, column): (usize, &table::Column)| {
         let usage = usages.get(&*column.id).copied().unwrap_or_default();
         let guess = guesses.get(&*column.id).copied().unwrap_or_default();
         let fate = draft.and_then(|draft| draft.fates.get(place));
-        let (values, histogram) = distribution(table, column, usage.question);
+        let (values, histogram) = distribution(source, column, usage.question);
         let guessed_doubt = fate.and_then(|fate| fate.doubt.clone());
         let doubt = guessed_doubt.filter(|_| is_untouched(usage, guess) && !checked.contains(&*column.id));
         Column {
@@ -176,11 +177,11 @@ fn obstacle(usage: Usage, values: &[ColumnValue]) -> Option<String> {
 }
 
 fn distribution(
-    table: &Table,
+    source: Source,
     column: &table::Column,
     question: Option<&Question>,
 ) -> (Vec<ColumnValue>, Option<Vec<Bin>>) {
-    let readings = question.and_then(|question| readings(question, table, column));
+    let readings = question.and_then(|question| readings(question, source, column));
     let meaning = |place: usize, level: &Level| match readings.as_ref().map(|readings| &readings[place]) {
         Some(Reading::Answer(_)) => Meaning::Answer,
         Some(Reading::OptOut(_)) => Meaning::OptOut,
@@ -194,7 +195,7 @@ fn distribution(
     let mut values = Vec::new();
     if let Some(question) = question.filter(|question| question.is_single()) {
         others.retain(|(_, meaning)| *meaning != Meaning::Answer);
-        for answer in Answers::of_questions(table, &[(question, column)]).0 {
+        for answer in Answers::of_questions(source, &[(question, column)]).0 {
             values.push(ColumnValue {
                 label: answer.words(),
                 value: answer.held,

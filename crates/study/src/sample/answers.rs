@@ -1,9 +1,9 @@
 //! A table's replies to a whole questionnaire.
 
-use super::OffScale;
 use super::key::{Key, Meaning, is_listed};
 use super::likeness::other_answers;
 use super::reader::{Reader, column_of};
+use super::{OffScale, Source};
 use crate::error::{Error, Result, listed};
 use crate::notice::{Notice, Subject};
 use crate::survey::{Kind, Question, Survey, Value};
@@ -23,7 +23,8 @@ pub struct Answers<'a> {
 impl<'a> Answers<'a> {
     pub fn read(survey: &'a Survey, table: &'a Table, off_scale: OffScale) -> Result<Self> {
         let mut notices = Vec::new();
-        let bank = bank_readers(survey, table, off_scale, &mut notices)?;
+        let source = Source::new(survey, table, off_scale);
+        let bank = bank_readers(survey, source, &mut notices)?;
         let mut readers: FxHashMap<_, _> = survey
             .bank
             .iter()
@@ -32,7 +33,7 @@ impl<'a> Answers<'a> {
             .collect();
         let mut absent = Vec::new();
         for question in survey.fixed().filter(|question| question.kind != Kind::Info) {
-            match fixed_reader(survey, question, table, off_scale, &mut notices)? {
+            match fixed_reader(survey, question, source, &mut notices)? {
                 Some(reader) => drop(readers.insert(&question.id, reader)),
                 None => absent.push(&question.id),
             }
@@ -46,16 +47,17 @@ impl<'a> Answers<'a> {
 
     /// Another wave may lack questions, or have offered other answers. Also returns the ids of all such questions.
     pub fn read_wave(survey: &'a Survey, table: &'a Table) -> Result<(Self, Vec<String>)> {
+        let source = Source::new(survey, table, OffScale::Clamp);
         let mut readers = FxHashMap::default();
         let mut notices = Vec::new();
         let mut unlike = Vec::new();
         for stated in survey.bank.iter().chain(survey.fixed()) {
             let question = with_covariate(survey, stated);
-            let Some(mut reader) = Reader::new(&question, table, OffScale::Clamp) else {
+            let Some(mut reader) = Reader::new(&question, source) else {
                 unlike.push(question.id);
                 continue;
             };
-            match other_answers(&question, table) {
+            match other_answers(&question, source) {
                 Some(sign) => {
                     let text = format!("{} is not compared, as its answers were others then: {sign}", question.id);
                     notices.push(Notice::warning(Subject::file(table.path.display()), text));
@@ -71,12 +73,7 @@ impl<'a> Answers<'a> {
                 readers.insert(stated.id.as_str(), reader);
             }
         }
-        if survey
-            .bank
-            .iter()
-            .chain(survey.fixed())
-            .all(|question| Reader::new(question, table, OffScale::Clamp).is_none())
-        {
+        if survey.bank.iter().chain(survey.fixed()).all(|question| Reader::new(question, source).is_none()) {
             return Err(Error::file(&table.path, "it has a column for none of the survey's questions"));
         }
         Ok((Self::new(survey, table, readers, notices), unlike))
@@ -148,11 +145,11 @@ impl AnswersRow<'_> {
 /// A reader for each bank question. The table must have them all, unless the survey can learn a few in the field.
 pub(super) fn bank_readers<'a>(
     survey: &Survey,
-    table: &'a Table,
-    off_scale: OffScale,
+    source: Source<'a>,
     notices: &mut Vec<Notice>,
 ) -> Result<Vec<Option<Reader<'a>>>> {
-    let mut readers: Vec<_> = survey.bank.par_iter().map(|question| Reader::new(question, table, off_scale)).collect();
+    let table = source.table;
+    let mut readers: Vec<_> = survey.bank.par_iter().map(|question| Reader::new(question, source)).collect();
     let absent = survey.bank.iter().zip(&readers).filter(|(_, reader)| reader.is_none());
     let absent: Vec<_> = absent.map(|(question, _)| absent_name(question, table)).collect();
     // A table that lacks most of them is probably the wrong one.
@@ -171,7 +168,7 @@ pub(super) fn bank_readers<'a>(
         .flatten()
         .any(|reader| !reader.notices.is_empty() || reader.strays.iter().any(|stray| stray.is_unknown))
     {
-        check_first_code(survey, table)?;
+        check_first_code(survey, source)?;
     }
     for (question, reader) in survey.bank.iter().zip(&mut readers) {
         let Some(reader) = reader else { continue };
@@ -202,27 +199,27 @@ fn with_covariate(survey: &Survey, question: &Question) -> Question {
 pub(super) fn fixed_reader<'a>(
     survey: &Survey,
     question: &Question,
-    table: &'a Table,
-    off_scale: OffScale,
+    source: Source<'a>,
     notices: &mut Vec<Notice>,
 ) -> Result<Option<Reader<'a>>> {
     let question = with_covariate(survey, question);
-    let Some(mut reader) = Reader::new(&question, table, off_scale) else { return Ok(None) };
-    reader.check(&question, table)?;
+    let Some(mut reader) = Reader::new(&question, source) else { return Ok(None) };
+    reader.check(&question, source.table)?;
     notices.append(&mut reader.notices);
     Ok(Some(reader))
 }
 
 /// Answers that count from 0 where the survey counts from 1 would each be read a point too low. They show it by
 /// running one past an end of most scales, and reaching the other end of none.
-fn check_first_code(survey: &Survey, table: &Table) -> Result<()> {
+fn check_first_code(survey: &Survey, source: Source) -> Result<()> {
+    let table = source.table;
     let scales = survey
         .bank
         .iter()
         .filter(|question| matches!(question.kind, Kind::Ordinal(_)) && question.pilot.codes.is_empty());
     let held = |question: &Question| {
         let column = column_of(table, question)?;
-        let key = Key::new(question, column);
+        let key = Key::new(question, column, source.spelling);
         Some((key.ends(), column.values().map(|level| key.meaning(level)).collect::<Vec<_>>()))
     };
     let scales: Vec<_> = scales.filter_map(held).collect();
@@ -260,8 +257,9 @@ pub struct StrayValues {
 }
 
 pub fn stray_values(survey: &Survey, table: &Table) -> Vec<StrayValues> {
+    let source = Source::new(survey, table, OffScale::Refuse);
     let of_question = |question: &&Question| {
-        let reader = Reader::new(question, table, OffScale::Refuse).filter(|_| !question.is_text())?;
+        let reader = Reader::new(question, source).filter(|_| !question.is_text())?;
         let mut found = StrayValues {
             question: question.id.clone(),
             implied: Vec::new(),

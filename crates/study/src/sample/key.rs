@@ -19,6 +19,13 @@ pub(super) enum Meaning {
     Unknown,
 }
 
+/// How a table writes the answer that was chosen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Spelling {
+    Codes,
+    Labels,
+}
+
 pub fn is_listed(values: &[Value], level: &Level) -> bool {
     place_in(values, level).is_some()
 }
@@ -48,7 +55,7 @@ pub(super) struct Key<'a> {
 }
 
 impl<'a> Key<'a> {
-    pub fn new(question: &'a Question, column: &'a Column) -> Self {
+    pub fn new(question: &'a Question, column: &'a Column, spelling: Spelling) -> Self {
         let labels = in_every_language(if question.is_choice() { &question.labels } else { &[] });
         let opt_outs = in_every_language(&question.opt_outs);
         let is_stated = |level: &&Level| {
@@ -61,10 +68,21 @@ impl<'a> Key<'a> {
             false => is_listed(&question.pilot.codes, level),
         };
         let holds_labels = answers().any(|level| level.number.is_none() && is_label(level) && !is_code(level))
-            || (answers().all(is_label) && !answers().all(is_code));
+            || (answers().all(is_label) && (spelling == Spelling::Labels || !answers().all(is_code)));
         let is_labelled =
             answers().all(|level| level.number.and_then(|code| labels.find(column.label(code)?)).is_some());
         Self { question, column, labels, opt_outs, holds_labels, is_labelled }
+    }
+
+    /// None unless the column shows it.
+    pub fn spelling(&self) -> Option<Spelling> {
+        let is_in_words = self.column.answers().any(|level| level.number.is_none());
+        let is_worded = |label: &Text| words::number(label.first(), false).is_none();
+        if is_in_words {
+            self.holds_labels.then_some(Spelling::Labels)
+        } else {
+            self.question.labels.iter().all(is_worded).then_some(Spelling::Codes)
+        }
     }
 
     pub fn meaning(&self, level: &Level) -> Meaning {
@@ -84,6 +102,7 @@ impl<'a> Key<'a> {
         // A survey may offer "Don't know" as an option with a code, but an age of 99 labelled "NA" is no age.
         let could_be_option = question.is_choice() && level.number.is_some() && !level.is_declared_missing;
         match self.code(level) {
+            Some(code) if self.is_gap_among_amounts(code) => Meaning::ImpliedNoAnswer,
             Some(code) if question.accepts(code) && (!is_missing || could_be_option) => Meaning::Code(code),
             _ if question.dont_know && words.is_some_and(words::is_opt_out) => Meaning::OptOut(None),
             _ if is_missing => Meaning::ImpliedNoAnswer,
@@ -121,6 +140,13 @@ impl<'a> Key<'a> {
         }
     }
 
+    /// A number with no lower limit accepts -99. Among numbers that are never negative, that is no answer.
+    fn is_gap_among_amounts(&self, code: f64) -> bool {
+        let is_gap = |number: f64| number < 0.0 && words::is_conventional_gap(number);
+        let numbers = || self.column.answers().filter_map(|level| level.number);
+        self.question.is_numeric() && is_gap(code) && numbers().all(|number| number >= 0.0 || is_gap(number))
+    }
+
     pub fn ends(&self) -> (f64, f64) {
         let span = self.question.span();
         (span.iter().copied().fold(f64::MAX, f64::min), span.iter().copied().fold(f64::MIN, f64::max))
@@ -136,7 +162,7 @@ impl<'a> Key<'a> {
     pub fn listed(&self, text: &str) -> Listed {
         let mut attempts: Vec<_> =
             [';', '|', ',', ' '].into_iter().map(|separator| self.split(text, separator)).collect();
-        // Spaces part names and codes, and never the words of a typed answer.
+        // Spaces part whole options, and never the words of a typed answer.
         attempts.pop_if(|spaced| !spaced.rest.is_empty());
         attempts.into_iter().min_by_key(|listed| listed.rest.len()).unwrap_or_default()
     }
@@ -145,7 +171,6 @@ impl<'a> Key<'a> {
     fn split(&self, text: &str, separator: char) -> Listed {
         const MAX_PIECES_IN_LABEL: usize = 12;
         let pieces: Vec<_> = text.split(separator).collect();
-        let longest = if separator == ' ' { 1 } else { MAX_PIECES_IN_LABEL };
         let mut listed = Listed::default();
         let mut rest = Vec::new();
         let mut start = 0;
@@ -162,7 +187,7 @@ impl<'a> Key<'a> {
                     _ => None,
                 }
             };
-            let found = (start + 1..=pieces.len().min(start + longest)).rev().find_map(option_up_to);
+            let found = (start + 1..=pieces.len().min(start + MAX_PIECES_IN_LABEL)).rev().find_map(option_up_to);
             match found {
                 Some((code, _)) if !listed.codes.contains(&code) => listed.codes.push(code),
                 Some(_) => {}

@@ -4,10 +4,12 @@ mod answers;
 mod key;
 mod likeness;
 mod reader;
+mod source;
 
 pub use answers::{Answers, AnswersRow, StrayValues, stray_values};
 pub use key::is_listed;
 pub use reader::{Reading, column_of, readings};
+pub use source::Source;
 
 use crate::error::{Result, quoted};
 use crate::notice::{Notice, Subject};
@@ -67,7 +69,8 @@ impl Sample {
     /// Reads the bank and the covariates from a table.
     pub fn read(survey: &Survey, table: &Table, off_scale: OffScale) -> Result<(Self, Vec<Notice>)> {
         let mut notices = Vec::new();
-        let readers = answers::bank_readers(survey, table, off_scale, &mut notices)?;
+        let source = Source::new(survey, table, off_scale);
+        let readers = answers::bank_readers(survey, source, &mut notices)?;
         let codings: Vec<_> = survey.bank.iter().map(|question| question.kind.coding()).collect();
         let width: usize = codings.iter().map(|coding| coding.width()).sum();
         let mut answers = vec![0.0; table.rows.len() * width];
@@ -80,7 +83,7 @@ impl Sample {
         });
         let mut covariates = vec![Vec::new(); table.rows.len()];
         for covariate in &survey.covariates {
-            let values = covariate_values(survey, covariate, table, off_scale, &mut notices)?;
+            let values = covariate_values(survey, covariate, source, &mut notices)?;
             covariates.iter_mut().zip(values).for_each(|(known, value)| known.push(value));
         }
         Ok((Self { width, answers, covariates }, notices))
@@ -91,13 +94,13 @@ impl Sample {
 fn covariate_values(
     survey: &Survey,
     covariate: &Covariate,
-    table: &Table,
-    off_scale: OffScale,
+    source: Source,
     notices: &mut Vec<Notice>,
 ) -> Result<Vec<CovariateValue>> {
+    let table = source.table;
     let rows = 0..table.rows.len();
     if let Some(question) = survey.before.iter().find(|question| question.id == covariate.id) {
-        if let Some(reader) = answers::fixed_reader(survey, question, table, off_scale, notices)? {
+        if let Some(reader) = answers::fixed_reader(survey, question, source, notices)? {
             let code = |row| reader.reply(row).answer.as_ref()?.code();
             return Ok(rows.map(|row| code(row).map(CovariateValue::of_code).unwrap_or_default()).collect());
         }

@@ -1,7 +1,7 @@
 //! One question's reply in each row of a table.
 
-use super::OffScale;
 use super::key::{Key, Meaning, is_listed};
+use super::{OffScale, Source};
 use crate::counted;
 use crate::error::{Error, Result, listed, quoted};
 use crate::notice::{Notice, Subject};
@@ -37,8 +37,8 @@ pub enum Reading {
 }
 
 /// One for each of the column's levels. None if the question does not read this column.
-pub fn readings(question: &Question, table: &Table, column: &Column) -> Option<Vec<Reading>> {
-    let reader = Reader::new(question, table, OffScale::Refuse)?;
+pub fn readings(question: &Question, source: Source, column: &Column) -> Option<Vec<Reading>> {
+    let reader = Reader::new(question, source)?;
     let of_reply = |reply: &Reply| match &reply.answer {
         Some(answer) => Reading::Answer(answer.code()),
         None if *reply == Reply::skipped() => Reading::Missing,
@@ -103,8 +103,9 @@ pub(super) struct Stray<'a> {
 
 impl<'a> Reader<'a> {
     /// None if the table lacks the question's columns.
-    pub fn new(question: &Question, table: &'a Table, off_scale: OffScale) -> Option<Self> {
-        let mut builder = Builder { question, table, off_scale, strays: Vec::new(), notices: Vec::new() };
+    pub fn new(question: &Question, source: Source<'a>) -> Option<Self> {
+        let table = source.table;
+        let mut builder = Builder { question, source, strays: Vec::new(), notices: Vec::new() };
         let own_columns: Option<Vec<_>> = question.pilot.columns.iter().map(|name| table.column(name)).collect();
         let layout = match (own_columns.filter(|columns| !columns.is_empty()), &question.kind) {
             (_, Kind::Info) => return None,
@@ -197,15 +198,15 @@ enum Mark {
 
 struct Builder<'a, 'q> {
     question: &'q Question,
-    table: &'a Table,
-    off_scale: OffScale,
+    source: Source<'a>,
     strays: Vec<Stray<'a>>,
     notices: Vec<Notice>,
 }
 
 impl<'a> Builder<'a, '_> {
     fn warn(&mut self, column: &Column, text: String) {
-        self.notices.push(Notice::warning(Subject::column(self.table.path.display(), quoted(&column.name)), text));
+        self.notices
+            .push(Notice::warning(Subject::column(self.source.table.path.display(), quoted(&column.name)), text));
     }
 
     fn options(&mut self, columns: &[&'a Column], mark: fn(&Self, &Column, &Level) -> Mark) -> Vec<OptionColumn<'a>> {
@@ -258,7 +259,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn whole(&mut self, column: &'a Column) -> Layout<'a> {
-        let key = Key::new(self.question, column);
+        let key = Key::new(self.question, column, self.source.spelling);
         let mut replies = Vec::with_capacity(column.levels.len());
         let mut typed_rows = 0;
         for (place, level) in column.levels.iter().enumerate() {
@@ -294,7 +295,7 @@ impl<'a> Builder<'a, '_> {
 
     /// The code of "Other", if this text could have been typed beside it.
     fn other(&self, level: &Level, text: &str) -> Option<f64> {
-        let is_rare = level.count <= MAX_TYPED_ALIKE.max(self.table.rows.len() / 100);
+        let is_rare = level.count <= MAX_TYPED_ALIKE.max(self.source.table.rows.len() / 100);
         self.question.kind.choices()?.other.first().copied().filter(|_| is_rare && text.parse::<f64>().is_err())
     }
 
@@ -323,7 +324,7 @@ impl<'a> Builder<'a, '_> {
         let (low, high) = key.ends();
         let end = code.clamp(low, high);
         let is_near = end != code && (end - code).abs() <= (CLAMP_REACH * (high - low)).max(1.0);
-        if self.off_scale == OffScale::Refuse || !is_near {
+        if self.source.off_scale == OffScale::Refuse || !is_near {
             return None;
         }
         self.warn(column, format!("read {code} as {end}, the end of its scale, in {}", counted(level.count, "row")));

@@ -56,6 +56,10 @@ pub(super) fn name_columns(table: &mut Table, malformed: Malformed) -> Result<()
                 format!("two columns are named {}; rename one", quoted(&column.name)),
             ));
         }
+        // A second `Q1` cannot be `Q1_2` if a grid's row is.
+        while *count > 1 && claims.contains_key(&format!("{id}_{count}")) {
+            *count += 1;
+        }
         column.id = if *count == 1 { id.clone() } else { format!("{id}_{count}") };
     }
     Ok(())

@@ -98,9 +98,13 @@ pub(super) fn code(choices: &[Choice], purpose: Purpose, is_shuffled: bool) -> C
             Some(numbers)
         }
         _ if are_recoded && points.iter().all(|choice| choice.number().is_some()) => {
-            remarks.push(
-                "its recodes repeat or are out of order, so its answers are coded 1, 2, 3… as they are shown".into(),
-            );
+            let mut remark =
+                "its recodes repeat or are out of order, so its answers are coded 1, 2, 3… as they are shown"
+                    .to_string();
+            if numbers.is_none() {
+                remark += ". An export of its recodes would be misread, so use one of its labels";
+            }
+            remarks.push(remark);
             None
         }
         _ => None,

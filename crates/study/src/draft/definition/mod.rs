@@ -73,6 +73,9 @@ impl Definition {
             }
         }
         question.show_if.take_if(|condition| *condition == Condition::ALWAYS);
+        if let Some(id) = question.show_if.as_ref().and_then(|condition| self.blurred_by(condition)) {
+            question.remarks.push(format!("its logic now treats every opt-out of {id}, and a skip, alike"));
+        }
         question.id = self.outline.new_id(&question.id);
         if question.text.all().iter().all(|text| text.trim().is_empty()) {
             question.text = question.id.as_str().into();

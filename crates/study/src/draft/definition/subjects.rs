@@ -90,6 +90,19 @@ impl Definition {
         Ok((&self.outline.questions[subject.place], subject))
     }
 
+    /// The first question whose opt-outs the condition cannot tell from each other, or from a skip.
+    pub(super) fn blurred_by<'a>(&self, condition: &'a Condition) -> Option<&'a str> {
+        match condition {
+            Condition::Test(Tested::Question(id), Comparison::Answered(_)) => {
+                let tested = &self.outline.questions[self.outline.position(id)?];
+                let ways_out = tested.options()?.opt_outs.len();
+                (ways_out > 1 || (ways_out == 1 && !tested.is_required)).then_some(id)
+            }
+            Condition::Test(..) => None,
+            Condition::All(parts) | Condition::Any(parts) => parts.iter().find_map(|part| self.blurred_by(part)),
+        }
+    }
+
     /// `{id}`, which stands for an earlier answer in a wording.
     pub(super) fn piped(&self, name: &str) -> Option<String> {
         self.subject(name).ok().map(|(question, _)| format!("{{{}}}", question.id))
@@ -100,7 +113,12 @@ impl Definition {
     }
 
     pub(super) fn is_answered(&self, name: &str) -> Translation {
-        Ok(Condition::on(&self.subject(name)?.0.id, Comparison::Answered(true)))
+        let (question, subject) = self.subject(name)?;
+        // To the other tool, "Don't know" is an answer like the rest.
+        if subject.codes.iter().any(|(_, code)| code.is_none()) {
+            return self.has_any(name, |_| true);
+        }
+        Ok(Condition::on(&question.id, Comparison::Answered(true)))
     }
 
     /// That any of the choices with these keys was picked.
@@ -132,6 +150,7 @@ impl Definition {
         let (question, _) = self.subject(name)?;
         let number = value.trim().parse::<f64>().ok().filter(|number| number.is_finite());
         let comparison = match (&question.kind, operator, number) {
+            (_, Operator::NotEqual, _) if value.is_empty() => return self.is_answered(name),
             (_, Operator::NotEqual, _) => return Ok(self.compare(name, Operator::Equal, value)?.negated()),
             (_, Operator::Equal, _) if value.is_empty() => Comparison::Answered(false),
             (Kind::Single(_), _, Some(number)) => {
