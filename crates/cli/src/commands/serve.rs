@@ -40,8 +40,10 @@ pub struct Listen {
 
 impl Serve {
     pub fn run(self) -> Result<()> {
-        // A fault in the survey is reported before anything is written.
-        Study::open(&self.stored.study)?;
+        // A fault in the survey is reported before anything is written. One in a draft must not stop the fieldwork.
+        if server::drafted_files(Study::folder_at(&self.stored.study)).is_empty() {
+            Study::open(&self.stored.study)?;
+        }
         let start = if self.publish { Start::PublishAll } else { Start::PublishEdits };
         run(&self.stored, &self.listen, start, |address, secret| {
             say!("Researcher: http://{address}/researcher{secret}");

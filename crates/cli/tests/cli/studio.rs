@@ -93,6 +93,21 @@ fn edits_in_the_field_disturb_neither_respondents_nor_results() {
 }
 
 #[test]
+fn a_restart_publishes_an_edit_by_hand_and_no_draft_of_the_studio() {
+    let scratch = Scratch::with_survey(SURVEY);
+    let published = scratch.serve("").version();
+    for draft in [SURVEY.replace("First?", "Half writ"), "not TOML".into()] {
+        let server = scratch.serve("");
+        let base = op(&server, "survey")["revision"].take();
+        upload(&server, json!({ "op": "write", "base": base, "text": draft }), &[]);
+        drop(server);
+        assert_eq!(scratch.serve("").version(), published, "{draft}");
+    }
+    scratch.write("study/survey.toml", SURVEY.replace("First?", "Whole?"));
+    assert_ne!(scratch.serve("").version(), published);
+}
+
+#[test]
 fn records_that_a_browser_kept_are_imported_once() {
     let scratch = Scratch::with_survey(SURVEY);
     let server = open(&scratch);

@@ -2,6 +2,7 @@
 
 use super::app::Shared;
 use super::assets::Assets;
+use super::drafts::{self, drafted_files};
 use super::guard::{Guard, Limits};
 use super::live::{Fixtures, Live};
 use super::results::Results;
@@ -40,7 +41,8 @@ pub struct Config {
 /// What a collector does about its folder when it starts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Start {
-    /// Publishes the files that were edited, and keeps what was published since of the others.
+    /// Publishes the files that were edited, and keeps what was published since of the others. While the studio has a
+    /// draft in the folder, it is as `Follow`.
     PublishEdits,
     /// Publishes the folder as it stands.
     PublishAll,
@@ -111,6 +113,16 @@ impl Collector {
         let store = self.store().await?;
         notices.extend(store.move_notice().await?);
         let newest = store.newest_publication().await?;
+        let drafted = drafted_files(&self.folder);
+        if start == Start::PublishEdits && newest > 0 && !drafted.is_empty() {
+            let text = format!(
+                "The studio's changes to {} are unpublished, so the last publication stays live. To field them, publish \
+                 from the studio, or start once with --publish.",
+                askfew_study::error::listed(drafted)
+            );
+            notices.push(Notice::warning(Subject::Study, text));
+            return self.follow().await;
+        }
         if start == Start::Follow && newest > 0 {
             return self.follow().await;
         }
@@ -121,6 +133,7 @@ impl Collector {
             notices.extend(notice);
         }
         notices.extend(self.publish_after(newest, study.published_files()?, Origin::Folder).await?.notices);
+        drafts::forget(&self.folder);
         Ok(())
     }
 

@@ -6,6 +6,7 @@ mod assets;
 mod collector;
 mod connections;
 mod downloads;
+mod drafts;
 mod guard;
 mod history;
 mod learner;
@@ -18,6 +19,7 @@ mod submit;
 mod versions;
 
 pub use collector::{Collector, Config, Published, Start};
+pub use drafts::drafted_files;
 pub use guard::{Limits, token};
 
 use axum::Router;

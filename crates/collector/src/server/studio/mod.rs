@@ -8,6 +8,7 @@ mod wire;
 pub(super) use origin::own_pages_only;
 
 use super::Collector;
+use super::drafts;
 use crate::crowd::Moderator;
 use crate::error::Error;
 use crate::reply::Refusal;
@@ -233,10 +234,12 @@ impl Exchange {
         let turn = self.shared.turn.lock().await;
         self.line.check_wanted()?;
         block_in_place(|| folder.commit(response.changes.iter().filter(|change| !change.path.starts_with(RECORDS))))?;
+        drafts::note(&self.collector.folder, response.changes.iter().map(|change| change.path.as_str()))?;
         let to_publish = (self.op == "publish").then(|| published_files(&self.collector.folder)).transpose()?;
         drop(turn);
         if let Some(files) = to_publish {
             response.notices.extend(self.collector.publish(files).await?.notices);
+            drafts::forget(&self.collector.folder);
         }
         Ok(records::import_changes(&self.collector, &response.changes, &mut response.notices).await?)
     }
