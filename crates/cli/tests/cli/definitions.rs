@@ -158,8 +158,11 @@ fn a_repeated_export_tag_takes_no_other_column() {
     let scratch = Scratch::new();
     let labels = ["Low", "Middle", "High"];
     scratch.write("poll.qsf", plain_qsf(["Q1", "Q1", "Q1_2"].map(|tag| single(tag, &labels)).into()));
-    let ids = (1..=3).map(|number| format!("\"{{\"\"ImportId\"\":\"\"QID{number}\"\"}}\"")).collect::<Vec<_>>();
-    scratch.write("pilot.csv", format!("Q1,Q1,Q1_2\nOne,Two,Three\n{}\n1,2,3\n", ids.join(",")));
+    let ids = ["_recordId", "QID1", "QID2", "QID3"].map(|id| format!(r#""{{""ImportId"":""{id}""}}""#));
+    scratch.write(
+        "pilot.csv",
+        format!("ResponseId,Q1,Q1,Q1_2\nResponse ID,One,Two,Three\n{}\nR_1,1,2,3\n", ids.join(",")),
+    );
     let answers = first_answers(&scratch, "pilot.csv", "poll.qsf");
     let mut codes: Vec<_> = answers.as_object().unwrap().values().map(Value::to_string).collect();
     codes.sort();
@@ -176,7 +179,8 @@ select_one often|bored|Bored|Ennui
 select_one often|proud|Proud|Fierté
 end group
 select_multiple ways or_other|ways|How do you travel?|Comment ?
-text|since|Since when?|Depuis quand ?|${proud} != ''
+select_one often|late|Late?|En retard ?
+text|since|Since when?|Depuis quand ?|${late} != ''
 geopoint|where|Where?
 text|mail|Any more?|Autre chose ?|regex(${age}, '1')";
     let choices = "Lists for the form
@@ -207,7 +211,7 @@ fn an_xlsform_is_carried_over_and_reads_its_export() {
     scratch.write("form.xlsx", xlsform());
     assert_says(
         &scratch.run("init form.xlsx --out study"),
-        &["start: left out", "where: left out", "mail: its relevance was not carried over", "every opt-out of proud"],
+        &["start: left out", "where: left out", "mail: its relevance was not carried over", "every opt-out of late"],
     );
     assert_says(
         &scratch.read("study/survey.toml"),
@@ -219,8 +223,11 @@ fn an_xlsform_is_carried_over_and_reads_its_export() {
             "show_if = { all = [{ question = \"works\", is = [1] }, { any = [{ question = \"age\", at_most = 69.999999 }",
         ],
     );
-    scratch.write("pilot.csv", "age,works,job/bored,job-proud,ways,since,mail\n40,yes,0,98,On foot By bus,May,Hello\n");
-    let expected = json!({ "age": 40.0, "works": 1.0, "bored": 0.0, "proud": "dont_know", "ways": [2.0, 1.0], "since": "May", "mail": "Hello" });
+    scratch.write(
+        "pilot.csv",
+        "age,works,job/bored,job-proud,ways,late,since,mail\n40,yes,0,98,On foot By bus,98,May,Hello\n",
+    );
+    let expected = json!({ "age": 40.0, "works": 1.0, "bored": 0.0, "proud": "dont_know", "ways": [2.0, 1.0], "late": "dont_know", "since": "May", "mail": "Hello" });
     assert_eq!(first_answers(&scratch, "pilot.csv", "form.xlsx"), expected);
     scratch.write("pilot.csv", scratch.read("pilot.csv").replace("On foot By bus", "foot bus"));
     assert_eq!(first_answers(&scratch, "pilot.csv", "form.xlsx"), expected);

@@ -225,6 +225,30 @@ fn pid_is_party_identification_unless_it_tells_people_apart() {
 }
 
 #[test]
+fn amounts_keep_their_units_and_their_thousands() {
+    for values in [
+        "1 time per month|1 time per week|2 times per week|3 times per week",
+        "6 meses|1 año|2 años|5 años",
+        "30 Minuten|1 Stunde|2 Stunden|4 Stunden",
+        "NA|EU|APAC|LATAM",
+    ] {
+        let drafted = Pilot::new().any("how", values).drafted();
+        let answers: std::collections::BTreeSet<_> = drafted.answers("how").into_iter().collect();
+        assert_eq!(answers, values.split('|').map(String::from).collect(), "{values}");
+        let how = drafted.question("how");
+        let is_left_to_the_author = how.pilot.unconfirmed || matches!(how.kind, Kind::Nominal(_));
+        assert!(is_left_to_the_author || drafted.labels("how") == values, "{}", drafted.text);
+    }
+    for (values, largest) in
+        [("667|54.500", 54_500.0), ("700|1,280", 1280.0), ("2|1.500|0.250", 2.0), ("100|1.125", 100.0)]
+    {
+        let table = Pilot::new().any("sum", values).drafted().table;
+        let numbers = table.column("sum").unwrap().values().map(|level| level.number.unwrap());
+        assert_eq!(numbers.fold(0.0, f64::max), largest, "{values}");
+    }
+}
+
+#[test]
 fn a_battery_keeps_its_own_scale() {
     let skewed = format!("{}2|3|4", "1|".repeat(57));
     let pilot = Pilot::new().any("a1", "1|2|3|4").any("a2", "1|2|3|4").any("a3", &skewed);

@@ -2,10 +2,13 @@
 
 use crate::table::words::{pattern, plain};
 use regex::Regex;
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 /// More labels than this are typed answers, and no set of bands.
 const MAX_BANDS: usize = 30;
+/// A scale has no more points than this.
+const MAX_CODES: usize = 12;
 /// Puts "under 5" before "5", and "5 to 9" and "over 5" after it.
 const NUDGE: f64 = 1e-3;
 /// Units of time by their first letters, in minutes.
@@ -128,6 +131,28 @@ fn minutes_in(unit: &str) -> Option<f64> {
 pub(super) fn mix_units(labels: &[&str]) -> bool {
     let mut units = labels.iter().filter_map(|label| minutes_in(&Band::parse(label)?.unit?));
     units.next().is_some_and(|first| units.any(|unit| unit != first))
+}
+
+/// Whether labels such as "6 meses" and "2 años" are amounts, whose numbers alone would merge them or put them out of
+/// order. "1 Agree" and "2 Disagree" are codes, and "2 nights" and "5 nights" count one thing.
+pub(super) fn are_unlike_amounts(labels: &[&str]) -> bool {
+    static AMOUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?<number>\d{1,3}) (?<unit>\p{L}.*)$"));
+    let Some(amounts) = labels.iter().map(|label| AMOUNT.captures(label)).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
+    let numbers: BTreeSet<usize> = amounts.iter().filter_map(|amount| amount["number"].parse().ok()).collect();
+    let units: BTreeSet<_> = amounts.iter().map(|amount| plain(&amount["unit"])).collect();
+    let Some(span) = numbers.last().zip(numbers.first()).map(|(high, low)| high - low + 1) else { return false };
+
+    // A singular and its plural start alike.
+    let stem = |unit: &String| unit.split(' ').flat_map(|word| word.chars().take(2)).collect::<String>();
+    let is_lower_case = amounts.iter().all(|amount| amount["unit"].starts_with(char::is_lowercase));
+    let has_one_unit = is_lower_case && units.iter().map(stem).collect::<BTreeSet<_>>().len() == 1;
+
+    let is_frequency = labels.iter().any(|label| times_a_year(&plain(label)).is_some());
+    let could_be_codes = if is_lower_case { span == numbers.len() } else { span <= MAX_CODES };
+    let are_codes = could_be_codes && units.len() == numbers.len() && !is_frequency;
+    !has_one_unit && !are_codes
 }
 
 /// Where each label starts, if all are bands of one amount.

@@ -25,6 +25,7 @@ mod write;
 pub use definition::Definition;
 pub use outline::parameter_name;
 pub use selection::Selection;
+pub(crate) use vocabulary::run_opposite_ways;
 
 use crate::counted;
 use crate::error::{Error, Result, listed, quoted};

@@ -210,6 +210,13 @@ pub(super) struct Tail {
     pub is_off_scale: bool,
 }
 
+/// Whether two wordings of one kind of scale run opposite ways, as from agreement and from disagreement.
+pub(crate) fn run_opposite_ways(one: &[&str], other: &[&str]) -> bool {
+    let rises = |scale: &KnownScale| scale.scores.first() < scale.scores.last();
+    let both = known_scale(one).zip(known_scale(other));
+    both.is_some_and(|(one, other)| one.family == other.family && rises(&one) != rises(&other))
+}
+
 /// `labels` are in the order of their codes.
 pub(super) fn tail(labels: &[&str]) -> Option<Tail> {
     const MAX_TAIL: usize = 2;

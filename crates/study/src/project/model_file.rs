@@ -1,5 +1,6 @@
 //! model.json.
 
+use crate::draft::run_opposite_ways;
 use crate::error::{Error, Result};
 use crate::fit::Provenance;
 use crate::learn::Learned;
@@ -73,13 +74,20 @@ fn written(values: &[impl Serialize]) -> Vec<String> {
     values.iter().map(write).collect()
 }
 
-/// A label that both lists have, but under different values.
+/// A label that both lists have, but under different values, or else the first of a scale that was reworded and turned
+/// round.
 pub(super) fn moved_label<'a, T: PartialEq>(old: &'a [(T, String)], new: &[(T, String)]) -> Option<&'a String> {
     let has_moved = |(old_value, label): &&(T, String)| {
         let mut namesakes = new.iter().filter(|(_, other)| is_same_text(label, other)).peekable();
         namesakes.peek().is_some() && namesakes.all(|(value, _)| value != old_value)
     };
-    old.iter().find(has_moved).map(|(_, label)| label)
+    let is_turned = |_: &&(T, String)| {
+        let [was, is] = [old, new].map(|list| list.iter().map(|(_, label)| label.as_str()).collect::<Vec<_>>());
+        old.iter().map(|(value, _)| value).eq(new.iter().map(|(value, _)| value))
+            && was != is
+            && run_opposite_ways(&was, &is)
+    };
+    old.iter().find(has_moved).or_else(|| old.first().filter(is_turned)).map(|(_, label)| label)
 }
 
 impl ModelFile {

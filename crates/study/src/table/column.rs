@@ -182,7 +182,7 @@ impl Column {
         level.text.contains(' ') && !is_stock && self.values().count() == 1
     }
 
-    /// A dash is a point of a scale that has a plus. Among two-letter codes, `NA` is North America or Namibia.
+    /// A dash is a point of a scale that has a plus. Among codes of places, `NA` is North America or Namibia.
     fn is_symbol(&self, level: &Level) -> bool {
         let others = || self.values().filter(|other| other.text != level.text).map(|other| &*other.text);
         let is_two_letters = |text: &str| text.len() == 2 && text.bytes().all(|byte| byte.is_ascii_uppercase());
@@ -190,7 +190,9 @@ impl Column {
             "-" | "--" | "---" | "–" => others().any(|text| text == "+" || text == "++"),
             "NA" => {
                 let beside = |codes: &[&str]| others().filter(|text| codes.contains(text)).count();
-                beside(&["EU", "AS", "AF", "OC", "ZA"]) > 0 && others().filter(|text| is_two_letters(text)).count() > 1
+                let is_among_codes = others().filter(|text| is_two_letters(text)).count() > 1;
+                (is_among_codes && beside(&["EU", "AS", "AF", "OC", "ZA"]) > 0)
+                    || beside(&["EMEA", "APAC", "LATAM"]) > 0
             }
             _ => false,
         }

@@ -29,7 +29,12 @@ impl ColumnBuilder {
 
     fn finish(mut self, rows: usize, decimal_commas: bool) -> Column {
         self.cells.resize(rows, BLANK);
-        let level = |text: Box<str>| Level { number: words::number(&text, decimal_commas), text, ..Level::default() };
+        let thousands_mark = words::thousands_mark(self.texts.iter().map(|text| &**text));
+        let number = |text: &str| match thousands_mark {
+            Some(mark) => words::number(&text.replace(mark, ""), decimal_commas),
+            None => words::number(text, decimal_commas),
+        };
+        let level = |text: Box<str>| Level { number: number(&text), text, ..Level::default() };
         let mut levels: Vec<_> = self.texts.into_iter().map(level).collect();
         for &cell in &self.cells {
             levels[cell as usize].count += 1;

@@ -64,6 +64,25 @@ impl Labels {
     }
 }
 
+/// The point or comma that groups a column's thousands. "54.500" alone may be a fraction, but not beside "1.254.500",
+/// nor beside "667", which would have been written "667.000".
+pub(super) fn thousands_mark<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Option<char> {
+    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    ['.', ','].into_iter().find(|&mark| {
+        let is_grouped = |text: &str| {
+            let mut groups = text.split(mark);
+            let leads = groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'));
+            leads && text.split(mark).all(is_digits) && groups.all(|group| group.len() == 3)
+        };
+        let numbers = || texts.clone().filter(|text| text.starts_with(|c: char| c.is_ascii_digit()));
+        let marked = || numbers().filter(|text| text.contains(mark));
+        let has_hundreds = || numbers().any(|text| text.len() == 3 && is_digits(text));
+        let is_sure = |text: &str| text.matches(mark).count() > 1;
+        marked().all(is_grouped)
+            && (marked().any(is_sure) || (marked().any(|text| text.ends_with('0')) && has_hundreds()))
+    })
+}
+
 /// A number as people and spreadsheets write it. A comma is a decimal mark unless it could group thousands
 /// in a file that does not use `decimal_commas`.
 pub fn number(text: &str, decimal_commas: bool) -> Option<f64> {

@@ -292,8 +292,9 @@ impl<'a> Content<'a> {
         let has_label = self.distinct <= MAX_POINTS
             && self.answers.iter().any(|level| level.count > common && level.code().is_none());
         let is_numeric = self.share(|level| level.number.is_some()) > 0.9 && !has_label;
-        let is_coded =
-            self.answers.iter().all(|level| level.code().is_some()) && !amounts::mix_units(&labels_of(self.column));
+        let labels = labels_of(self.column);
+        let has_units = amounts::mix_units(&labels) || (self.is_worded() && amounts::are_unlike_amounts(&labels));
+        let is_coded = self.answers.iter().all(|level| level.code().is_some()) && !has_units;
         if !is_numeric && !is_coded {
             plan.missing = self
                 .answers
@@ -305,7 +306,7 @@ impl<'a> Content<'a> {
         }
         let subject = plan.demographic.map(|demographic| demographic.subject);
         if matches!(subject, Some(Subject::Age | Subject::BirthYear))
-            && labels_of(self.column).iter().filter(|label| words::number(label, true).is_none()).count() < 3
+            && labels.iter().filter(|label| words::number(label, true).is_none()).count() < 3
             && let Some(ages) = missing_codes::ages(self.column)
         {
             plan.missing = ages.missing;
