@@ -17,7 +17,7 @@ pub(crate) fn changed_forms(dataset: &Dataset) -> Vec<Notice> {
             ),
         };
         let text = format!(
-            "The answers that {id} offers were changed in the field ({what}), so earlier ones are kept apart as \
+            "The answers that {id} offers were changed after interviews began ({what}), so earlier ones are kept apart as \
              {older}. {remedy}."
         );
         Notice::warning(Subject::questions([id]), text)
@@ -33,8 +33,19 @@ pub(crate) fn reworded(dataset: &Dataset) -> Option<Notice> {
         .filter(|(index, question)| dataset.forms(*index).any(|form| is_reworded(form, question)));
     let ids: Vec<_> = reworded.map(|(_, question)| &question.id).collect();
     let text = format!(
-        "The wording of {} changed in the field, and the answers are pooled. If a question now asks something else, \
+        "The wording of {} changed after interviews began, and results show the newest, with all answers pooled. If a question now asks something else, \
          give it a new id.",
+        listed(&ids)
+    );
+    (!ids.is_empty()).then(|| Notice::warning(Subject::questions(ids), text))
+}
+
+pub(crate) fn rerouted(dataset: &Dataset) -> Option<Notice> {
+    let rerouted = (0..dataset.questions.len()).filter(|&question| dataset.bases(question).len() > 1);
+    let ids: Vec<_> = rerouted.map(|question| &dataset.questions[question].id).collect();
+    let text = format!(
+        "Who is asked {} changed after interviews began, and the answers of both groups are pooled. To keep them \
+         apart, give the question a new id.",
         listed(&ids)
     );
     (!ids.is_empty()).then(|| Notice::warning(Subject::questions(ids), text))

@@ -14,6 +14,7 @@ impl Dataset {
     pub fn notices(&self) -> Vec<Notice> {
         let mut notices = edits::changed_forms(self);
         notices.extend(edits::reworded(self));
+        notices.extend(edits::rerouted(self));
         notices.extend(impossible_logs(self));
         notices.extend(outlying_covariates(self));
         notices

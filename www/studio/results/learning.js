@@ -105,7 +105,12 @@ async function versionCards(field) {
     const isAccepted = await dialog(
       { title: `Go back to version ${number}?`, accept: 'Go back', onAccept },
       h('p', {}, text),
-      checkbox('Only its model', isModelOnly, (isOn) => (isModelOnly = isOn), 'The questions stay as they are now.'),
+      checkbox(
+        'Only its model',
+        isModelOnly,
+        (isOn) => (isModelOnly = isOn),
+        'Without this, its questions replace yours too, and answers to any that you have changed since are reported apart.',
+      ),
     );
     if (!isAccepted) return;
     toast(`Went back to version ${number}.`);

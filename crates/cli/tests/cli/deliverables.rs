@@ -105,3 +105,19 @@ fn spss_files_keep_predictions_apart_and_imputations_carry_the_weight() {
         (0..2 * filled.len()).all(|row| number("weight", row).is_some() && number("weight", row) == number("w", row))
     );
 }
+
+#[test]
+fn the_workbook_says_whom_a_changed_question_was_put_to() {
+    let scratch = with_regions();
+    let routed = "show_if = { question = 'region', is = [1] }";
+    let added = "[[after]]\nid = 'trams'\ntext = 'Trams?'\nlabels = ['No', 'Yes']";
+    scratch.write("study/survey.toml", format!("{SURVEY}{routed}\n{added}"));
+    scratch.write("later.csv", "region,party,fares,trams\n".to_string() + &"1,1,2,1\n2,3,,2\n".repeat(20));
+    scratch.run("replay study later.csv --record records.jsonl");
+    scratch.run("import study records.jsonl");
+    assert_says(&scratch.run("tables study"), &["Who is asked fares changed"]);
+    let words = part(&std::fs::read(scratch.path("study/tables.xlsx")).unwrap(), "xl/sharedStrings.xml");
+    let bases = ["region is North. In earlier versions: Everyone", "Those interviewed while it was asked"];
+    assert_says(&words, &bases);
+    assert_says(&words, &["200 respondents replayed from a table", "0 on the exclusion list"]);
+}

@@ -359,3 +359,34 @@ fn a_scale_that_was_fitted_as_bare_numbers_cannot_be_turned_round_unnoticed() {
         scratch.run("check study");
     }
 }
+
+#[test]
+fn a_scale_that_is_reworded_and_turned_round_needs_the_pilots_codes() {
+    let with = |labels: &str| SURVEY.replace(r#""Low", "Middle", "High""#, labels);
+    let scratch = Scratch::with_survey(&with("'Disagree', 'Neither agree nor disagree', 'Agree'"));
+    scratch.write("pilot.csv", "a,b,c\n".to_string() + &"1,1,2\n2,3,3\n3,3,1\n1,2,2\n".repeat(20));
+    scratch.run("fit study pilot.csv --rank 1");
+    scratch.write("study/survey.toml", with("'Mostly disagree', 'Neutral', 'Mostly agree'"));
+    scratch.run("check study");
+    scratch.write("study/survey.toml", with("'Mostly agree', 'Neutral', 'Mostly disagree'"));
+    assert_says(&scratch.fail("fit study pilot.csv --rank 1"), &["pilot_codes"]);
+}
+
+#[test]
+fn narrowing_a_number_moves_no_mean_and_a_damaged_record_is_not_stored() {
+    let age = |min: usize| format!("[[before]]\nid = 'age'\ntext = 'Age?'\ntype = 'number'\nmin = {min}\nmax = 99");
+    let scratch = Scratch::with_survey(&format!("{SURVEY}\n{}", age(0)));
+    scratch.write("rows.csv", "age,a,b,c,comment\n".to_string() + &"14,1,2,3,café\n19,3,3,1,\n".repeat(20));
+    scratch.run("replay study rows.csv --record played.jsonl");
+    let quoted = |line: &str| format!("1,\"{}\"\n", line.replace('"', "\"\""));
+    let sheet = "n,record\n".to_string() + &scratch.read("played.jsonl").lines().map(quoted).collect::<String>();
+    scratch.write("windows.csv", sheet.chars().map(|letter| letter as u8).collect::<Vec<_>>());
+    assert_says(&scratch.fail("import study windows.csv"), &["windows.csv", "UTF-8"]);
+    scratch.write("intact.csv", sheet);
+    assert_says(&scratch.run("import study intact.csv"), &["40 new"]);
+
+    scratch.write("study/survey.toml", format!("{SURVEY}\n{}", age(18)));
+    scratch.run("estimate study --out means.csv");
+    let means = scratch.table("means.csv");
+    assert_eq!(number(means.iter().find(|row| row["question"] == "age").unwrap(), "mean"), 16.5);
+}

@@ -115,7 +115,7 @@ pub(crate) fn toplines(context: &mut Context, scope: Scope) -> Result<Job<Toplin
         let subgroup = |group: &Group| Subgroup {
             variable: group.variable.clone(),
             level: group.level.clone(),
-            interviews: group.cases.len(),
+            interviews: group.cases.iter().filter(|&&(index, _)| !dataset.cases[index].screened_out).count(),
         };
         Ok(Toplines {
             groups: found.groups.iter().map(subgroup).collect(),

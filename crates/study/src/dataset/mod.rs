@@ -115,9 +115,28 @@ impl Dataset {
         })
     }
 
-    /// One of the dataset's questions, as each version that has it asks it.
+    /// One of the dataset's questions, as each version in use that has it asks it.
     pub(crate) fn forms(&self, question: usize) -> impl Iterator<Item = &Question> {
-        (0..self.versions.len()).filter_map(move |version| self.form(version, question))
+        self.versions_in_use().filter_map(move |version| self.form(version, question))
+    }
+
+    /// A choice's codes, or the widest limits that a number has had.
+    pub(crate) fn span(&self, question: usize) -> Vec<f64> {
+        let newest = &self.questions[question];
+        if newest.is_choice() {
+            return newest.span();
+        }
+        let ends = || self.forms(question).chain([newest]).flat_map(Question::span);
+        vec![ends().fold(f64::INFINITY, f64::min), ends().fold(f64::NEG_INFINITY, f64::max)]
+    }
+
+    /// Whether it was added or removed after interviews began.
+    pub(crate) fn ran_part_time(&self, question: usize) -> bool {
+        self.forms(question).count() < self.versions_in_use().count()
+    }
+
+    fn versions_in_use(&self) -> impl Iterator<Item = usize> {
+        (0..self.versions.len()).filter(|version| !self.unused_versions.contains(version))
     }
 
     pub(crate) fn form(&self, version: usize, question: usize) -> Option<&Question> {

@@ -3,6 +3,7 @@
 use super::{Case, Dataset};
 use crate::survey::Question;
 use askfew_engine::{Condition, Value};
+use indexmap::IndexSet;
 
 /// Whether a bank question applies to one respondent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,12 +32,20 @@ impl Dataset {
 
     /// The base of a question that is not for everyone, as in "Those for whom vote is No".
     pub fn base(&self, question: usize) -> Option<String> {
-        let mut bases = self.forms(question).map(|form| self.base_of(form));
-        let newest = bases.next()?;
-        if bases.all(|older| older == newest) {
-            return newest;
+        match &self.bases(question)[..] {
+            [only] => only.clone(),
+            several => {
+                let names: Vec<_> = several.iter().map(|base| base.as_deref().unwrap_or("Everyone")).collect();
+                let (newest, earlier) = names.split_first()?;
+                Some(format!("{newest}. In earlier versions: {}", earlier.join("; ")))
+            }
         }
-        Some(format!("{} (earlier versions asked others)", newest.as_deref().unwrap_or("Everyone")))
+    }
+
+    /// Each different base that its versions have, the newest first. None is everyone.
+    pub(crate) fn bases(&self, question: usize) -> Vec<Option<String>> {
+        let bases: IndexSet<_> = self.forms(question).map(|form| self.base_of(form)).collect();
+        bases.into_iter().collect()
     }
 
     fn base_of(&self, question: &Question) -> Option<String> {

@@ -51,7 +51,7 @@ impl Dataset {
 
     /// Whether no version in use leaves it to the rule or to chance who is asked.
     fn is_put_to_all(&self, question: usize) -> bool {
-        (0..self.versions.len()).filter(|version| !self.unused_versions.contains(version)).all(|version| {
+        self.versions_in_use().all(|version| {
             let bank = &self.versions[version].bank;
             self.bank_place(version, question).is_none_or(|place| bank.design().questions[bank.root_of(place)].always)
         })

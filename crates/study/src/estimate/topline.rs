@@ -87,7 +87,11 @@ impl Estimator<'_> {
             let precision = topline.withheld.is_none().then(|| sums.precision(variances[at], sums.interviews));
             match outcome {
                 Outcome::Value => {
-                    topline.mean = Some(Estimate::mean(tally.estimates[at].value, precision, &question.span()));
+                    topline.mean = Some(Estimate::mean(
+                        tally.estimates[at].value,
+                        precision,
+                        &self.dataset.span(measure.question),
+                    ));
                 }
                 Outcome::Net { options, .. } => {
                     // Where one answer is chosen, a net is the sum of the shares that the table shows.

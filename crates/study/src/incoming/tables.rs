@@ -33,7 +33,17 @@ impl Reader<'_> {
             (self.take)(Incoming::Notice(notice))?;
         }
         let chosen: Vec<_> = self.join.columns.iter().map(|name| find(&table, name)).collect::<Result<_>>()?;
-        if holds_records { self.records(&table, &chosen) } else { self.outside(&table, chosen) }
+        if !holds_records {
+            return self.outside(&table, chosen);
+        }
+        // The first copy of a record is the one that is kept, so it must not be a damaged one.
+        if has_lost_letters(&table) && encoding_rs::UTF_8.decode(bytes).2 && !bytes.starts_with(b"PK") {
+            return Err(Error::file(
+                name,
+                "it is not in UTF-8, so its accented letters would be lost; save it as CSV UTF-8",
+            ));
+        }
+        self.records(&table, &chosen)
     }
 
     fn note(&mut self, table: &Table, note: &str) -> Result<()> {
@@ -135,6 +145,11 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+fn has_lost_letters(table: &Table) -> bool {
+    let mut records = record_columns(table).into_iter().flat_map(Column::values);
+    records.any(|record| record.text.contains(char::REPLACEMENT_CHARACTER))
 }
 
 fn is_prose(name: &Path) -> bool {

@@ -21,7 +21,7 @@ impl Project {
         let survey = self.survey.clone();
         let trial = Trial::new(&survey, dataset, self.present(&current), &self.unknown(&current));
         let best = trial.best(seed, &|done| progress(JUDGING * done))?;
-        let interviews = dataset.cases.len();
+        let interviews = dataset.cases.iter().filter(|case| case.bank_log().next().is_some()).count();
         let checks = trial.checks();
 
         let was_young = self.model.as_ref().is_none_or(|model| model.maturity.is_some());
@@ -40,7 +40,7 @@ impl Project {
                     Candidate::Refit => self.refitted(dataset, seed, &last_fit)?,
                     Candidate::Graft => self.grafted(&trial, &current),
                 };
-                model.interviews = interviews;
+                model.interviews = dataset.cases.len();
                 model.learned = Some(Learned { interviews, checks, gain: best.gain });
                 Some(model)
             }

@@ -122,11 +122,13 @@ impl Crosstab {
             _ => None,
         };
         let withheld = toplines.groups[0].toplines[index].withheld.map(|why| format!("There is {}.", why.reason()));
+        let ran_part_time = question.is_some() && dataset.ran_part_time(index);
+        let everyone = if ran_part_time { "Those interviewed while it was asked" } else { "All respondents" };
         let has_estimated_base = condition.is_some() && dataset.is_in_bank(index);
         Self {
             id: id.into(),
             title: question.map_or_else(|| format!("Score on the scale {id}"), |question| question.wording()),
-            base: condition.unwrap_or_else(|| "All respondents".into()),
+            base: condition.unwrap_or_else(|| everyone.into()),
             note: holds.map(String::from).into_iter().chain(withheld).collect::<Vec<_>>().join(" "),
             bases: bases(dataset, toplines, index, has_estimated_base),
             rows: lines.iter().map(|line| Row::new(line, &toplines.groups, banner)).collect(),

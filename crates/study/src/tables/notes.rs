@@ -23,6 +23,7 @@ pub(super) fn all(dataset: &Dataset, toplines: &Toplines, crowd_scales: &[Result
     let mut notes = Vec::new();
     let mut add = |heading, text: &str| notes.push(Note { heading, text: text.into() });
     add("Sample", &format!("{}.", summary(dataset, toplines)));
+    add("Interviews", &format!("The study has {}.", dataset.counts));
     if (0..dataset.questions.len()).any(|question| dataset.is_in_bank(question)) {
         add(
             "Estimates",
