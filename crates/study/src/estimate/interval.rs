@@ -4,7 +4,7 @@ use crate::spread::Z;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use std::sync::LazyLock;
 
-/// How far a margin may be from the normal one, as a share of it. With ten answers in a hundred, it is further.
+/// How far a margin may be from the normal one, as a share of it. That of 5 answers in 100 is further.
 const NEARLY_NORMAL: f64 = 0.3;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
