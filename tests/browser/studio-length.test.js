@@ -32,6 +32,8 @@ test('a length is chosen by keyboard and fitted, after the comparison was cancel
   assert.match(study.read('survey.toml'), new RegExp(`length = ${length}\nchecks = ${checks}\n`));
   assert.ok(existsSync(join(study.folder, 'model.json')));
   await page.setViewportSize({ width: 360, height: 740 });
+  // A control that is scrolled nearly under the top bar would count as too small.
+  await page.evaluate(() => scrollTo(0, 0));
   await accessible(page, 'length-phone');
 });
 
