@@ -17,8 +17,8 @@ pub(crate) fn changed_forms(dataset: &Dataset) -> Vec<Notice> {
             ),
         };
         let text = format!(
-            "The answers that {id} offers were changed after interviews began ({what}), so earlier ones are kept apart as \
-             {older}. {remedy}."
+            "The answers that {id} offers were changed after interviews began ({what}), so earlier ones are kept \
+             apart as {older}. {remedy}."
         );
         Notice::warning(Subject::questions([id]), text)
     };
@@ -33,8 +33,8 @@ pub(crate) fn reworded(dataset: &Dataset) -> Option<Notice> {
         .filter(|(index, question)| dataset.forms(*index).any(|form| is_reworded(form, question)));
     let ids: Vec<_> = reworded.map(|(_, question)| &question.id).collect();
     let text = format!(
-        "The wording of {} changed after interviews began, and results show the newest, with all answers pooled. If a question now asks something else, \
-         give it a new id.",
+        "The wording of {} changed after interviews began, and results show the newest, with all answers pooled. If a \
+         question now asks something else, give it a new id.",
         listed(&ids)
     );
     (!ids.is_empty()).then(|| Notice::warning(Subject::questions(ids), text))

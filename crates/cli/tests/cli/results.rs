@@ -344,12 +344,17 @@ fn a_target_follows_its_label_through_formerly() {
     assert_eq!(number(&scratch.table("means.csv")[0], "mean"), 1.5);
 }
 
+fn fitted_to_three_codes(survey: &str) -> Scratch {
+    let scratch = Scratch::with_survey(survey);
+    scratch.write("pilot.csv", "a,b,c\n".to_string() + &"1,1,2\n2,3,3\n3,3,1\n1,2,2\n".repeat(20));
+    scratch.run("fit study pilot.csv --rank 1");
+    scratch
+}
+
 #[test]
 fn a_scale_that_was_fitted_as_bare_numbers_cannot_be_turned_round_unnoticed() {
     let with = |answers: &str| SURVEY.replace(r#"labels = ["Low", "Middle", "High"]"#, answers);
-    let scratch = Scratch::with_survey(&with("codes = [1, 2, 3]"));
-    scratch.write("pilot.csv", "a,b,c\n".to_string() + &"1,1,2\n2,3,3\n3,3,1\n1,2,2\n".repeat(20));
-    scratch.run("fit study pilot.csv --rank 1");
+    let scratch = fitted_to_three_codes(&with("codes = [1, 2, 3]"));
     for turned in ["labels = ['3', '2', '1']", "labels = ['High', 'Middle', 'Low']\npilot_codes = [3, 2, 1]"] {
         scratch.write("study/survey.toml", with(turned));
         assert_says(&scratch.fail("check study"), &["was fitted with another code"]);
@@ -363,9 +368,7 @@ fn a_scale_that_was_fitted_as_bare_numbers_cannot_be_turned_round_unnoticed() {
 #[test]
 fn a_scale_that_is_reworded_and_turned_round_needs_the_pilots_codes() {
     let with = |labels: &str| SURVEY.replace(r#""Low", "Middle", "High""#, labels);
-    let scratch = Scratch::with_survey(&with("'Disagree', 'Neither agree nor disagree', 'Agree'"));
-    scratch.write("pilot.csv", "a,b,c\n".to_string() + &"1,1,2\n2,3,3\n3,3,1\n1,2,2\n".repeat(20));
-    scratch.run("fit study pilot.csv --rank 1");
+    let scratch = fitted_to_three_codes(&with("'Disagree', 'Neither agree nor disagree', 'Agree'"));
     scratch.write("study/survey.toml", with("'Mostly disagree', 'Neutral', 'Mostly agree'"));
     scratch.run("check study");
     scratch.write("study/survey.toml", with("'Mostly agree', 'Neutral', 'Mostly disagree'"));

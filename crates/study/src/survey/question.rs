@@ -175,12 +175,6 @@ impl Question {
         self.codes().iter().filter(|_| !self.labels.is_empty()).map(|&code| self.label(code)).collect()
     }
 
-    /// Wording may be mended, but an earlier label that now has another code changes what the codes mean.
-    pub fn moved_label<'a>(&self, earlier: &'a [String]) -> Option<&'a str> {
-        let now = self.code_labels();
-        earlier.iter().zip(&now).find(|&(was, is)| was != is && now.contains(was)).map(|(was, _)| was.as_str())
-    }
-
     /// The ids of the questions that its `show_if` tests.
     pub fn tested(&self) -> Vec<&str> {
         self.show_if.as_ref().map(Condition::questions).unwrap_or_default()
